@@ -1,0 +1,21 @@
+"""Whoever plays stormenv's games: baselines, PPO agents, and the tools that train and evaluate them."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from stormagents.agent import Agent
+    from stormagents.evaluating import evaluate
+    from stormagents.specs import load
+    from stormagents.training import train
+
+__all__ = ["Agent", "evaluate", "load", "train"]
+
+_HOMES = {"Agent": "agent", "evaluate": "evaluating", "load": "specs", "train": "training"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `--help` waits for neither Numba nor torch."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""The contract that a game fulfils, and the engine that runs any game through it."""

@@ -1,0 +1,237 @@
+"""Many games stepped by one call."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from stormenv.core import stepping
+from stormenv.core.encoding import Encoding
+from stormenv.core.engine import DEAL
+from stormenv.core.errors import IllegalAction, InputError, shown
+from stormenv.core.fields import require
+from stormenv.core.game import Game
+from stormenv.core.jit import specialised
+from stormenv.core.luck import seed_key
+from stormenv.core.records import TERMINAL, Array, blank
+from stormenv.core.state import State, checked_whole
+from stormenv.core.stepping import PLAN, PROGRESS, RESUME, Games, StepResult
+from stormenv.core.threads import cores, share_out
+
+BATCH_FORMAT = 1
+MAX_BATCH_BYTES = 2**30
+MAX_GAME_ID = 2**62
+_ROWS_WORTH_A_THREAD = 1024
+
+
+class Batch:
+    """`size` games, each waiting at a decision. The batch plays chance and forced decisions itself.
+
+    A game's luck depends on (seed, purpose, game id) alone. Row i starts with game `first_game + i`, and autoreset
+    adds `stride`, by default the size, to its id. `threads` changes no result.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        size: int = 1024,
+        seed: int = 0,
+        autoreset: bool = True,
+        max_cycles: int | None = None,
+        *,
+        purpose: str = "play",
+        first_game: int = 0,
+        stride: int | None = None,
+        threads: int | None = None,
+    ) -> None:
+        cells = game.encoding.size * (1 if max_cycles is None else 1 + game.num_players)
+        row_bytes = 4 * cells + 3 * game.num_actions + game.definition.state.dtype.itemsize + DEAL.itemsize
+        self.game = game
+        self.size = checked_whole("size", size, 1, MAX_BATCH_BYTES // row_bytes)
+        self.autoreset = bool(autoreset)
+        self.max_cycles = None if max_cycles is None else checked_whole("max_cycles", max_cycles, 1, 2**31)
+        self.purpose = purpose
+        self.threads = cores() if threads is None else checked_whole("threads", threads, 1, 1024)
+
+        plan = blank(PLAN)
+        plan.stride = self.size if stride is None else checked_whole("stride", stride, 1, 2**40)
+        plan.most_decisions = MAX_GAME_ID if self.max_cycles is None else self.max_cycles * game.num_players
+        plan.autoreset = self.autoreset
+        self.games = _allocate(game, self.size, plan, truncates=max_cycles is not None)
+        self._all_rows = rows = np.arange(self.size)
+        self.step_rows = specialised(stepping.step_rows, self.games, self.new_result(), rows, rows, 0, 0)
+
+        self.observations: Array = self.games.observations.reshape(self.size, *game.encoding.shape)
+        """Each game as its deciding seat sees it. Like `masks` and `to_move`, the next step overwrites it."""
+        self.masks: Array = self.games.masks
+        self.to_move: Array = self.games.to_move
+        """A seat, or TERMINAL for a finished game when autoreset is off."""
+        self.last_views: Array = self.games.last_views.reshape(-1, game.num_players, *game.encoding.shape)
+        """(size, num_players, ...): where the latest step truncated a seat, its last view of that game."""
+
+        self.reseed(seed)
+        self.deal(self._all_rows, checked_whole("first_game", first_game, 0, MAX_GAME_ID) + self._all_rows)
+
+    @property
+    def game_ids(self) -> Array:
+        return self.games.deals["game_id"].copy()
+
+    def state(self, row: int) -> State:
+        """A copy of one game's position."""
+        return State(self.game, self.games.states[checked_whole("row", row, 0, self.size - 1)].tobytes())
+
+    def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> StepResult:
+        """Play one action in every game, or in `rows` alone. If any action is illegal, no game changes."""
+        chosen = self._all_rows if rows is None else self.checked_rows(rows, distinct=True)
+        given = np.asarray(actions)
+        if given.shape != chosen.shape:
+            raise IllegalAction(f"expected {len(chosen)} actions, one a game, not an array of shape {given.shape}")
+        if given.dtype.kind not in "iu" and given.size:
+            raise IllegalAction(f"actions must be integer ids, not {shown(actions)} of type {given.dtype}")
+        ids = given.astype(np.int64)
+        illegal = stepping.first_illegal(self.games.progress, self.games.legal, chosen, ids)
+        if illegal >= 0:
+            row = chosen[illegal]
+            raise IllegalAction(f"row {row} of the batch: {self.state(row).refusal(given[illegal])}")
+        return self._advance(chosen, ids)
+
+    def reseed(self, seed: int) -> None:
+        """Use another seed for games dealt from now on."""
+        self.games.plan.seed_key = seed_key(seed, self.purpose)
+        self.seed = int(seed)
+
+    def deal(self, rows: ArrayLike, game_ids: ArrayLike, start: State | None = None) -> StepResult:
+        """Start the numbered games in these rows, from the beginning or from a position.
+
+        The result tells of seats that finish before the first decision.
+        """
+        chosen = self.checked_rows(rows, distinct=True)
+        numbers = _checked_ids("game_ids", game_ids, MAX_GAME_ID, chosen.shape)
+        if start is not None and not self.game.has_rules_of(start.game):
+            start = self.game.from_dict(start.to_dict())
+        stepping.begin_rows(self.games, chosen, numbers)
+        if start is not None:
+            self.games.states[chosen] = start.record
+        return self._advance(chosen, numbers)
+
+    def observe(self, rows: ArrayLike, seats: ArrayLike, encoding: Encoding | None = None) -> Array:
+        """Each row as the seat beside it sees it."""
+        encoding = encoding or self.game.encoding
+        chosen, viewers = self._rows_and_seats(rows, seats)
+        cells = np.empty((len(chosen), encoding.size), np.float32)
+        stepping.observe_rows(self.games.states, self.game.rules, encoding.places, chosen, viewers, cells)
+        return cells.reshape(len(chosen), *encoding.shape)
+
+    def potentials(self, rows: ArrayLike, seats: ArrayLike) -> Array:
+        require(self.game.definition.potential, f"{self.game.id} has no potential")
+        chosen, viewers = self._rows_and_seats(rows, seats)
+        values = np.empty(len(chosen), np.float32)
+        stepping.potential_rows(self.games.states, self.game.rules, chosen, viewers, values)
+        return values
+
+    def noise_keys(self, rows: ArrayLike, agent_key: int) -> Array:
+        """An agent's randomness for each row's decision, keyed by game, seat and decision and not by the row."""
+        chosen = self.deciding_rows(rows)
+        keys = np.empty(len(chosen), np.int64)
+        seats = self.games.states["to_move"][chosen].astype(np.int64)
+        stepping.noise_rows(self.games.deals, chosen, seats, agent_key, keys)
+        return keys
+
+    def checked_rows(self, rows: ArrayLike, *, distinct: bool = False) -> Array:
+        """Row numbers that a kernel can trust, from numbers or from a flag for each row."""
+        given = np.asarray(rows)
+        if given.dtype == bool and given.shape == (self.size,):
+            return np.flatnonzero(given)
+        chosen = _checked_ids("rows", given, self.size - 1, (given.size,))
+        if distinct and len(chosen) > 1 and np.bincount(chosen).max() > 1:
+            raise InputError("rows must not repeat")
+        return chosen
+
+    def deciding_rows(self, rows: ArrayLike) -> Array:
+        """`checked_rows`, all of which must be waiting for an action."""
+        chosen = self.checked_rows(rows)
+        require(self.games.progress["legal_count"][chosen].all(), "a finished game has no action to choose")
+        return chosen
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything that `from_dict` needs to play on identically, in JSON's types."""
+        deals, names = self.games.deals, ("seed", "autoreset", "max_cycles", "purpose")
+        return {
+            "format": BATCH_FORMAT,
+            **{name: getattr(self, name) for name in names},
+            "stride": int(self.games.plan.stride),
+            "states": [self.state(row).to_dict() for row in range(self.size)],
+            "deals": {name: deals[name].tolist() for name in _DEAL_FIELDS},
+        }
+
+    @classmethod
+    def from_dict(cls, game: Game, data: Mapping[str, Any], *, threads: int | None = None) -> "Batch":
+        try:
+            require(data["format"] == BATCH_FORMAT, f"its format is {shown(data['format'])}, not {BATCH_FORMAT}")
+            settings = {name: data[name] for name in ("seed", "max_cycles", "purpose", "stride")}
+            batch = cls(game, len(data["states"]), autoreset=False, threads=threads, **settings)
+            games = batch.games
+            for row, state in enumerate(data["states"]):
+                games.states[row] = game.from_dict(state).record
+            for name in _DEAL_FIELDS:
+                field = games.deals[name]
+                field[:] = _checked_ids(name, data["deals"][name], np.iinfo(field.dtype).max, field.shape)
+            autoreset = bool(data["autoreset"])
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"not a saved batch of {game.id}: {error}") from None
+        games.progress["decisions"] = games.deals["decisions"].sum(axis=1)
+        games.progress["legal_count"] = RESUME
+        games.progress["paid"] = 0
+        batch._advance(batch._all_rows, batch._all_rows)
+        batch.autoreset = games.plan.autoreset = autoreset
+        return batch
+
+    def new_result(self) -> StepResult:
+        seats = (self.size, self.game.num_players)
+        return StepResult(
+            np.zeros(seats, np.float32), np.zeros(seats, bool), np.zeros(seats, bool), np.zeros(self.size, bool)
+        )
+
+    def _advance(self, rows: Array, actions: Array) -> StepResult:
+        result = self.new_result()
+        threads = min(self.threads, len(rows) // _ROWS_WORTH_A_THREAD)
+        if threads > 1:
+            share_out(functools.partial(self.step_rows, self.games, result, rows, actions), len(rows), threads)
+        else:
+            self.step_rows(self.games, result, rows, actions, 0, len(rows))
+        return result
+
+    def _rows_and_seats(self, rows: ArrayLike, seats: ArrayLike) -> tuple[Array, Array]:
+        chosen = self.checked_rows(rows)
+        return chosen, _checked_ids("seats", seats, self.game.num_players - 1, chosen.shape)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(Batch.from_dict, threads=self.threads), (self.game, self.to_dict())
+
+
+_DEAL_FIELDS = ("game_id", "key", "draws", "decisions")
+
+
+def _allocate(game: Game, size: int, plan: Any, truncates: bool) -> Games:
+    return Games(
+        rules=game.rules,
+        places=game.encoding.places,
+        plan=plan,
+        states=np.zeros(size, game.definition.state.dtype),
+        deals=np.zeros(size, DEAL),
+        progress=np.zeros(size, PROGRESS),
+        legal=np.zeros((size, game.num_actions), np.int16),
+        observations=np.zeros((size, game.encoding.size), np.float32),
+        masks=np.zeros((size, game.num_actions), bool),
+        to_move=np.full(size, TERMINAL, np.int64),
+        last_views=np.zeros((size if truncates else 0, game.num_players, game.encoding.size), np.float32),
+    )
+
+
+def _checked_ids(name: str, values: ArrayLike, high: int, shape: tuple[int, ...]) -> Array:
+    given = np.asarray(values)
+    if given.shape != shape or (given.size and (given.dtype.kind not in "iu" or given.min() < 0 or given.max() > high)):
+        raise InputError(f"{name} must be whole numbers from 0 to {high} in shape {shape}, not {shown(values)}")
+    return given.astype(np.int64)

@@ -1,0 +1,142 @@
+"""What a game supplies. The environments, the batch, search and the solver reach a game through this alone."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from stormenv.core.blocks import Axis, Blocks
+from stormenv.core.encoding import View
+from stormenv.core.fields import StateFields
+from stormenv.core.hooks import hook
+from stormenv.core.jit import kernel
+from stormenv.core.options import Options
+from stormenv.core.records import MAX_BLOCKS, MAX_MOVES, Record, record
+
+if TYPE_CHECKING:
+    from stormenv.core.state import State
+
+
+@hook
+def start(state: Record, rules: Record) -> None:
+    """Turn a state of zeros into the first node."""
+
+
+@hook
+def legal_actions(state: Record, rules: Record, moves: Record) -> None:
+    """At a decision, `allow` each legal action once."""
+
+
+@hook
+def chance_outcomes(state: Record, rules: Record, moves: Record) -> None:
+    """At a chance node, say whose luck to `draw_on` and `weigh` each outcome."""
+
+
+@hook
+def apply_action(state: Record, rules: Record, block: int, index: int) -> None:
+    """Play a legal action and go on to the next node.
+
+    Clear every field that no longer matters: the solver knows a position by its bytes.
+    """
+
+
+@hook
+def apply_outcome(state: Record, rules: Record, block: int, index: int) -> None:
+    """The same for an outcome of chance."""
+
+
+@hook
+def is_out(state: Record, rules: Record, seat: int) -> Any:
+    """Whether the seat has left a game that goes on, so that its return is final."""
+
+
+@hook
+def final_return(state: Record, rules: Record, seat: int) -> Any:
+    """The return of a seat that is out, or of any seat at the end."""
+
+
+@hook
+def observe(state: Record, rules: Record, seat: int, view: View) -> None:
+    """`show` the whole position as the seat sees it, at any node."""
+
+
+@hook
+def potential(state: Record, rules: Record, seat: int) -> Any:
+    """A rough measure of how well the seat stands, on the scale of returns, for reward shaping."""
+
+
+@kernel
+def nobody_is_out(state: Record, rules: Record, seat: int) -> bool:
+    return False
+
+
+@kernel
+def share_of_win(num_players: int, winners: int, has_won: bool) -> float:
+    """A competitive return: 1 for a sole winner, and the seats sum to zero."""
+    return ((num_players / winners if has_won else 0.0) - 1) / (num_players - 1)
+
+
+def rules_record(game_id: str, /, **fields: Any) -> np.dtype:
+    """The record in which kernels read a game's options. The core fills in the fields that it adds here."""
+    return record(
+        f"{game_id} rules",
+        num_players=np.int16,
+        action_start=(np.int16, MAX_BLOCKS),
+        action_block=(np.int16, MAX_MOVES),
+        outcome_start=(np.int16, MAX_BLOCKS),
+        outcome_block=(np.int16, MAX_MOVES),
+        **fields,
+    )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Definition:
+    """One version of one game. The kernels are those of the hooks above."""
+
+    name: str
+    version: int = 0
+    cooperative: bool = False
+    """Every seat gets the team's score. Otherwise returns are `share_of_win`."""
+
+    options: type[Options]
+    rules: np.dtype
+    write_rules: Callable[[Any, Record], None]
+    """Copy the options, and any tables worked out from them, into the rules record."""
+    state: StateFields
+    check: Callable[[Record, Record], None]
+    """Given (state, rules) from a file, `require` whatever the kernels rely on beyond each field's range."""
+
+    actions: type[Blocks]
+    outcomes: type[Blocks]
+    features: type[Blocks]
+    axes: Callable[[Any], Mapping[str, Axis]]
+    """The axes that the blocks' patterns name, for these options. They must not depend on the number of players."""
+
+    start: Callable[..., None]
+    legal_actions: Callable[..., None]
+    chance_outcomes: Callable[..., None]
+    apply_action: Callable[..., None]
+    apply_outcome: Callable[..., None]
+    final_return: Callable[..., float]
+    observe: Callable[..., None]
+    is_out: Callable[..., bool] = nobody_is_out
+    potential: Callable[..., float] | None = None
+
+    describe: Callable[["State"], str] | None = None
+    """The position as text. Without it, the fields are listed."""
+    tell: Callable[["State", str], str] | None = None
+    """A sentence for the named move, given the state before it."""
+    ending: Callable[["State"], str] | None = None
+    """A few words on how a finished game ended, from a small fixed set."""
+    draw: Callable[["State"], Any] | str | None = None
+    """The position as a `Scene`. As "module:function" it is imported only when a picture is asked for."""
+
+    def __post_init__(self) -> None:
+        hooks = (start, legal_actions, chance_outcomes, apply_action, apply_outcome, final_return, observe, is_out)
+        for each in (*hooks, potential) if self.potential else hooks:
+            each.register(self.state.dtype, getattr(self, each.__name__))
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}-v{self.version}"

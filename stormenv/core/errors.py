@@ -1,0 +1,29 @@
+"""Errors that a user can cause."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message is complete, so the commands print it with no traceback."""
+
+
+class IllegalAction(InputError):
+    """A move that the position does not allow. Nothing was changed."""
+
+
+def suggest(name: object, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest valid one, or all of them."""
+    names = list(known)
+    nearest = get_close_matches(str(name).lower()[:100], names, n=1)
+    if nearest:
+        return f"did you mean {nearest[0]!r}?"
+    return f"choose from {', '.join(names[:40])}{', ...' if len(names) > 40 else ''}"
+
+
+def shown(value: object) -> str:
+    """A user's value, short enough for a message."""
+    if isinstance(value, int) and value.bit_length() > 200:
+        return "a huge number"
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."

@@ -1,0 +1,122 @@
+"""A state's fields, declared once: the record, its JSON form and the checks on that form all follow."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from stormenv.core.errors import InputError, shown, suggest
+from stormenv.core.jit import Names
+from stormenv.core.records import NOBODY, TERMINAL, Record, record
+
+Bound: TypeAlias = int | Callable[[Record], int]
+"""A number, or a function that reads one from the rules."""
+
+
+def seats(rules: Record) -> int:
+    return int(rules.num_players)
+
+
+def last_seat(rules: Record) -> int:
+    return seats(rules) - 1
+
+
+@dataclass(frozen=True)
+class Field:
+    """Whole numbers from `low` to `high`. A state from a file is held to that range before a kernel sees it."""
+
+    high: Bound = 1
+    low: Bound = 0
+    shape: tuple[int, ...] = ()
+    used: Bound | None = None
+    """How much of the first axis these rules use. The rest must stay zero."""
+    optional: bool = False
+    """It may be NOBODY, which is null in JSON."""
+    names: type[Names] | None = None
+    """Its values are these, by label in JSON."""
+    members: bool = False
+    """It is a row of flags, and in JSON the list of those that are set."""
+    dtype: type = np.int16
+
+    def dump(self, value: Any, rules: Record) -> Any:
+        array = np.asarray(value)[: self._length(rules)] if self.shape else np.asarray(value)
+        if self.members:
+            return np.flatnonzero(array).tolist()
+        return self._spell(array.tolist()) if self.optional or self.names else array.tolist()
+
+    def parse(self, data: Any, rules: Record) -> np.ndarray:
+        array = np.zeros(self.shape, self.dtype)
+        if self.members:
+            if not isinstance(data, list | tuple):
+                raise InputError(f"expected a list, not {shown(data)}")
+            array[[_whole(member, 0, self._length(rules) - 1) for member in data]] = 1
+        elif self.shape:
+            length = self._length(rules)
+            if values := self._read(data, (length, *self.shape[1:]), rules):
+                array[:length] = values
+        else:
+            array[()] = self._read(data, (), rules)
+        return array
+
+    def _length(self, rules: Record) -> int:
+        return self.shape[0] if self.used is None else _bound(self.used, rules)
+
+    def _spell(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._spell(member) for member in value]
+        if self.optional and value == NOBODY:
+            return None
+        return self.names(value).label if self.names else value
+
+    def _read(self, data: Any, shape: tuple[int, ...], rules: Record) -> Any:
+        if shape:
+            if not isinstance(data, list | tuple) or len(data) != shape[0]:
+                raise InputError(f"expected a list of {shape[0]}, not {shown(data)}")
+            return [self._read(member, shape[1:], rules) for member in data]
+        if self.optional and data is None:
+            return NOBODY
+        if self.names is None:
+            return _whole(data, _bound(self.low, rules), _bound(self.high, rules))
+        if not isinstance(data, str) or data not in self.names.labels():
+            raise InputError(f"unknown value {shown(data)}; {suggest(shown(data), self.names.labels())}")
+        return self.names.named(data)
+
+
+class StateFields:
+    """The fields of one game's state. Each also has `to_move`: a seat, CHANCE or TERMINAL."""
+
+    def __init__(self, game_id: str, /, **fields: Field) -> None:
+        self.fields = {"to_move": Field(low=TERMINAL, high=last_seat), **fields}
+        self.dtype = record(f"{game_id} state", **{name: (f.dtype, f.shape) for name, f in self.fields.items()})
+
+    def dump(self, state: Record, rules: Record) -> dict[str, Any]:
+        return {name: field.dump(state[name], rules) for name, field in self.fields.items()}
+
+    def parse(self, data: Mapping[str, Any], rules: Record, state: Record) -> None:
+        for name in data:
+            if name not in self.fields:
+                raise InputError(f"unknown field {shown(name)}; {suggest(name, self.fields)}")
+        for name, field in self.fields.items():
+            if name not in data:
+                raise InputError(f"{name} is missing")
+            try:
+                state[name] = field.parse(data[name], rules)
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from None
+
+
+def require(condition: Any, fact: str) -> None:
+    """For a game's `check`: refuse a state in which `fact` does not hold."""
+    if not condition:
+        raise InputError(fact)
+
+
+def _bound(bound: Bound, rules: Record) -> int:
+    return int(bound(rules)) if callable(bound) else bound
+
+
+def _whole(value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not low <= value <= high:
+        raise InputError(f"expected a whole number from {low} to {high}, not {shown(value)}")
+    return int(value)

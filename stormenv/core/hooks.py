@@ -1,0 +1,54 @@
+"""Hooks: how a kernel written once reaches the kernel of a particular game or player.
+
+The choice is made at compile time, from the tag of the first argument's record, so it costs nothing per call.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba.core import types
+from numba.core.imputils import lower_builtin
+from numba.core.typing.templates import AbstractTemplate, infer_global
+
+
+class Hook:
+    """A function with one implementation for each record type of its first argument."""
+
+    def __init__(self, declaration: Callable[..., Any]) -> None:
+        self.__name__ = declaration.__name__
+        self.__doc__ = declaration.__doc__
+        self.implementations: dict[str, Callable[..., Any]] = {}
+        self._teach_numba()
+
+    def register(self, dtype: np.dtype, implementation: Callable[..., Any]) -> None:
+        self.implementations[_tag(dtype.names)] = implementation
+
+    def __call__(self, record: Any, *arguments: Any) -> Any:
+        return self.implementations[_tag(record.dtype.names)](record, *arguments)
+
+    def _teach_numba(self) -> None:
+        def callee(record_type: Any) -> Any:
+            return types.Dispatcher(self.implementations[_tag(record_type.fields)])
+
+        def resolve(template: Any, arguments: Any, keywords: Any) -> Any:
+            return template.context.resolve_function_type(callee(arguments[0]), arguments, keywords)
+
+        template = type(f"Hook_{self.__name__}", (AbstractTemplate,), {"key": self, "generic": resolve})
+        infer_global(self, types.Function(template))
+
+        @lower_builtin(self, types.VarArg(types.Any))
+        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            call = context.get_function(callee(signature.args[0]), signature)
+            context.add_linking_libs(getattr(call, "libs", ()))
+            return call(builder, arguments)
+
+
+def hook(declaration: Callable[..., Any]) -> Hook:
+    """Declare a hook. The decorated function gives only its name, arguments and docstring."""
+    return Hook(declaration)
+
+
+def _tag(field_names: Any) -> str:
+    """The field that `records.record` names after the record, so that two with one layout stay distinct."""
+    return next(name for name in field_names if name.startswith("_is_"))

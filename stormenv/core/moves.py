@@ -1,0 +1,50 @@
+"""The list in which a game's rules put the legal actions, or the outcomes of chance."""
+
+import numpy as np
+
+from stormenv.core.jit import kernel
+from stormenv.core.records import MAX_MOVES, Record, record
+
+MOVES = record(
+    "moves",
+    count=np.int64,
+    luck=np.int64,
+    whose=np.int64,
+    block=(np.int16, MAX_MOVES),
+    index=(np.int16, MAX_MOVES),
+    weight=(np.float64, MAX_MOVES),
+)
+
+
+@kernel
+def allow(moves: Record, block: int, index: int = 0) -> None:
+    """List a legal action."""
+    position = moves.count
+    moves.block[position] = block
+    moves.index[position] = index
+    moves.count = position + 1
+
+
+@kernel
+def weigh(moves: Record, block: int, index: int, weight: float) -> None:
+    """List an outcome, whose probability is its share of all the weights. One of weight 0 is left out."""
+    if weight > 0:
+        moves.weight[moves.count] = weight
+        allow(moves, block, index)
+
+
+@kernel
+def weigh_evenly(moves: Record, block: int, outcomes: int) -> None:
+    """List a block's first `outcomes` entries as equally likely."""
+    for index in range(outcomes):
+        weigh(moves, block, index, 1)
+
+
+@kernel
+def draw_on(moves: Record, luck: int, whose: int) -> None:
+    """Say which kind of chance this is (0 to 7) and whose (a seat, or 0 for the table's).
+
+    Each pair has a stream of its own, so a seat's nth roll is the same however the game has gone.
+    """
+    moves.luck = luck
+    moves.whose = whose

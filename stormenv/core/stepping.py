@@ -1,0 +1,175 @@
+"""The kernels behind `Batch`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stormenv.core import contract, engine
+from stormenv.core.jit import kernel
+from stormenv.core.moves import MOVES
+from stormenv.core.records import TERMINAL, Array, Record, record
+from stormenv.core.scratch import local_record
+
+PLAN = record("plan", seed_key=np.int64, stride=np.int64, most_decisions=np.int64, autoreset=np.int64)
+
+PROGRESS = record("progress", decisions=np.int64, paid=(np.int8, 8), legal_count=np.int64)
+
+RESUME = -1
+"""In place of an action: play on from the row's state as it stands."""
+
+_MOST_REDEALS = 1000
+
+
+class Games(NamedTuple):
+    """A batch's memory. Each array has a row a game."""
+
+    rules: Record
+    places: Record
+    plan: Record
+    states: Array
+    deals: Array
+    progress: Array
+    legal: Array
+    """Each row's legal ids. Actions are checked against these, never against the masks that users can write to."""
+    observations: Array
+    masks: Array
+    to_move: Array
+    last_views: Array
+
+
+class StepResult(NamedTuple):
+    """What a step did. With autoreset, a row that is `done` already holds its next game."""
+
+    rewards: Array
+    """(size, num_players): each seat's return, paid once, on the step that makes it final."""
+    terminated: Array
+    """(size, num_players): the seat is out or the game is over. It stays true until the row is dealt again."""
+    truncated: Array
+    """(size, num_players): `max_cycles` stopped the game on this step, with the seat still in it."""
+    done: Array
+    """(size,): the game ended or was stopped on this step."""
+
+
+@kernel
+def first_illegal(progress: Array, legal: Array, rows: Array, actions: Array) -> int:
+    """The position of the first action that its game does not allow, or -1. A finished game ignores its action."""
+    for position in range(len(rows)):
+        row = rows[position]
+        allowed = progress[row].legal_count == 0
+        for choice in range(progress[row].legal_count):
+            allowed |= legal[row, choice] == actions[position]
+        if not allowed:
+            return position
+    return -1
+
+
+@kernel
+def step_rows(games: Games, result: StepResult, rows: Array, actions: Array, start: int, stop: int) -> bool:
+    """Play checked actions. Return whether any seat finished."""
+    moves = local_record(MOVES)
+    rules, plan = games.rules, games.plan
+    anyone_finished = False
+    for position in range(start, stop):
+        row, action = rows[position], actions[position]
+        state, deal, progress = games.states[row], games.deals[row], games.progress[row]
+        if progress.legal_count > 0:
+            deal.decisions[state.to_move] += 1
+            progress.decisions += 1
+            engine.apply_id(state, rules, action)
+        elif progress.legal_count == 0:
+            for seat in range(rules.num_players):
+                result.terminated[row, seat] = progress.paid[seat]
+            continue
+
+        for redeals in range(_MOST_REDEALS + 1):
+            engine.settle(state, rules, deal, moves)
+            over = state.to_move == TERMINAL or progress.decisions >= plan.most_decisions
+            if redeals == 0:
+                anyone_finished |= _pay(state, rules, progress, result, row) or over
+                if over:
+                    _close(games, result, row)
+            if not (over and plan.autoreset):
+                break
+            if redeals == _MOST_REDEALS:
+                raise RuntimeError("game after game ended before anyone had a choice")
+            begin(state, rules, deal, progress, plan.seed_key, deal.game_id + plan.stride)
+        if over:
+            moves.count = 0
+        _present(games, row, moves)
+    return anyone_finished
+
+
+@kernel
+def begin(state: Record, rules: Record, deal: Record, progress: Record, seed_key: int, game_id: int) -> None:
+    engine.start(state, rules)
+    engine.shuffle(deal, seed_key, game_id)
+    progress.decisions = 0
+    progress.legal_count = RESUME
+    progress.paid[:] = 0
+
+
+@kernel
+def begin_rows(games: Games, rows: Array, game_ids: Array) -> None:
+    for position in range(len(rows)):
+        row = rows[position]
+        state, deal, progress = games.states[row], games.deals[row], games.progress[row]
+        begin(state, games.rules, deal, progress, games.plan.seed_key, game_ids[position])
+
+
+@kernel
+def _pay(state: Record, rules: Record, progress: Record, result: StepResult, row: int) -> bool:
+    anyone = False
+    for seat in range(rules.num_players):
+        if engine.has_finished(state, rules, seat):
+            result.terminated[row, seat] = True
+            if not progress.paid[seat]:
+                progress.paid[seat] = 1
+                result.rewards[row, seat] = contract.final_return(state, rules, seat)
+                anyone = True
+    return anyone
+
+
+@kernel
+def _close(games: Games, result: StepResult, row: int) -> None:
+    result.done[row] = True
+    for seat in range(games.rules.num_players):
+        if not games.progress[row].paid[seat]:
+            result.truncated[row, seat] = True
+            engine.write_observation(games.states[row], games.rules, seat, games.places, games.last_views[row, seat])
+
+
+@kernel
+def _present(games: Games, row: int, moves: Record) -> None:
+    """Write what the deciding seat needs. With no moves, the row is finished and shows zeros."""
+    state, mask = games.states[row], games.masks[row]
+    for action in range(len(mask)):
+        mask[action] = False
+    for position in range(moves.count):
+        action = games.rules.action_start[moves.block[position]] + moves.index[position]
+        games.legal[row, position] = action
+        mask[action] = True
+    games.progress[row].legal_count = moves.count
+    if moves.count:
+        games.to_move[row] = state.to_move
+        engine.write_observation(state, games.rules, state.to_move, games.places, games.observations[row])
+    else:
+        games.to_move[row] = TERMINAL
+        games.observations[row] = 0
+
+
+@kernel
+def observe_rows(states: Array, rules: Record, places: Record, rows: Array, seats: Array, out: Array) -> None:
+    for position in range(len(rows)):
+        engine.write_observation(states[rows[position]], rules, seats[position], places, out[position])
+
+
+@kernel
+def potential_rows(states: Array, rules: Record, rows: Array, seats: Array, out: Array) -> None:
+    for position in range(len(rows)):
+        out[position] = contract.potential(states[rows[position]], rules, seats[position])
+
+
+@kernel
+def noise_rows(deals: Array, rows: Array, seats: Array, agent_key: int, out: Array) -> None:
+    for position in range(len(rows)):
+        out[position] = engine.noise_key(deals[rows[position]], seats[position], agent_key)

@@ -1,0 +1,27 @@
+"""The faces that other libraries see, each written once for all games."""
+
+import gymnasium
+import pettingzoo
+
+from stormenv.core import registry
+from stormenv.core.contract import Definition
+from stormenv.games import BUILT_IN
+
+
+def register_faces(game_id: str) -> None:
+    """Make `stormenv/<game_id>` known to PettingZoo's and Gymnasium's `make`."""
+    name, game = f"stormenv/{game_id}", {"game": game_id}
+    pettingzoo.register("aec", name, "stormenv.envs.aec:TableEnv", kwargs=game)
+    gymnasium.register(name, "stormenv.envs.seat:SeatEnv", kwargs=game)
+
+
+def register_game(definition: Definition) -> None:
+    """Add a game from outside the package. `load`, the environments and the commands then know it by name."""
+    is_new = definition.id not in registry.game_ids()
+    registry.add_definition(definition)
+    if is_new:
+        register_faces(definition.id)
+
+
+for _game_id in BUILT_IN:
+    register_faces(_game_id)

@@ -1,0 +1,163 @@
+"""The PettingZoo face.
+
+It makes the checks of PettingZoo's usual wrappers itself, because those wrappers would take most of each step's time.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from stormenv.core.errors import IllegalAction, InputError, shown
+from stormenv.core.game import Game
+from stormenv.core.records import Array
+from stormenv.core.state import State
+from stormenv.core.stepping import StepResult
+from stormenv.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
+from stormenv.envs.table import Table, game_from, observation_box
+
+Observation = dict[str, Array]
+
+
+class TableEnv(AECEnv[str, Observation, Any]):
+    """Every seat of one game. Chance and forced decisions are played between steps."""
+
+    def __init__(
+        self, game: str | Game, *, render_mode: str | None = None, max_cycles: int | None = None, **options: Any
+    ) -> None:
+        self.game = game_from(game, options)
+        self.render_mode = render_mode
+        self.max_cycles = max_cycles
+        self.metadata = {
+            "name": self.game.id.replace("-", "_"),
+            "render_modes": list(RENDER_MODES),
+            "render_fps": RENDER_FPS,
+            "is_parallelizable": False,
+        }
+        self.possible_agents = [f"player_{seat}" for seat in range(self.game.num_players)]
+        self.observation_spaces = {agent: self._observation_space() for agent in self.possible_agents}
+        self.action_spaces = {agent: spaces.Discrete(self.game.num_actions) for agent in self.possible_agents}
+        self.state_space = observation_box(self.game)
+        self.agents = []
+
+        self._renderer = Renderer(render_mode)
+        self._table = Table(self.game, max_cycles)
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._has_reset = False
+        self._decider: str | None = None
+        self._leaving: list[str] = []
+        """Agents that have finished, and are each due one `step(None)` before play goes on."""
+        self._steps = 0
+
+    def observation_space(self, agent: str) -> spaces.Space[Observation]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    @property
+    def game_state(self) -> State:
+        """A copy of the position."""
+        self._need_reset("game_state")
+        return self._table.state
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        result = self._table.deal(seed, options)
+        self._has_reset = True
+        self._steps += 1
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: {} for agent in self.agents}
+        self._leaving = []
+        self._move_on(result)
+
+    def step(self, action: Any) -> None:
+        if self._leaving:
+            self._remove_finished(action)
+        elif self._decider is None:
+            self._need_reset("step()")
+            raise IllegalAction(f"{shown(action)} cannot be played: the game is over; call reset()")
+        else:
+            self._move_on(self._table.play(action))
+        self._steps += 1
+
+    def observe(self, agent: str) -> Observation:
+        if agent == self._decider and not self._leaving:
+            batch = self._table.batch
+            return {"observation": batch.observations[0].copy(), "action_mask": batch.masks[0].astype(np.int8)}
+        self._need_reset("observe()")
+        if agent not in self._seats:
+            raise InputError(f"there is no agent {shown(agent)}; the agents are {', '.join(self.possible_agents)}")
+        view = self._table.state.observation(self._seats[agent])
+        return {"observation": view, "action_mask": np.zeros(self.game.num_actions, np.int8)}
+
+    def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            self._need_reset("last()")
+            raise RuntimeError("last() has no agent to tell of: the game is over; call reset()")
+        agent = self.agent_selection
+        view = self.observe(agent) if observe else None
+        return view, self._cumulative_rewards[agent], self.terminations[agent], self.truncations[agent], {}
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
+        self._need_reset("agent_iter()")
+        return self._turns(max_iter)
+
+    def state(self) -> Array:
+        """The position by absolute seat. The games are fully public, so this is what seat 0 sees."""
+        return self.game_state.observation(0)
+
+    def render(self) -> Any:
+        self._need_reset("render()")
+        return self._renderer.render(self._table.state)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _turns(self, most: int) -> Iterator[str]:
+        while self.agents and most > 0:
+            most, steps = most - 1, self._steps
+            yield self.agent_selection
+            if steps == self._steps:
+                raise RuntimeError("call step() or reset() each time round a loop over agent_iter()")
+
+    def _move_on(self, result: StepResult | None) -> None:
+        """Take in the seats that finished, and select the next agent. Only a finishing seat is ever paid."""
+        if result is not None:
+            rewards, terminated, truncated = (each[0].tolist() for each in result[:3])
+            for agent in self.agents:
+                seat = self._seats[agent]
+                self.rewards[agent] = self._cumulative_rewards[agent] = rewards[seat]
+                self.terminations[agent], self.truncations[agent] = terminated[seat], truncated[seat]
+                if terminated[seat] or truncated[seat]:
+                    self._leaving.append(agent)
+        seat = self._table.batch.to_move.item()
+        self._decider = self.possible_agents[seat] if seat >= 0 else None
+        self._select()
+
+    def _remove_finished(self, action: Any) -> None:
+        agent = self._leaving[0]
+        if action is not None:
+            raise IllegalAction(f"{shown(action)} is illegal for {agent}, which has finished; legal: None")
+        del self._leaving[0]
+        self.agents.remove(agent)
+        for by_agent in (self._cumulative_rewards, self.terminations, self.truncations, self.infos):
+            del by_agent[agent]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._select()
+
+    def _select(self) -> None:
+        self.agent_selection = self._leaving[0] if self._leaving else self._decider or self.agent_selection
+
+    def _need_reset(self, what: str) -> None:
+        if not self._has_reset:
+            raise RuntimeError(f"call reset() before {what}")
+
+    def _observation_space(self) -> spaces.Space[Observation]:
+        mask = spaces.Box(0, 1, (self.game.num_actions,), np.int8)
+        return spaces.Dict({"observation": observation_box(self.game), "action_mask": mask})

@@ -1,0 +1,47 @@
+"""Opponents for the single-seat faces. Specs are loaded through an entry point, so this package imports no agent."""
+
+from collections.abc import Sequence
+from importlib.metadata import entry_points
+from typing import Any
+
+import numpy as np
+
+from stormenv.core.batch import Batch
+from stormenv.core.errors import InputError, shown
+from stormenv.core.game import Game
+from stormenv.core.records import Array
+
+
+class Opponents:
+    """The agents in the seats after the learner's: one for all of them, or one each, in order."""
+
+    def __init__(self, game: Game, opponents: Any) -> None:
+        others = game.num_players - 1
+        given = list(opponents) if isinstance(opponents, Sequence) and not isinstance(opponents, str) else [opponents]
+        if len(given) not in (1, others):
+            raise InputError(f"opponents: give one, or one for each of the {others} other seats, not {len(given)}")
+        self.agents = [each if hasattr(each, "act") else _load(each, game) for each in given]
+
+    def actions(self, batch: Batch, rows: Array, learner_seats: Array) -> Array:
+        """An action for each of these rows, in which an opponent is to move."""
+        which = (batch.to_move[rows] - learner_seats - 1) % batch.game.num_players % len(self.agents)
+        actions = np.empty(len(rows), np.int64)
+        for index, agent in enumerate(self.agents):
+            if len(theirs := rows[which == index]):
+                actions[which == index] = _act(agent, batch, theirs)
+        return actions
+
+
+def _act(agent: Any, batch: Batch, rows: Array) -> Any:
+    if hasattr(agent, "act_batch"):
+        return agent.act_batch(batch, rows)
+    return [agent.act(batch.state(row)) for row in rows]
+
+
+def _load(spec: Any, game: Game) -> Any:
+    if not isinstance(spec, str) and not hasattr(spec, "__fspath__") and spec is not None:
+        raise InputError(f"opponents: expected an agent or a spec such as 'heuristic', not {shown(spec)}")
+    loader = next(iter(entry_points(group="stormenv.agents", name="load")), None)
+    if loader is None:
+        raise InputError("opponents: specs need stormenv to be installed with pip; pass an agent instead")
+    return loader.load()("random" if spec is None else spec, game)

@@ -1,0 +1,72 @@
+"""One game in play, with the seeding and spaces that the PettingZoo and Gymnasium faces share."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from stormenv.core.batch import Batch
+from stormenv.core.errors import InputError, shown
+from stormenv.core.game import Game
+from stormenv.core.state import State, as_id
+from stormenv.core.stepping import StepResult
+from stormenv.games import load
+
+_ONLY_ROW = np.zeros(1, np.int64)
+
+
+def game_from(game: str | Game, options: Mapping[str, Any]) -> Game:
+    if not isinstance(game, Game):
+        return load(game, **options)
+    if options:
+        raise InputError(f"{', '.join(options)} cannot be set on a game that is already loaded")
+    return game
+
+
+def observation_box(game: Game) -> spaces.Box:
+    return spaces.Box(0.0, 1.0, game.encoding.shape, np.float32)
+
+
+class Table:
+    """A batch of one. A seed starts at that seed's game 0, and each unseeded deal goes on to the next game."""
+
+    def __init__(self, game: Game, max_cycles: int | None) -> None:
+        self.game = game
+        self.batch = Batch(game, 1, secrets.randbits(64), autoreset=False, max_cycles=max_cycles)
+        self.next_game = 0
+        self._action = np.zeros(1, np.int64)
+        self._result = self.batch.new_result()
+
+    @property
+    def state(self) -> State:
+        return self.batch.state(0)
+
+    def deal(self, seed: int | None, options: Mapping[str, Any] | None) -> StepResult:
+        start = (options or {}).get("state")
+        if isinstance(start, Mapping):
+            start = self.game.from_dict(start)
+        elif isinstance(start, State):
+            start = self.game.from_dict(start.to_dict())
+        elif start is not None:
+            raise InputError(f"the reset option 'state' must be a State or its dict, not {shown(start)}")
+        if seed is not None:
+            self.batch.reseed(seed)
+            self.next_game = 0
+        self.next_game += 1
+        return self.batch.deal(_ONLY_ROW, [self.next_game - 1], start)
+
+    def is_legal(self, action: Any) -> bool:
+        number = action if type(action) is int else as_id(action)
+        return number is not None and 0 <= number < self.game.num_actions and self.batch.masks[0, number]
+
+    def play(self, action: Any) -> StepResult | None:
+        """Play an action. Return the result if a seat finished. This is `Batch.step` less its cost per call."""
+        if not self.is_legal(action):
+            raise self.state.refusal(action)
+        self._action[0] = action
+        if not self.batch.step_rows(self.batch.games, self._result, _ONLY_ROW, self._action, 0, 1):
+            return None
+        result, self._result = self._result, self.batch.new_result()
+        return result

@@ -1,0 +1,223 @@
+"""What a seat sees."""
+
+from stormenv.core.blocks import Axis, Blocks
+from stormenv.core.encoding import GRID, VECTOR, View, add, cap, copies, has, show, show_all, show_counts
+from stormenv.core.jit import kernel
+from stormenv.core.records import NOBODY
+from stormenv.games.royale import actions
+from stormenv.games.royale.board import (
+    DIE_SIDES,
+    FIRST_ONE_USE,
+    FIRST_SPACE_CARD,
+    GROUND,
+    LOCATIONS,
+    LOOT_CARDS,
+    MOST_PLAYERS,
+    MOST_SPENT,
+    ONE_USE_CARDS,
+    SPACES,
+    STORM_CARDS,
+    Ground,
+    ahead,
+    distance,
+    location_space,
+)
+from stormenv.games.royale.combat import can_shoot, shot_damage
+from stormenv.games.royale.movement import can_be_claimed, landing_hp, steps_taken
+from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.state import Phase, RoyaleState, in_game, seat_after
+
+SPENT_PER_CELL = 4
+HP_SCALE = 5
+"""The change in HP that a landing feature shows as 1."""
+
+AXES = actions.AXES | {
+    "phase": Axis.of(Phase.labels()),
+    "group": Axis.of(range(MOST_SPENT // SPENT_PER_CELL)),
+    "effect": Axis.of(("gain", "loss", "claim", "chest")),
+}
+
+
+class Feature(Blocks):
+    SEATED = "seated:{seat}", "The table has this seat."
+    IN_GAME = "in_game:{seat}", "The player is in the game."
+    HP = "hp:{seat}", "HP / `max_hp`."
+    LOW_HP = "low_hp:{seat}", "1 / HP, which tells the last few points apart."
+    POSITION = "position:{seat}", "(Space + 1) / 32 of the player, or of its dropped loot once it is out."
+    LEAD = "lead:{seat}", "Steps from the observer to the player / 32."
+    JAIL = "jail:{seat}", "0.5 in Jail, and 1 after a failed roll."
+    HAND = "hand:{seat}:{card}", "Copies held, or dropped once the player is out, as n / (n + 1)."
+    DAMAGE = "damage:{seat}", "What the player's shot deals / 4."
+    TARGET = "target:{seat}", "The observer could shoot the player from where they stand."
+    ESTATE = "estate:{seat}", "Locations owned / 16."
+    TURN = "turn:{seat}", "It is this player's turn."
+    ACTOR = "actor:{seat}", "This player decides, draws or rolls now."
+    PARTNER = "partner:{seat}", "The open offer is to this player."
+    SURGE = "surge:{seat}", "This player drew the surge under way."
+
+    WALL = "wall:{space}", "A wall stands there."
+    STORMED = "stormed:{space}", "The Storm has it."
+    OWN_REACH = "own_reach:{space}", "The chance that the observer's next move stops there."
+    RIVAL_REACH = "rival_reach:{space}", "The same summed over the rivals, up to 1."
+    SPACE_CARDS = "space_cards:{space}", "Undrawn Storm cards that name the space, as n / (n + 1)."
+    MINE = "mine:{location}", "The observer owns it."
+    OWNER = "owner:{location}", "1 - k / 7 if the rival at `+k` owns it.", VECTOR
+    GIVEN_LOCATION = "given:{location}", "The offerer gives it."
+    ASKED_LOCATION = "asked:{location}", "The offerer asks for it."
+    STANDS = "stands:{seat}:{space}", "HP / `max_hp`, on the space where the player stands.", GRID
+    OWNS = "owns:{seat}:{space}", "The player owns the space.", GRID
+
+    LOOT_DECK = "loot_deck:{card}", "Undrawn copies, as n / (n + 1)."
+    GIVEN_CARD = "given:{card}", "Copies that the offerer gives, as n / (n + 1)."
+    ASKED_CARD = "asked:{card}", "Copies that the offerer asks for, as n / (n + 1)."
+    NEXT_SPENT = "next_spent:{one_use_card}", "The spent card that comes back first."
+    SPENT = "spent:{group}", "All spent cards in order, four to a number, as the digits of a base-6 fraction."
+    STORM_DECK = "storm_deck:{storm_kind}", "Undrawn Storm cards, as n / (n + 1)."
+    SURGE_UNDER = "surge_under", "A surge lies under the Storm deck."
+    STORM_CARD = "storm_card", "(Number + 1) / 41 of the Storm card being resolved."
+
+    PHASE = "phase:{phase}", "What the game waits for."
+    ROLL = "roll:{pips}", "The roll, until `move` uses it."
+    FACE = "face:{face}", "The action die, until it is used."
+    MOVED = "moved", "`move` has been played this turn."
+    TRAIL_START = "trail_start", "Where `move` began / 32, while a wall may go on its trail."
+    TRAIL_LENGTH = "trail_length", "Spaces on that trail / 7."
+    PASSED_GO = "passed_go", "A Storm card is due at the end of the turn."
+    ENDING = "turn_is_ending", "The turn ends once the Storm is resolved."
+    OFFERS = "offers_left", "Offers left this turn, as n / (n + 1)."
+    CLOCK = "clock", "Turns ended / `max_turns`."
+    AHEAD = (
+        "ahead:{pips}:{effect}",
+        "What the observer meets by going that far: HP gained and lost / 5, a claim, a chest.",
+    )
+    LANDING = "landing:{effect}", "The same for the roll that the observer has yet to move."
+
+
+@kernel
+def observe(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
+    for after in range(rules.num_players):
+        show_player(state, rules, seat, after, view)
+    show_board(state, rules, seat, view)
+    show_cards(state, view)
+    show_turn(state, rules, seat, view)
+    if in_game(state, seat) and state.position[seat] != NOBODY:
+        show_road_ahead(state, rules, seat, view)
+
+
+@kernel
+def seats_from(rules: RoyaleRules, seat: int, other: int) -> int:
+    return other - seat if other >= seat else other - seat + rules.num_players
+
+
+@kernel
+def show_player(state: RoyaleState, rules: RoyaleRules, observer: int, after: int, view: View) -> None:
+    seat = seat_after(rules, observer, after)
+    hp, space = state.hp[seat], state.position[seat]
+    show(view, Feature.SEATED, 1.0, after)
+    for card in range(LOOT_CARDS):
+        if state.hand[seat, card]:
+            show(view, Feature.HAND, copies(state.hand[seat, card]), after, card)
+    if space != NOBODY:
+        show(view, Feature.POSITION, (space + 1) / SPACES, after)
+    if hp == 0:
+        return
+    show(view, Feature.IN_GAME, 1.0, after)
+    show(view, Feature.HP, hp / rules.max_hp, after)
+    show(view, Feature.LOW_HP, 1 / hp, after)
+    show(view, Feature.JAIL, state.jail[seat] / 2, after)
+    show(view, Feature.DAMAGE, shot_damage(state, seat) / 4, after)
+    if space == NOBODY:
+        return
+    show_reach(state, seat, Feature.RIVAL_REACH if after else Feature.OWN_REACH, view)
+    if has(view, Feature.STANDS):
+        show(view, Feature.STANDS, hp / rules.max_hp, after, space)
+    if after and in_game(state, observer) and state.position[observer] != NOBODY:
+        show(view, Feature.LEAD, distance(state.position[observer], space) / SPACES, after)
+        show(view, Feature.TARGET, can_shoot(state, observer, seat), after)
+
+
+@kernel
+def show_reach(state: RoyaleState, seat: int, feature: int, view: View) -> None:
+    origin = state.position[seat]
+    if seat == state.turn and state.roll:
+        add(view, feature, 1.0, ahead(origin, steps_taken(state, origin, state.roll)))
+        return
+    furthest = steps_taken(state, origin, DIE_SIDES)
+    for steps in range(1, DIE_SIDES + 1):
+        add(view, feature, 1 / DIE_SIDES, ahead(origin, min(steps, furthest)))
+
+
+@kernel
+def show_board(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
+    show_all(view, Feature.WALL, state.walls)
+    show_all(view, Feature.STORMED, state.stormed)
+    cap(view, Feature.OWN_REACH, SPACES)
+    cap(view, Feature.RIVAL_REACH, SPACES)
+    for location in range(LOCATIONS):
+        if state.owner[location] != NOBODY:
+            after = seats_from(rules, seat, state.owner[location])
+            add(view, Feature.ESTATE, 1 / LOCATIONS, after)
+            show(view, Feature.MINE, after == 0, location)
+            if has(view, Feature.OWNS):
+                show(view, Feature.OWNS, 1.0, after, location_space(location))
+            else:
+                show(view, Feature.OWNER, (after > 0) * (1 - after * (1 / MOST_PLAYERS)), location)
+
+
+@kernel
+def show_cards(state: RoyaleState, view: View) -> None:
+    show_counts(view, Feature.LOOT_DECK, state.loot_deck)
+    show_counts(view, Feature.STORM_DECK, state.storm_deck[:FIRST_SPACE_CARD])
+    show_counts(view, Feature.SPACE_CARDS, state.storm_deck[FIRST_SPACE_CARD:])
+    show(view, Feature.SURGE_UNDER, state.surge_under)
+    if state.storm_card != NOBODY:
+        show(view, Feature.STORM_CARD, (state.storm_card + 1) / STORM_CARDS)
+    if state.spent[0] != NOBODY:
+        show(view, Feature.NEXT_SPENT, 1.0, state.spent[0] - FIRST_ONE_USE)
+    digit = 1.0
+    for place in range(MOST_SPENT):
+        if state.spent[place] == NOBODY:
+            break
+        digit = (digit if place % SPENT_PER_CELL else 1.0) * (1 / (ONE_USE_CARDS + 1))
+        add(view, Feature.SPENT, (state.spent[place] - FIRST_ONE_USE + 1) * digit, place // SPENT_PER_CELL)
+
+
+@kernel
+def show_turn(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
+    show(view, Feature.PHASE, 1.0, state.phase)
+    show(view, Feature.TURN, 1.0, seats_from(rules, seat, state.turn))
+    show(view, Feature.ACTOR, 1.0, seats_from(rules, seat, state.actor))
+    if state.surge_drawer != NOBODY:
+        show(view, Feature.SURGE, 1.0, seats_from(rules, seat, state.surge_drawer))
+    if state.roll:
+        show(view, Feature.ROLL, 1.0, state.roll - 1)
+    if state.face != NOBODY:
+        show(view, Feature.FACE, 1.0, state.face)
+    show(view, Feature.MOVED, state.moved)
+    show(view, Feature.TRAIL_START, state.trail_start / SPACES)
+    show(view, Feature.TRAIL_LENGTH, state.trail_length / (DIE_SIDES + 1))
+    show(view, Feature.PASSED_GO, state.passed_go)
+    show(view, Feature.ENDING, state.turn_is_ending)
+    show(view, Feature.OFFERS, copies(rules.trade_offers - state.offers_made))
+    show(view, Feature.CLOCK, state.turns / rules.max_turns)
+    if state.partner != NOBODY:
+        show(view, Feature.PARTNER, 1.0, seats_from(rules, seat, state.partner))
+        show_all(view, Feature.GIVEN_LOCATION, state.given[:LOCATIONS])
+        show_all(view, Feature.ASKED_LOCATION, state.asked[:LOCATIONS])
+        show_counts(view, Feature.GIVEN_CARD, state.given[LOCATIONS:])
+        show_counts(view, Feature.ASKED_CARD, state.asked[LOCATIONS:])
+
+
+@kernel
+def show_road_ahead(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
+    origin = state.position[seat]
+    furthest = steps_taken(state, origin, DIE_SIDES)
+    for pips in range(DIE_SIDES):
+        space = ahead(origin, min(pips + 1, furthest))
+        change = landing_hp(state, rules, seat, space) * (1 / HP_SCALE)
+        is_chest = GROUND[space] == Ground.CHEST and not state.stormed[space]
+        effects = (max(change, 0.0), min(max(-change, 0.0), 1.0), 1.0 * can_be_claimed(state, space), 1.0 * is_chest)
+        for effect in range(len(effects)):
+            show(view, Feature.AHEAD, effects[effect], pips, effect)
+            if seat == state.turn and state.roll == pips + 1:
+                show(view, Feature.LANDING, effects[effect], effect)

@@ -1,0 +1,15 @@
+"""`royale` as a PettingZoo environment."""
+
+from typing import Any
+
+from stormenv.envs.aec import TableEnv
+
+__all__ = ["env", "raw_env"]
+
+
+def env(**options: Any) -> TableEnv:
+    """Takes `render_mode`, `observation`, `max_cycles`, `rules` and the game's options."""
+    return TableEnv("royale-v0", **options)
+
+
+raw_env = env
