@@ -1,0 +1,1 @@
+"""Matches, statistics, ratings and reports. This package is handed agents and loads none."""

@@ -1,0 +1,143 @@
+"""Playing a fixed list of games to their ends."""
+
+import traceback
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from stormagents.agent import Agent
+from stormenv import Batch, Game, State
+from stormenv.core import engine
+from stormenv.core.jit import kernel
+from stormenv.core.records import Array, Record
+from stormenv.core.state import as_id
+
+
+@dataclass(frozen=True)
+class Played:
+    """Finished games. Their luck and their actions are enough to walk them again."""
+
+    game: Game
+    seed: int
+    purpose: str
+    deals: Array
+    """(games,): each game's id in its batch. Games with one id have the same luck."""
+    seating: Array
+    """(games, num_players): which of the agents sat in each seat."""
+    states: Array
+    returns: Array
+    """(games, num_players)"""
+    actions: Array
+    """Every action that was a real choice, game after game."""
+    actors: Array
+    """The seat that took each of `actions`."""
+    starts: Array
+    """(games + 1,): where each game begins in `actions`."""
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.starts)
+
+    def endings(self) -> list[str]:
+        ending = self.game.definition.ending
+        return [ending(State(self.game, state.tobytes())) if ending else "finished" for state in self.states]
+
+
+class Foul(Exception):
+    """An agent raised an error or broke the rules in one row of the games under way."""
+
+    def __init__(self, row: int, what: str) -> None:
+        super().__init__(what)
+        self.row = int(row)
+        self.played: Played | None = None
+        """The games, as far as that row's had got."""
+
+    @classmethod
+    def raised(cls, row: int, error: BaseException) -> "Foul":
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        text = f": {error}" if str(error) else ""
+        return cls(row, f"raised {type(error).__name__}{text} ({frame.filename}, line {frame.lineno})")
+
+
+def play(game: Game, agents: Sequence[Any], seating: Array, deals: Array, seed: int, purpose: str) -> Played:
+    """Play one game for each of `deals`, with `agents[seating[game, seat]]` in each seat."""
+    batch = Batch(game, len(deals), seed, autoreset=False, purpose=purpose, threads=1)
+    batch.deal(np.arange(len(deals)), deals)
+    log = [np.zeros((3, 0), np.int32)]
+
+    def so_far() -> Played:
+        rows, actors, actions = np.concatenate(log, axis=1)
+        order = np.argsort(rows, kind="stable")
+        starts = np.concatenate([[0], np.bincount(rows, minlength=len(deals)).cumsum()])
+        states = batch.games.states
+        returns = returns_of(game, states)
+        return Played(game, seed, purpose, deals, seating, states, returns, actions[order], actors[order], starts)
+
+    while len(rows := np.flatnonzero(batch.to_move >= 0)):
+        seats = batch.to_move[rows]
+        deciders = seating[rows, seats]
+        actions = np.empty(len(rows), np.int64)
+        try:
+            for index, agent in enumerate(agents):
+                if (theirs := deciders == index).any():
+                    actions[theirs] = _legal_actions(agent, batch, rows[theirs])
+        except Foul as foul:
+            foul.played = so_far()
+            raise
+        log.append(np.array([rows, seats, actions], np.int32))
+        batch.step(actions, rows)
+    return so_far()
+
+
+def returns_of(game: Game, states: Array) -> Array:
+    """(len(states), num_players), in double precision where a batch's rewards are single."""
+    returns = np.empty((len(states), game.num_players))
+    _write_returns(states, game.rules, returns)
+    return returns
+
+
+def _legal_actions(agent: Any, batch: Batch, rows: Array) -> Array:
+    batched = getattr(type(agent), "act_batch", None) is not Agent.act_batch and hasattr(agent, "act_batch")
+    if not batched:
+        return np.array([_legal(_act(agent, batch, row), batch, row) for row in rows])
+    given = _act_batch(agent, batch, rows)
+    if given.shape != rows.shape:
+        raise Foul(rows[0], f"gave an array of shape {given.shape} from act_batch for {len(rows)} games")
+    in_range = given.dtype.kind in "iu" and given.min() >= 0 and given.max() < batch.game.num_actions
+    if in_range and batch.masks[rows, given].all():
+        return given
+    return np.array([_legal(action, batch, row) for action, row in zip(given.tolist(), rows, strict=True)])
+
+
+def _act(agent: Any, batch: Batch, row: int) -> Any:
+    try:
+        return agent.act(batch.state(row))
+    except (Exception, SystemExit) as error:
+        raise Foul.raised(row, error) from error
+
+
+def _act_batch(agent: Any, batch: Batch, rows: Array) -> Array:
+    try:
+        return np.asarray(agent.act_batch(batch, rows.copy()))
+    except (Exception, SystemExit) as error:
+        if len(rows) > 1:  # halve the rows, to find a game that causes it
+            for half in np.array_split(rows, 2):
+                _act_batch(agent, batch, half)
+        raise Foul.raised(rows[0], error) from error
+
+
+def _legal(action: Any, batch: Batch, row: int) -> int:
+    number = as_id(action)
+    if number is None or not 0 <= number < batch.game.num_actions or not batch.masks[row, number]:
+        kind = "played an illegal move" if number is not None else "gave something that is not an action's id"
+        raise Foul(row, f"{kind}: {batch.state(row).refusal(action)}")
+    return number
+
+
+@kernel
+def _write_returns(states: Array, rules: Record, returns: Array) -> None:
+    for row in range(len(states)):
+        for seat in range(rules.num_players):
+            returns[row, seat] = engine.seat_return(states[row], rules, seat)
