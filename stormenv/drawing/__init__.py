@@ -1,0 +1,56 @@
+"""Pictures of positions. A game draws one `Scene`, which becomes pixels, SVG or a frame of an animation."""
+
+import os
+import pkgutil
+from collections.abc import Iterable
+
+import numpy as np
+
+from stormenv.core.atomic import write_atomically
+from stormenv.core.errors import InputError, shown
+from stormenv.core.records import CHANCE, Array
+from stormenv.core.state import State
+from stormenv.drawing.parts import typewritten
+from stormenv.drawing.raster import animate, rasterise
+from stormenv.drawing.scene import Form, Guide, Panel, Part, Rect, Scene
+from stormenv.drawing.vector import scene_svg
+
+__all__ = ["Form", "Guide", "Panel", "Part", "Rect", "Scene", "picture", "scene_of", "svg", "write_gif"]
+
+MOST_FRAMES = 300
+
+
+def scene_of(state: State) -> Scene:
+    """The game's drawing of the position, or its `describe()` if the game has no drawing."""
+    draw = state.game.definition.draw
+    if draw is None:
+        return Scene([typewritten(state.describe())])
+    return (pkgutil.resolve_name(draw) if isinstance(draw, str) else draw)(state)
+
+
+def picture(state: State, scale: float = 1.0) -> Array:
+    """(height, width, 3) bytes of red, green and blue. Every position of one game has the same size."""
+    return np.array(rasterise(scene_of(state), _checked("scale", scale, 0.1, 4)))
+
+
+def svg(state: State) -> str:
+    return scene_svg(scene_of(state))
+
+
+def write_gif(
+    states: Iterable[State], path: str | os.PathLike[str], *, scale: float = 0.75, seconds: float = 0.5
+) -> None:
+    """Animate positions, `seconds` apart. Chance nodes are skipped, and a long game is thinned to MOST_FRAMES."""
+    scale, seconds = _checked("scale", scale, 0.1, 2), _checked("seconds", seconds, 0.02, 60)
+    given = [state.clone() for state in states]
+    if not given:
+        raise InputError("there are no positions to animate")
+    frames = [state for state in given[:-1] if state.to_move != CHANCE] + given[-1:]
+    kept = np.linspace(0, len(frames) - 1, min(len(frames), MOST_FRAMES)).round().astype(int)
+    write_atomically(path, animate([scene_of(frames[index]) for index in kept], scale, seconds))
+
+
+def _checked(name: str, value: float, low: float, high: float) -> float:
+    if not isinstance(value, int | float) or not low <= value <= high:
+        raise InputError(f"{name} must be a number from {low} to {high}, not {shown(value)}")
+    return value
