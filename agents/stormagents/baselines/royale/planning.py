@@ -1,0 +1,84 @@
+"""The heuristic's look-ahead: it plays out the rest of its turn on copies of the state, with the game's own rules."""
+
+from stormagents.baselines.royale.judgement import win_chance
+from stormenv.core.jit import kernel
+from stormenv.core.moves import MOVES
+from stormenv.core.records import Record
+from stormenv.core.scratch import local_copy, local_record
+from stormenv.games.royale import combat, turn
+from stormenv.games.royale.actions import Act
+from stormenv.games.royale.board import location_at
+from stormenv.games.royale.health import final_return, lose_hp, players_left
+from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.state import Jail, Phase, RoyaleState, in_game
+
+
+@kernel
+def chance_after(taste: Record, state: RoyaleState, rules: RoyaleRules, action: int, index: int) -> float:
+    """The player's chance of winning if it takes this action, then makes the best of its move and its action die."""
+    after = local_copy(state)
+    if action == Act.END or action == Act.JAIL_ROLL:
+        after.turn_is_ending = 1
+    elif action == Act.JAIL_PAY:
+        lose_hp(after, after.turn, turn.BAIL)
+        after.jail[after.turn] = Jail.FREE
+    elif action == Act.MOVE:
+        turn.move(after, rules, after.turn)
+    elif Act.BANDAGE <= action <= Act.STINK_BOMB:
+        combat.use_action_die(after, rules, action, index)
+        turn.forget_action_die(after)
+    else:
+        combat.use_card(after, rules, action, index)
+    owed = settle(taste, after)
+    best = best_use_of_die(taste, after, rules, owed)
+    if after.roll and can_go_on(after, rules):
+        turn.move(after, rules, after.turn)
+        owed += settle(taste, after)
+        best = max(best, best_use_of_die(taste, after, rules, owed))
+    return best
+
+
+@kernel
+def best_use_of_die(taste: Record, state: RoyaleState, rules: RoyaleRules, owed: float) -> float:
+    """The best chance from using the action die now and then moving or, once the move is made, from letting it lapse."""
+    options = local_record(MOVES)
+    options.count = 0
+    best = 0.0
+    going_on = can_go_on(state, rules)
+    if going_on:
+        combat.allow_action_die(state, rules, options)
+    if not (going_on and state.roll):
+        best = chance_at_end(taste, local_copy(state), rules, owed)
+    for position in range(options.count):
+        after = local_copy(state)
+        combat.use_action_die(after, rules, options.block[position], options.index[position])
+        more = 0.0
+        if after.roll and can_go_on(after, rules):
+            turn.move(after, rules, after.turn)
+            more = settle(taste, after)
+        best = max(best, chance_at_end(taste, after, rules, owed + more))
+    return best
+
+
+@kernel
+def chance_at_end(taste: Record, state: RoyaleState, rules: RoyaleRules, owed: float) -> float:
+    """End the turn on a copy, and judge it."""
+    turn.forget_dice(state)
+    if state.turns + 1 == rules.max_turns:
+        return (final_return(state, rules, state.turn) * (rules.num_players - 1) + 1) / rules.num_players
+    return win_chance(taste, state, rules, state.turn, owed + taste.storm_card * state.passed_go)
+
+
+@kernel
+def can_go_on(state: RoyaleState, rules: RoyaleRules) -> bool:
+    return not state.turn_is_ending and in_game(state, state.turn) and players_left(state, rules) > 1
+
+
+@kernel
+def settle(taste: Record, state: RoyaleState) -> float:
+    """Answer a landing's question on a copy. A claim is made. A draw is skipped, and its worth to the player returned."""
+    phase, state.phase = state.phase, Phase.MAIN
+    if phase == Phase.CLAIM:
+        state.owner[location_at(state.position[state.actor])] = state.actor
+    worth = taste.loot_card if phase == Phase.LOOT_DRAW else taste.storm_card if phase == Phase.STORM_DRAW else 0.0
+    return worth if state.actor == state.turn else -worth / 2
