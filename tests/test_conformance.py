@@ -7,6 +7,8 @@ GAMES = [
     ("royale", {}),
     ("royale", {"num_players": 7, "max_hp": 3, "trade_offers": 9, "trade_size": 32, "max_walls": 32}),
     ("royale", {"num_players": 2, "max_hp": 99, "max_turns": 60, "storm_cost": 15, "observation": "grid"}),
+    ("chasers", {}),
+    ("chasers", {"preset": "mini"}),
 ]
 
 

@@ -6,12 +6,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from stormagents.agent import Agent
     from stormagents.evaluating import evaluate
+    from stormagents.ppo.networks import Network
     from stormagents.specs import load
-    from stormagents.training import train
+    from stormagents.training import resume, train
 
-__all__ = ["Agent", "evaluate", "load", "train"]
+__all__ = ["Agent", "Network", "evaluate", "load", "resume", "train"]
 
-_HOMES = {"Agent": "agent", "evaluate": "evaluating", "load": "specs", "train": "training"}
+_HOMES = {
+    "Agent": "agent",
+    "evaluate": "evaluating",
+    "load": "specs",
+    "resume": "training",
+    "train": "training",
+    "Network": "ppo.networks",
+}
 
 
 def __getattr__(name: str) -> Any:

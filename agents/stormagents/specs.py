@@ -1,18 +1,146 @@
 """Agents from the text that names them."""
 
 import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from stormagents.agent import Agent
 from stormagents.baselines import scripted_player, scripts_for
-from stormenv import Game
+from stormagents.imports import find_attribute
+from stormagents.ppo.run_folder import RunFolder
+from stormenv import Game, State
 from stormenv.core.errors import InputError, shown, suggest
 from stormenv.core.registry import versioned
 
+if TYPE_CHECKING:
+    from stormagents.ppo.checkpoint import Checkpoint
 
-def load(spec: str | os.PathLike[str], game: Game, seed: int = 0, *, deterministic: bool = False) -> Agent:
-    """The agent that `spec` names, ready to play `game`."""
+Spec = str | os.PathLike[str]
+
+PRETRAINED = Path(__file__).with_name("pretrained")
+"""Each file is `<game id>.ppo-v<n>.safetensors`."""
+
+
+def load(spec: Spec, game: Game, seed: int = 0, *, deterministic: bool = False, trust: bool = False) -> Agent:
+    """The agent that `spec` names, ready to play `game`.
+
+    `deterministic` makes a network take its likeliest action. `trust` allows files that run code when they are loaded.
+    """
     text = os.fspath(spec)
-    if versioned(text) in scripts_for(game):
-        return scripted_player(versioned(text), game, seed)
-    known = [name.removesuffix("-v0") for name in scripts_for(game)]
-    raise InputError(f"no agent or file is called {shown(text)}; {suggest(text, known)}")
+    name = versioned(text)
+    if name in scripts_for(game):
+        return scripted_player(name, game, seed)
+    if name == "optimal-v0":
+        from stormagents.baselines.optimal import Optimal
+
+        return Optimal(game, seed)
+    if match := re.fullmatch(r"mcts(?:-v0)?(?::(.*))?", text.strip().lower()):
+        from stormagents.baselines.mcts import Mcts
+
+        return Mcts(game, _simulations(match[1] or ""), seed)
+    if match := re.fullmatch(r"openspiel_mcts(?:-v0)?(?::(.*))?", text.strip().lower()):
+        from stormagents.baselines.openspiel import OpenSpielMcts
+
+        return OpenSpielMcts(game, _simulations(match[1] or ""), seed)
+    if text.lower().endswith(".zip") and os.path.isfile(text):  # noqa: PTH113
+        if not trust:
+            raise InputError(
+                f"{text} is a Stable-Baselines3 file, and loading one can run any code; allow it with --trust"
+            )
+        from stormagents.ppo.sb3_agent import load_zip
+
+        return load_zip(Path(text), game, seed, deterministic)
+    if checkpoint := checkpoint_of(text, game):
+        from stormagents.ppo.agent import NetworkAgent
+
+        bundled = checkpoint.path.parent == PRETRAINED
+        about = {"name": _bundled_name(checkpoint.path) if bundled else text, "sha256": checkpoint.sha256()}
+        network = checkpoint.network(game, trust=trust)
+        return NetworkAgent(network, checkpoint.facts, game, seed, deterministic=deterministic, **about)
+    if re.fullmatch(r"[\w.]+:\w+", text):
+        return _users_agent(text, game, seed)
+    known = [*(each.removesuffix("-v0") for each in scripts_for(game)), "mcts:1000", "optimal", "ppo"]
+    raise InputError(f"no agent or file is called {text[:200]!r}; {suggest(text, known)}")
+
+
+def checkpoint_of(spec: Spec, game: Game | None = None) -> "Checkpoint | None":
+    """The checkpoint of a file, of a run folder (its best) or, given the game, of `ppo`."""
+    text = os.fspath(spec)
+    path = Path(os.path.expanduser(text))  # noqa: PTH111
+    if re.fullmatch(r"ppo(-v\d+)?", name := text.strip().lower()):
+        if game is None:
+            return None
+        if not (versions := [file for file in _bundled(game) if name in ("ppo", _bundled_name(file))]):
+            raise InputError(f"there is no bundled agent {name} for {game.id}")
+        path = versions[-1]
+    elif not text or not os.path.exists(path) or path.suffix.lower() == ".zip":  # noqa: PTH110
+        return None
+    elif path.is_dir():
+        path = RunFolder(path).best_so_far()
+    from stormagents.ppo.checkpoint import Checkpoint
+
+    return Checkpoint.read(path)
+
+
+def game_of(spec: Spec) -> Game | None:
+    """The game and options that a checkpoint or a run was trained on."""
+    checkpoint = checkpoint_of(spec)
+    return checkpoint.own_game() if checkpoint else None
+
+
+def checkpoints_of(run_folder: Spec) -> list[tuple[int, Path]]:
+    return RunFolder(Path(run_folder).expanduser()).checkpoints()
+
+
+def has_bundled(game: Game) -> bool:
+    """Whether `ppo` can play the game with these options."""
+    try:
+        checkpoint = checkpoint_of("ppo", game)
+        return bool(checkpoint and checkpoint.seen_as(game))
+    except InputError:
+        return False
+
+
+def _bundled(game: Game) -> list[Path]:
+    files = PRETRAINED.glob(f"{game.id}.ppo-v*.safetensors")
+    return sorted(files, key=lambda file: int(_bundled_name(file).removeprefix("ppo-v")))
+
+
+def _bundled_name(file: Path) -> str:
+    return file.name.split(".")[1]
+
+
+def _simulations(text: str) -> int:
+    if not re.fullmatch(r"\s*\d(_?\d){0,11}\s*", text):
+        raise InputError(f"mcts takes a whole number of simulations, as in mcts:1000, not {shown(text)}")
+    return int(text)
+
+
+def _users_agent(reference: str, game: Game, seed: int) -> Agent:
+    make = find_attribute(reference)
+    try:
+        made = make(game, seed)
+    except Exception as error:
+        raise InputError(f"{reference}(game, seed) raised {type(error).__name__}: {error}") from error
+    if not callable(getattr(made, "act", None)):
+        raise InputError(f"{reference} returned {shown(made)}, which has no act(state)")
+    if not isinstance(made, Agent):
+        return _Adopted(made, reference)
+    if made.name == Agent.name:
+        made.name = reference
+    return made
+
+
+class _Adopted(Agent):
+    """Any object with `act`, as an Agent. Its other methods show through."""
+
+    def __init__(self, inner: Any, name: str) -> None:
+        self.inner = inner
+        self.name = name
+        for optional in ("act_batch", "probabilities"):
+            if hasattr(inner, optional):
+                setattr(self, optional, getattr(inner, optional))
+
+    def act(self, state: State) -> int:
+        return self.inner.act(state)

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stormenv.core import stepping
-from stormenv.core.encoding import Encoding
 from stormenv.core.engine import DEAL
 from stormenv.core.errors import IllegalAction, InputError, shown
 from stormenv.core.fields import require
@@ -116,13 +115,13 @@ class Batch:
             self.games.states[chosen] = start.record
         return self._advance(chosen, numbers)
 
-    def observe(self, rows: ArrayLike, seats: ArrayLike, encoding: Encoding | None = None) -> Array:
-        """Each row as the seat beside it sees it."""
-        encoding = encoding or self.game.encoding
+    def observe(self, rows: ArrayLike, seats: ArrayLike, encoding: str | None = None) -> Array:
+        """Each row as the seat beside it sees it, in the game's encoding unless another is named."""
+        layout = self.game.encoding_named(encoding or self.game.encoding.name)
         chosen, viewers = self._rows_and_seats(rows, seats)
-        cells = np.empty((len(chosen), encoding.size), np.float32)
-        stepping.observe_rows(self.games.states, self.game.rules, encoding.places, chosen, viewers, cells)
-        return cells.reshape(len(chosen), *encoding.shape)
+        cells = np.empty((len(chosen), layout.size), np.float32)
+        stepping.observe_rows(self.games.states, self.game.rules, layout.places, chosen, viewers, cells)
+        return cells.reshape(len(chosen), *layout.shape)
 
     def potentials(self, rows: ArrayLike, seats: ArrayLike) -> Array:
         require(self.game.definition.potential, f"{self.game.id} has no potential")

@@ -164,6 +164,16 @@ def observe_rows(states: Array, rules: Record, places: Record, rows: Array, seat
 
 
 @kernel
+def mask_rows(states: Array, rules: Record, rows: Array, masks: Array) -> None:
+    moves = local_record(MOVES)
+    for position in range(len(rows)):
+        state = states[rows[position]]
+        engine.list_moves(state, rules, moves)
+        for choice in range(moves.count):
+            masks[position, engine.move_id(state, rules, moves, choice)] = True
+
+
+@kernel
 def potential_rows(states: Array, rules: Record, rows: Array, seats: Array, out: Array) -> None:
     for position in range(len(rows)):
         out[position] = contract.potential(states[rows[position]], rules, seats[position])

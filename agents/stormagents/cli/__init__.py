@@ -33,10 +33,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Bad input exits with status 2 and one message."""
     try:
         app(arguments, prog_name="stormenv")
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, FloatingPointError) as error:
         from stormenv.core.errors import InputError
 
-        if not isinstance(error, InputError | OSError):
+        if not isinstance(error, InputError | OSError | FloatingPointError):
             raise
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,85 @@
+"""The processes that torchrun started, or this one alone. Alone, nothing here imports torch."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from stormenv.core.records import Array
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+@dataclass(frozen=True)
+class Cluster:
+    rank: int = 0
+    size: int = 1
+
+    @property
+    def leads(self) -> bool:
+        """Only the leader writes files and prints."""
+        return self.rank == 0
+
+    def device(self, name: str) -> str:
+        return f"cuda:{os.environ['LOCAL_RANK']}" if name == "cuda" and self.size > 1 else name
+
+    def sum(self, values: Array) -> Array:
+        if self.size == 1:
+            return values
+        import torch
+
+        total = torch.from_numpy(values.copy())
+        torch.distributed.all_reduce(total)
+        return total.numpy()
+
+    def sum_in_place(self, tensors: Iterable["Tensor"]) -> None:
+        """Sum each tensor over the ranks, in one message."""
+        if self.size == 1:
+            return
+        import torch
+
+        parts = list(tensors)
+        joined = torch.cat([part.ravel() for part in parts])
+        torch.distributed.all_reduce(joined)
+        for part, total in zip(parts, joined.split([part.numel() for part in parts]), strict=True):
+            part.copy_(total.view_as(part))
+
+    def gather(self, value: Any) -> list[Any]:
+        """Every rank's value, on every rank."""
+        if self.size == 1:
+            return [value]
+        import torch
+
+        values = [None] * self.size
+        torch.distributed.all_gather_object(values, value)
+        return values
+
+
+@contextlib.contextmanager
+def join_cluster() -> Iterator[Cluster]:
+    """Join the other ranks if torchrun started this process."""
+    if int(os.environ.get("WORLD_SIZE", 1)) == 1 or "MASTER_ADDR" not in os.environ:
+        yield Cluster()
+        return
+    import torch
+    import torch.distributed as dist
+
+    is_ours = not dist.is_initialized()
+    if is_ours:
+        store, rank, size = next(dist.rendezvous("env://"))
+        # The store outlives a restart, and the addresses that dead workers left in it would hang the new ones.
+        store = dist.PrefixStore(f"stormenv/{_attempt(store, rank)}", store)
+        backend = "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
+        dist.init_process_group(backend, store=store, rank=rank, world_size=size)
+    try:
+        yield Cluster(dist.get_rank(), dist.get_world_size())
+    finally:
+        if is_ours:
+            dist.destroy_process_group()
+
+
+def _attempt(store: Any, rank: int) -> int:
+    """How many times this rank has joined before. Ranks restart together, so they agree."""
+    return store.add(f"stormenv/joined/{rank}", 1)

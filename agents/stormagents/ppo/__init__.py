@@ -1,0 +1,1 @@
+"""PPO self-play: networks, checkpoints, rollouts, the league and the trainer."""

@@ -1,0 +1,157 @@
+"""MaskablePPO with each seat of each game as its own trajectory, and an update that touches only legal actions."""
+
+import math
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.utils import explained_variance, update_learning_rate
+from torch import Tensor
+
+from stormagents.cluster import Cluster
+from stormagents.ppo.buffer import Decisions
+from stormagents.ppo.config import Config
+from stormagents.ppo.networks import Choices, Network, all_values, log_softmax, row_sums
+from stormagents.ppo.policy import Policy, give_spaces
+from stormagents.ppo.rollouts import Diverged
+from stormenv import Game
+from stormenv.core.records import MAX_SEATS, Array
+
+OTHER_SEATS_WEIGHT = 0.5
+"""The weight of the other seats' values, together, in the value loss. The decider's own has weight 1."""
+
+
+class Minibatch(NamedTuple):
+    positions: Array
+    count: float
+    """Its size over all ranks, like `mean` and `spread`, which are its advantages'."""
+    mean: float
+    spread: float
+
+
+class SelfPlayPPO(MaskablePPO):
+    policy: Policy
+
+    def __init__(self, config: Config, game: Game, cluster: Cluster) -> None:
+        scheduled = {"n_envs", "learning_rate", "clip_range", "clip_range_vf", "ent_coef"}
+        super().__init__(
+            Policy,
+            None,  # type: ignore[arg-type]
+            policy_kwargs=Policy.arguments(game, config.policy, config.seed),
+            device=cluster.device(config.device),
+            _init_setup_model=False,
+            **config.ppo.model_dump(exclude=scheduled),
+        )
+        self.config = config
+        self.cluster = cluster
+        self.rng = np.random.default_rng([config.seed, cluster.rank, 1])
+        give_spaces(self, game)
+        self._setup_model()
+
+    def _setup_model(self) -> None:
+        """Unlike the stock set-up, this seeds no global generator and makes no buffer."""
+        self._setup_lr_schedule()
+        arguments: Any = (self.observation_space, self.action_space, self.lr_schedule)
+        self.policy = Policy(*arguments, **self.policy_kwargs).to(self.device)
+        self.network.fast = self.config.precision == "bfloat16"
+
+    @property
+    def network(self) -> Network:
+        return self.policy.network
+
+    @property
+    def progress(self) -> float:
+        return min(self.num_timesteps / self.config.total_steps, 1.0)
+
+    def train(self, decisions: Decisions) -> dict[str, float]:  # type: ignore[override]
+        """PPO's update on the finished decisions. Returns its diagnostics."""
+        ppo = self.config.ppo
+        update_learning_rate(self.policy.optimizer, learning_rate := ppo.learning_rate.at(self.progress))
+        advantages = decisions.advantages(self.gamma, self.gae_lambda)
+        finished = decisions.finished()
+        seen: dict[str, list[float]] = defaultdict(list)
+
+        for minibatch in self._minibatches(finished, advantages):
+            loss, measures = self._loss(decisions, advantages, minibatch)
+            self.policy.optimizer.zero_grad()
+            loss.backward()
+            figures = torch.stack(list(measures.values())).detach()
+            self.cluster.sum_in_place([figures, *self._gradients()])
+            norm = torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm, foreach=True)
+            for name, figure in zip((*measures, "gradient_norm"), (*figures.tolist(), norm.item()), strict=True):
+                if not math.isfinite(figure):
+                    raise Diverged(f"the {name.replace('_', ' ')} is {figure}")
+                seen[name].append(figure)
+            if self.target_kl is not None and seen["approx_kl"][-1] > 1.5 * self.target_kl:
+                break
+            self.policy.optimizer.step()
+
+        curves = {name: float(np.mean(figures)) for name, figures in seen.items()} | {"learning_rate": learning_rate}
+        if len(finished) > 1:
+            guesses = decisions.values[finished, 0]
+            curves["explained_variance"] = explained_variance(guesses, guesses + advantages[finished, 0])
+        return {f"train/{name}": figure for name, figure in curves.items()}
+
+    def _minibatches(self, finished: Array, advantages: Array) -> list[Minibatch]:
+        """Every epoch's. They are of near-equal size, so none is a leftover of one, and each rank has as many."""
+        count = math.ceil(self.config.ppo.rollout / self.config.ppo.batch_size)
+        parts = [p for _ in range(self.n_epochs) for p in np.array_split(self.rng.permutation(finished), count)]
+        own = [advantages[part, 0].astype(np.float64) for part in parts]
+        moments = self.cluster.sum(np.array([(len(each), each.sum(), each @ each) for each in own]))
+        minibatches = []
+        for part, (size, total, squares) in zip(parts, moments.tolist(), strict=True):
+            if self.normalize_advantage and size > 1:
+                spread = math.sqrt(max(squares - total**2 / size, 0) / (size - 1)) + 1e-8
+                minibatches.append(Minibatch(part, size, total / size, spread))
+            elif size:
+                minibatches.append(Minibatch(part, size, 0.0, 1.0))
+        return minibatches
+
+    def _loss(self, decisions: Decisions, advantages: Array, minibatch: Minibatch) -> tuple[Tensor, dict[str, Tensor]]:
+        """This rank's share of the minibatch's loss, and of each diagnostic."""
+        ppo, positions, size = self.config.ppo, minibatch.positions, len(minibatch.positions)
+
+        def column(array: Array) -> Tensor:
+            return torch.from_numpy(array).index_select(0, torch.from_numpy(positions)).to(self.device)
+
+        def mean(values: Tensor) -> Tensor:
+            return values.sum() / minibatch.count
+
+        choices = Choices.of(decisions.masks[positions], self.device)
+        logits, values = self.network(column(decisions.observations), choices)
+        log_chances = log_softmax(logits, choices.rows, size)
+        chances = log_chances.exp()
+        taken = choices.actions == column(decisions.actions).index_select(0, choices.rows)
+        log_ratio = row_sums(log_chances * taken, choices.rows, size) - column(decisions.log_probs)
+
+        raw, clip_range, ratio = column(advantages), ppo.clip_range.at(self.progress), log_ratio.exp()
+        advantage = (raw[:, 0] - minibatch.mean) / minibatch.spread
+        policy_loss = -mean(torch.min(advantage * ratio, advantage * ratio.clamp(1 - clip_range, 1 + clip_range)))
+
+        change = all_values(values) - column(decisions.values)
+        if ppo.clip_range_vf is not None:
+            change = change.clamp(-ppo.clip_range_vf.at(self.progress), ppo.clip_range_vf.at(self.progress))
+        errors, others = (change - raw).square(), column(decisions.seats)[:, None] - 1
+        is_other = torch.arange(MAX_SEATS - 1, device=self.device) < others
+        value_loss, others_loss = mean(errors[:, 0]), mean(errors[:, 1:] * is_other / others.clamp(min=1))
+        entropy = -mean(chances * log_chances)
+
+        loss = policy_loss - ppo.ent_coef.at(self.progress) * entropy
+        loss = loss + self.vf_coef * (value_loss + OTHER_SEATS_WEIGHT * others_loss)
+        measures = {
+            "policy_gradient_loss": policy_loss,
+            "value_loss": value_loss,
+            "entropy": entropy,
+            "approx_kl": mean(ratio - 1 - log_ratio),
+            "clip_fraction": mean((ratio - 1).abs() > clip_range),
+        }
+        if weight := self.config.imitation.weight.at(self.progress):
+            agreement = row_sums(chances * column(decisions.taught)[choices], choices.rows, size)
+            loss = loss - weight * mean((agreement + 1e-6).log())
+            measures["teacher_agreement"] = mean(agreement)
+        return loss, measures | {"loss": loss}
+
+    def _gradients(self) -> list[Tensor]:
+        return [parameter.grad for parameter in self.policy.parameters() if parameter.grad is not None]

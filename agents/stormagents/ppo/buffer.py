@@ -1,0 +1,119 @@
+"""The learner's decisions, in one flat list. Each links to the same seat's next decision in the same game."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from stormenv import Game
+from stormenv.core.jit import kernel
+from stormenv.core.records import MAX_SEATS, Array
+
+OPEN = -1
+"""The seat has neither decided again nor finished."""
+CLOSED = -2
+"""It was the seat's last decision, and `final` holds what followed."""
+
+
+def columns(game: Game) -> dict[str, tuple[tuple[int, ...], type]]:
+    """What is kept of a decision. Values have a column a seat, starting from the decider."""
+    return {
+        "observations": (game.encoding.shape, np.float32),
+        "masks": ((game.num_actions,), np.bool_),
+        "taught": ((game.num_actions,), np.bool_),
+        "actions": ((), np.int64),
+        "log_probs": ((), np.float32),
+        "values": ((MAX_SEATS,), np.float32),
+        "potentials": ((), np.float32),
+        "seats": ((), np.int64),
+        "following": ((), np.int64),
+        "final": ((MAX_SEATS,), np.float32),
+        "rewards": ((), np.float32),
+    }
+
+
+class Decisions:
+    """An open decision at the end of a rollout waits for the next one, and meanwhile lends its value to the one before."""
+
+    observations: Array
+    masks: Array
+    taught: Array
+    """The actions that an imitated teacher rates best."""
+    actions: Array
+    log_probs: Array
+    values: Array
+    potentials: Array
+    """The decider's potential, with the shaping weight applied."""
+    seats: Array
+    """How many play at that table."""
+    following: Array
+    final: Array
+    """After a closed decision: the decider's value (0 unless truncated), then the other seats' returns."""
+    rewards: Array
+
+    def __init__(self, game: Game, capacity: int) -> None:
+        self.names = tuple(columns(game))
+        for name, (shape, dtype) in columns(game).items():
+            setattr(self, name, np.zeros((capacity, *shape), dtype))
+        self.count = 0
+
+    def extend(self, count: int) -> slice:
+        """Room for new open decisions."""
+        added = slice(self.count, self.count + count)
+        self.count += count
+        self.following[added] = OPEN
+        self.rewards[added] = 0
+        return added
+
+    def finished(self) -> Array:
+        """The decisions that can be learned from."""
+        return np.flatnonzero(self.following[: self.count] != OPEN)
+
+    def advantages(self, gamma: float, gae_lambda: float) -> Array:
+        """GAE along each seat's own decisions. Column 0 is the decider's; the rest train the other seats' values."""
+        advantages = np.zeros((self.count, MAX_SEATS), np.float32)
+        _estimate(self.following, self.rewards, self.potentials, self.values, self.final, gamma, gae_lambda, advantages)
+        return advantages
+
+    def keep_open(self) -> Array:
+        """Drop all but the open decisions. Return each old position's new one."""
+        kept = np.flatnonzero(self.following[: self.count] == OPEN)
+        moved = np.full(self.count + 1, OPEN)
+        moved[kept] = np.arange(len(kept))
+        self.restore({name: getattr(self, name)[kept] for name in self.names})
+        return moved
+
+    def saved(self) -> dict[str, Array]:
+        return {name: getattr(self, name)[: self.count].copy() for name in self.names}
+
+    def restore(self, saved: Mapping[str, Array]) -> None:
+        self.count = len(saved["following"])
+        for name in self.names:
+            getattr(self, name)[: self.count] = saved[name]
+        self.following[: self.count] = OPEN
+
+
+@kernel
+def _estimate(
+    following: Array,
+    rewards: Array,
+    potentials: Array,
+    values: Array,
+    final: Array,
+    gamma: float,
+    gae_lambda: float,
+    advantages: Array,
+) -> None:
+    for decision in range(len(advantages) - 1, -1, -1):
+        after = following[decision]
+        if after == OPEN:
+            continue
+        for seat in range(MAX_SEATS):
+            if after == CLOSED:
+                future = final[decision, seat]
+            else:
+                future = values[after, seat] + gae_lambda * advantages[after, seat]
+            if seat == 0:
+                # Potential-based shaping (Ng, Harada and Russell, 1999). The potential after the end is 0.
+                future += 0 if after == CLOSED else potentials[after]
+                future = rewards[decision] + gamma * future - potentials[decision]
+            advantages[decision, seat] = future - values[decision, seat]

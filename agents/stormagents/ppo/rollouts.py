@@ -1,0 +1,163 @@
+"""Playing the games that the learner learns from."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from stormagents.agent import MixedAgent
+from stormagents.ppo.buffer import Decisions
+from stormagents.cluster import Cluster
+from stormagents.ppo.config import Config
+from stormagents.ppo.league import LEARNER, League
+from stormagents.ppo.networks import Choices, Network, all_values
+from stormagents.ppo.sampling import sample
+from stormagents.ppo.tables import Tables
+from stormenv import Batch, Game
+from stormenv.core.records import Array
+
+
+class Diverged(FloatingPointError):
+    """The network's numbers are no longer finite."""
+
+
+class Rollouts:
+    """One rank's games. They go on from one rollout to the next."""
+
+    def __init__(
+        self, config: Config, games: Sequence[Game], league: League, teacher: MixedAgent | None, cluster: Cluster
+    ) -> None:
+        self.league = league
+        self.teacher = teacher
+        self.length = config.ppo.rollout
+        self.reward_scale = config.reward_scale or 1.0
+        self.device = torch.device(cluster.device(config.device))
+        self.rng = np.random.default_rng([config.seed, cluster.rank])
+        self.shaping = 0.0
+        self.teaching = False
+
+        n_envs = config.ppo.n_envs
+        self.decisions = Decisions(games[0], self.length + n_envs * (1 + max(game.num_players for game in games)))
+        self.tables = []
+        for game, ids in zip(games, np.array_split(np.arange(n_envs) + cluster.rank * n_envs, len(games)), strict=True):
+            settings = {"purpose": "train", "stride": n_envs * cluster.size, "threads": config.threads}
+            batch = Batch(game, len(ids), config.seed, False, config.max_cycles, **settings)  # type: ignore[arg-type]
+            self.tables.append(Tables(batch, league, self.rng))
+            self.tables[-1].deal(np.arange(len(ids)), ids)
+
+    def collect(self, network: Network) -> Array:
+        """Add exactly `length` learner decisions to the buffer. Return the returns of the learner seats that finished."""
+        returns = []
+        goal = self.decisions.count + self.length
+        with torch.inference_mode():
+            while self.decisions.count < goal:
+                returns += self._tick(network, goal - self.decisions.count)
+        return np.concatenate(returns)
+
+    def drop_finished(self) -> None:
+        moved = self.decisions.keep_open()
+        for tables in self.tables:
+            tables.latest = moved[tables.latest]
+
+    def seated(self) -> Array:
+        """How many seats each player holds."""
+        players = np.concatenate([tables.players.ravel() for tables in self.tables])
+        return np.bincount(players, minlength=self.league.next_player)
+
+    def _tick(self, network: Network, room: int) -> list[Array]:
+        """One move in nearly every game. Of the snapshots only the most awaited moves, so that its batch is large."""
+        deciders = [tables.deciders() for tables in self.tables]
+        actions = [np.full(len(each), -1) for each in deciders]
+        waiting = np.bincount(np.concatenate(deciders), minlength=self.league.next_player)
+
+        def rows_of(player: int) -> list[Array]:
+            return [np.flatnonzero(each == player) for each in deciders]
+
+        def give(rows: list[Array], chosen: Array) -> None:
+            for theirs, their_rows in zip(actions, rows, strict=True):
+                theirs[their_rows], chosen = chosen[: len(their_rows)], chosen[len(their_rows) :]
+
+        if waiting[LEARNER]:
+            rows = _first(rows_of(LEARNER), room)
+            give(rows, self._learner_actions(network, rows))
+        for player, agent in self.league.agents.items():
+            for tables, theirs, their_rows in zip(self.tables, actions, rows_of(player), strict=True):
+                if len(their_rows):
+                    theirs[their_rows] = agent.act_batch(tables.batch, their_rows)
+        snapshot = max(self.league.snapshots, key=lambda player: waiting[player], default=None)
+        if snapshot is not None and waiting[snapshot] * 4 > waiting[LEARNER]:
+            rows = rows_of(snapshot)
+            give(rows, self._act(self.league.snapshots[snapshot], *self._views(rows))[0])
+
+        returns = []
+        for tables, theirs in zip(self.tables, actions, strict=True):
+            moving = np.flatnonzero(theirs >= 0)
+            last_value = functools.partial(self._last_value, network, tables.batch)
+            result = tables.batch.step(theirs[moving], moving)
+            returns.append(tables.settle(result, self.decisions, self.reward_scale, last_value))
+        return returns
+
+    def _learner_actions(self, network: Network, rows: list[Array]) -> Array:
+        decisions, start = self.decisions, self.decisions.count
+        for tables, their_rows in zip(self.tables, rows, strict=True):
+            batch, added = tables.batch, decisions.extend(len(their_rows))
+            tables.link(decisions, their_rows, added)
+            np.take(batch.observations, their_rows, axis=0, out=decisions.observations[added], mode="clip")
+            np.take(batch.masks, their_rows, axis=0, out=decisions.masks[added], mode="clip")
+            decisions.seats[added] = tables.seats
+            decisions.potentials[added] = self._potentials(batch, their_rows, batch.to_move[their_rows])
+            if self.teacher and self.teaching:
+                chances = self.teacher.distributions(batch.game, batch.games.states, their_rows)
+                decisions.taught[added] = chances >= chances.max(axis=1, keepdims=True)
+        new = slice(start, decisions.count)
+        decisions.actions[new], decisions.log_probs[new], decisions.values[new] = self._act(
+            network, decisions.observations[new], decisions.masks[new]
+        )
+        return decisions.actions[new]
+
+    def _views(self, rows: list[Array]) -> tuple[Array, Array]:
+        pairs = list(zip(self.tables, rows, strict=True))
+        observations = np.concatenate([tables.batch.observations[each] for tables, each in pairs])
+        return observations, np.concatenate([tables.batch.masks[each] for tables, each in pairs])
+
+    def _act(self, network: Network, observations: Array, masks: Array) -> tuple[Array, Array, Array]:
+        choices = Choices.of(masks, self.device)
+        logits, values = network(torch.from_numpy(observations).to(self.device), choices)
+        keys = self.rng.integers(2**63, size=len(masks))
+        picks, log_probs = sample(logits.cpu().numpy(), choices.rows.cpu().numpy(), keys)
+        if not np.isfinite(log_probs).all():
+            raise Diverged("the policy's logits are not finite")
+        return choices.actions.cpu().numpy()[picks], log_probs, all_values(values).cpu().numpy()
+
+    def _potentials(self, batch: Batch, rows: Array, seats: Array) -> Array | float:
+        return batch.potentials(rows, seats) * (self.shaping * self.reward_scale) if self.shaping else 0.0
+
+    def _last_value(self, network: Network, batch: Batch, rows: Array, seats: Array) -> Array:
+        """A truncated seat goes on, in thought, from its own last view."""
+        views = torch.from_numpy(batch.last_views[rows, seats]).to(self.device)
+        values = all_values(network(views, Choices.of(np.zeros((1, 1), bool), self.device))[1])
+        return values[:, 0].cpu().numpy() + self._potentials(batch, rows, seats)
+
+    def saved(self) -> dict[str, Any]:
+        return {
+            "rng": self.rng.bit_generator.state,
+            "decisions": self.decisions.saved(),
+            "tables": [tables.saved() for tables in self.tables],
+        }
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        self.rng.bit_generator.state = saved["rng"]
+        self.decisions.restore(saved["decisions"])
+        for tables, theirs in zip(self.tables, saved["tables"], strict=True):
+            tables.restore(theirs)
+
+
+def _first(parts: list[Array], count: int) -> list[Array]:
+    """The first `count` items of the parts taken together."""
+    kept = []
+    for part in parts:
+        kept.append(part[:count])
+        count -= len(kept[-1])
+    return kept

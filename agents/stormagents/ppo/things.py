@@ -1,0 +1,53 @@
+"""Which features belong to the things that each action names, worked out from a game's named blocks."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+import numpy as np
+
+from stormenv import Game
+
+MOST_FEATURES_A_BLOCK = 12
+"""A block with more numbers than this for each thing, such as a plane for each seat's view of a space, is left out."""
+
+
+class Things:
+    """Tables with a row for each action.
+
+    `cells` are the observation's cells about the things that the action names, where `present` is 1. A column means the
+    same for every thing of one kind. `identities` flags the action's block, the action itself and each thing it names.
+    """
+
+    def __init__(self, game: Game) -> None:
+        facts = _cells_by_thing(game)
+        columns: dict[Hashable, int] = {}
+        labels: dict[Hashable, int] = {}
+        cells, identities = [], []
+        for span in game.actions.spans:
+            for action, indices in enumerate(np.ndindex(span.shape), span.start):
+                named = [(axis.kind, axis.things[i]) for axis, i in zip(span.axes, indices, strict=True) if axis.kind]
+                about = {key: cell for thing in named for key, cell in facts[thing].items()}
+                cells += [(action, columns.setdefault(key, len(columns)), cell) for key, cell in about.items()]
+                own = [] if named else [action]
+                identities += [(action, labels.setdefault(x, len(labels))) for x in (span.block.name, *named, *own)]
+
+        self.cells = np.zeros((game.num_actions, max(len(columns), 1)), np.int64)
+        self.present = np.zeros(self.cells.shape, np.float32)
+        for action, column, cell in cells:
+            self.cells[action, column], self.present[action, column] = cell, 1
+        self.identities = np.zeros((game.num_actions, len(labels)), np.float32)
+        for action, label in identities:
+            self.identities[action, label] = 1
+
+
+def _cells_by_thing(game: Game) -> dict[Hashable, dict[Hashable, int]]:
+    """For each (kind, thing), its cells, keyed by what they say about any thing of that kind."""
+    facts: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
+    for span in game.encoding.layout.spans:
+        for position, axis in enumerate(span.axes):
+            if axis.kind is None or span.size > MOST_FEATURES_A_BLOCK * len(axis.labels):
+                continue
+            for cell, indices in enumerate(np.ndindex(span.shape), span.start):
+                rest = indices[:position] + indices[position + 1 :]
+                facts[axis.kind, axis.things[indices[position]]][span.block.name, position, rest] = cell
+    return facts
