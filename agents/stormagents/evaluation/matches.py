@@ -1,11 +1,97 @@
 """One agent in each seat in turn, with copies of an opponent in the rest."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from stormagents.evaluation.playing import play
+from stormagents.evaluation.entrants import Entrant
+from stormagents.evaluation.luck import luck_in
+from stormagents.evaluation.playing import Played, play
+from stormagents.evaluation.statistics import win_share
+from stormagents.evaluation.values import Values
 from stormenv import Game
+from stormenv.core.records import Array
+from stormenv.core.state import checked_whole
+
+MAX_GAMES = 10**9
+AGENT, OPPONENT = 0, 1
+
+_CHUNKS = 8
+"""A match is cut into this many chunks, so that workers can share it, while they stay within the sizes below."""
+_SMALLEST_CHUNK, _LARGEST_CHUNK = 32, 1024
+
+
+class Part(NamedTuple):
+    """One chunk of a match, played."""
+
+    numbers: Array
+    """Each game's place in the match."""
+    played: Played
+    seats: Array
+    returns: Array
+    """The agent's."""
+    corrected: Array | None
+
+
+@dataclass(frozen=True)
+class Match:
+    """The games are fixed before play. In game n the agent has seat n mod num_players."""
+
+    game: Game
+    agent: Entrant
+    opponent: Entrant
+    games: int
+    seed: int = 0
+    purpose: str = "test"
+    values: Values | None = None
+    """Correct for luck with these."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "games", whole_rotations(self.games, self.game.num_players))
+
+    @property
+    def chunks(self) -> range:
+        """The first game of each chunk."""
+        return chunks_of(self.games, self.game.num_players)
+
+    @property
+    def plays_in_any_order(self) -> bool:
+        return self.agent.plays_in_any_order and self.opponent.plays_in_any_order
+
+    def play_chunk(self, chunk: int) -> Part:
+        first = self.chunks[chunk]
+        return self.play(np.arange(first, min(first + self.chunks.step, self.games)))
+
+    def play(self, numbers: Array) -> Part:
+        """Play the numbered games. The result depends on nothing else."""
+        sides = (self.agent, self.opponent)
+        agents = agents_for(sides, self.seed, f"{self.purpose} {numbers[0]}")
+        seats = numbers % self.game.num_players
+        seating = np.where(np.arange(self.game.num_players) == seats[:, None], AGENT, OPPONENT)
+        deals = numbers // games_per_deal(self.game)
+        played = play(self.game, agents, [side.name for side in sides], seating, deals, self.seed, self.purpose)
+        returns = played.returns[seating == AGENT]
+        corrected = None if self.values is None else returns - luck_in(played, agents, seats, self.values)
+        return Part(numbers, played, seats, returns, corrected)
+
+
+def games_per_deal(game: Game) -> int:
+    """A rotation shares its luck, but not in a co-operative game, where a team of copies would replay one game."""
+    return 1 if game.cooperative else game.num_players
+
+
+def whole_rotations(games: int, rotation: int, name: str = "games") -> int:
+    return -(-checked_whole(name, games, 1, MAX_GAMES) // rotation) * rotation
+
+
+def chunks_of(games: int, rotation: int) -> range:
+    return range(0, games, whole_rotations(min(max(-(-games // _CHUNKS), _SMALLEST_CHUNK), _LARGEST_CHUNK), rotation))
+
+
+def agents_for(entrants: Sequence[Entrant], seed: int, chunk: str) -> list[Any]:
+    return [entrant.for_chunk(seed, f"{chunk} {place}") for place, entrant in enumerate(entrants)]
 
 
 class Score(NamedTuple):
@@ -15,13 +101,8 @@ class Score(NamedTuple):
 
 def score(agent: Any, opponent: Any, game: Game, games: int, seed: int = 0, purpose: str = "test") -> Score:
     """A quick, raw result, with no interval."""
-    players = game.num_players
-    count = -(-games // players) * players
-    total = 0.0
-    for first in range(0, count, 1024):
-        numbers = np.arange(first, min(first + 1024, count))
-        seating = (np.arange(players) != numbers[:, None] % players).astype(np.int64)
-        deals = numbers if game.cooperative else numbers // players
-        total += float(play(game, (agent, opponent), seating, deals, seed, purpose).returns[seating == 0].sum())
-    mean = total / count
-    return Score(mean, None if game.cooperative else (mean * (players - 1) + 1) / players)
+    match = Match(game, Entrant.of(agent), Entrant.of(opponent), games, seed, purpose)
+    firsts = range(0, match.games, _LARGEST_CHUNK)
+    parts = (match.play(np.arange(first, min(first + firsts.step, match.games))) for first in firsts)
+    mean = sum(float(part.returns.sum()) for part in parts) / match.games
+    return Score(mean, win_share(game, mean))

@@ -10,9 +10,14 @@ import numpy as np
 from stormagents.agent import Agent
 from stormenv import Batch, Game, State
 from stormenv.core import engine
+from stormenv.core.errors import InputError
 from stormenv.core.jit import kernel
-from stormenv.core.records import Array, Record
+from stormenv.core.records import MAX_BLOCKS, Array, Record
+from stormenv.core.replay import Replay
+from stormenv.core.scratch import local_ints
 from stormenv.core.state import as_id
+
+_LONGEST_COMPLAINT = 2000
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,7 @@ class Played:
     game: Game
     seed: int
     purpose: str
+    names: tuple[str, ...]
     deals: Array
     """(games,): each game's id in its batch. Games with one id have the same luck."""
     seating: Array
@@ -35,6 +41,10 @@ class Played:
     """The seat that took each of `actions`."""
     starts: Array
     """(games + 1,): where each game begins in `actions`."""
+    offered: Array
+    """(agents, action blocks): at how many of each agent's decisions an action of each block was legal."""
+    lows: Array
+    """(games, num_players): the lowest potential at which each seat had to decide; infinite if the game has none."""
 
     @property
     def lengths(self) -> Array:
@@ -44,6 +54,32 @@ class Played:
         ending = self.game.definition.ending
         return [ending(State(self.game, state.tobytes())) if ending else "finished" for state in self.states]
 
+    def taken(self) -> Array:
+        """Like `offered`: how often each agent took an action of each block."""
+        deciders = self.seating[np.repeat(np.arange(len(self.deals)), self.lengths), self.actors]
+        cells = deciders * self.offered.shape[1] + self.game.rules.action_block[self.actions]
+        return np.bincount(cells, minlength=self.offered.size).reshape(self.offered.shape)
+
+    def replay(self, row: int, decisions: int | None = None, **notes: Any) -> Replay:
+        """One of the games, or its first `decisions`."""
+        actions = self.actions[self.starts[row] : self.starts[row + 1]][:decisions].tolist()
+        deal, names = int(self.deals[row]), [self.names[index] for index in self.seating[row]]
+        notes = {"seats": names, "seed": self.seed, "purpose": self.purpose, "deal": deal, **notes}
+        return Replay.from_actions(self.game, actions, seed=self.seed, purpose=self.purpose, game_id=deal, notes=notes)
+
+    def fault(self, row: int, what: str, decisions: int | None = None) -> "AgentFault":
+        """The error for what an agent did after a game's first `decisions`, or after all so far."""
+        what = what if len(what) <= _LONGEST_COMPLAINT else f"{what[:_LONGEST_COMPLAINT]}..."
+        replay = self.replay(row, decisions, fault=what)
+        state = replay.states()[-1]
+        number = 1 + (self.lengths[row] if decisions is None else decisions)
+        return AgentFault(
+            f"{self.names[self.seating[row, state.to_move]]} {what}\n"
+            f"It was in seat {state.to_move} at decision {number} of {self.purpose} game {self.deals[row]} "
+            f"of {self.game.id}, with seed {self.seed}, in this position:\n{state.describe()}",
+            replay,
+        )
+
 
 class Foul(Exception):
     """An agent raised an error or broke the rules in one row of the games under way."""
@@ -51,8 +87,6 @@ class Foul(Exception):
     def __init__(self, row: int, what: str) -> None:
         super().__init__(what)
         self.row = int(row)
-        self.played: Played | None = None
-        """The games, as far as that row's had got."""
 
     @classmethod
     def raised(cls, row: int, error: BaseException) -> "Foul":
@@ -61,31 +95,59 @@ class Foul(Exception):
         return cls(row, f"raised {type(error).__name__}{text} ({frame.filename}, line {frame.lineno})")
 
 
-def play(game: Game, agents: Sequence[Any], seating: Array, deals: Array, seed: int, purpose: str) -> Played:
+class AgentFault(InputError):
+    """An agent raised an error or broke the rules. `replay` is the game up to that decision."""
+
+    def __init__(self, message: str, replay: Replay) -> None:
+        super().__init__(message)
+        self.replay = replay
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return AgentFault, (str(self), self.replay)
+
+
+def play(
+    game: Game, agents: Sequence[Any], names: Sequence[str], seating: Array, deals: Array, seed: int, purpose: str
+) -> Played:
     """Play one game for each of `deals`, with `agents[seating[game, seat]]` in each seat."""
     batch = Batch(game, len(deals), seed, autoreset=False, purpose=purpose, threads=1)
     batch.deal(np.arange(len(deals)), deals)
     log = [np.zeros((3, 0), np.int32)]
+    offered = np.zeros((len(agents), len(game.definition.actions)), np.int64)
+    lows = np.full(seating.shape, np.inf)
 
     def so_far() -> Played:
         rows, actors, actions = np.concatenate(log, axis=1)
         order = np.argsort(rows, kind="stable")
-        starts = np.concatenate([[0], np.bincount(rows, minlength=len(deals)).cumsum()])
-        states = batch.games.states
-        returns = returns_of(game, states)
-        return Played(game, seed, purpose, deals, seating, states, returns, actions[order], actors[order], starts)
+        return Played(
+            game=game,
+            seed=seed,
+            purpose=purpose,
+            names=tuple(names),
+            deals=deals,
+            seating=seating,
+            states=batch.games.states,
+            returns=returns_of(game, batch.games.states),
+            actions=actions[order],
+            actors=actors[order],
+            starts=np.concatenate([[0], np.bincount(rows, minlength=len(deals)).cumsum()]),
+            offered=offered,
+            lows=lows,
+        )
 
     while len(rows := np.flatnonzero(batch.to_move >= 0)):
         seats = batch.to_move[rows]
         deciders = seating[rows, seats]
+        _count_offers(batch.games.progress, batch.games.legal, game.rules.action_block, rows, deciders, offered)
+        if game.definition.potential:
+            lows[rows, seats] = np.minimum(lows[rows, seats], batch.potentials(rows, seats))
         actions = np.empty(len(rows), np.int64)
         try:
             for index, agent in enumerate(agents):
                 if (theirs := deciders == index).any():
                     actions[theirs] = _legal_actions(agent, batch, rows[theirs])
         except Foul as foul:
-            foul.played = so_far()
-            raise
+            raise so_far().fault(foul.row, str(foul)) from foul.__cause__
         log.append(np.array([rows, seats, actions], np.int32))
         batch.step(actions, rows)
     return so_far()
@@ -141,3 +203,14 @@ def _write_returns(states: Array, rules: Record, returns: Array) -> None:
     for row in range(len(states)):
         for seat in range(rules.num_players):
             returns[row, seat] = engine.seat_return(states[row], rules, seat)
+
+
+@kernel
+def _count_offers(progress: Array, legal: Array, blocks: Array, rows: Array, deciders: Array, offered: Array) -> None:
+    counted_for = local_ints(MAX_BLOCKS)
+    for position in range(len(rows)):
+        for choice in range(progress[rows[position]].legal_count):
+            block = blocks[legal[rows[position], choice]]
+            if counted_for[block] != position + 1:
+                counted_for[block] = position + 1
+                offered[deciders[position], block] += 1

@@ -1,0 +1,93 @@
+"""Options that several commands share."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from stormenv import Game
+
+SPECS = "random, greedy, heuristic, mcts:N, optimal, ppo, a checkpoint, a run folder or my_module:make_agent"
+
+GameName = Annotated[
+    str | None, typer.Option("--game", metavar="NAME", help="The game. [default: a checkpoint's, or else royale]")
+]
+Players = Annotated[int | None, typer.Option("--players", metavar="N", help="The number of players.")]
+Rules = Annotated[Path | None, typer.Option("--rules", metavar="FILE", help="A YAML file of the game's options.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One of the game's options. It may be repeated.")
+]
+Seed = Annotated[int, typer.Option("--seed", metavar="S", help="Fixes the dice and the agents' choices.")]
+Deterministic = Annotated[bool, typer.Option("--deterministic", help="Networks take their likeliest move.")]
+Trust = Annotated[bool, typer.Option("--trust", help="Load a Stable-Baselines3 .zip, which can run any code.")]
+Workers = Annotated[int, typer.Option("--workers", metavar="N", help="Processes to play in. It changes no result.")]
+JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the result as JSON.")]
+Report = Annotated[Path | None, typer.Option("--report", metavar="FILE.html", help="Write a page that opens offline.")]
+CsvFile = Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Write a row for each game.")]
+
+
+def choose_game(
+    agents: Sequence[str], name: str | None, players: int | None, rules: Path | None, settings: list[str] | None = None
+) -> "Game":
+    """The game that the flags ask for. What they leave open comes from the first checkpoint among `agents`."""
+    from stormagents import specs
+    from stormagents.evaluation.provenance import changed_options
+    from stormenv import Game
+    from stormenv.core.errors import InputError, shown
+    from stormenv.core.options import read_rules
+    from stormenv.core.registry import find_definition, game_ids
+    from stormenv.core.settings import validate
+    from stormenv.core.yamlfile import Document, parse_yaml
+
+    stored = next(filter(None, (specs.game_of(agent) for agent in agents if agent.strip().lower() != "self")), None)
+    definition = find_definition(name if name is not None else stored.id if stored else game_ids()[0])
+    document = Document({}) if rules is None else read_rules(rules)
+    for setting in settings or ():
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, not {shown(setting)}")
+        document.put(tuple(key.strip().split(".")), parse_yaml(value, "--set", numbered=False))
+    if players is not None:
+        document.put(("num_players",), Document(players, {(): "--players"}))
+    if stored and stored.id == definition.id:
+        for key, option in changed_options(stored).items():
+            if key not in document.data:
+                document.put((key,), Document(option, {(): "the checkpoint's options"}))
+    return Game(definition, validate(definition.options, document))
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar on a terminal's standard error. It has no thread of its own, since workers are forked under it."""
+    from rich import progress
+    from rich.console import Console
+
+    from stormagents.evaluation.tables import printable
+
+    console = Console(stderr=True)
+    title = progress.TextColumn("{task.description}", markup=False)
+    columns = (title, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    with progress.Progress(
+        *columns,
+        console=console,
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+        speed_estimate_period=3600,
+    ) as bar:
+        task = bar.add_task("Loading", total=None)
+
+        def show(doing: str, done: int, total: int) -> None:
+            (bar.update if done else bar.reset)(task, description=printable(doing), completed=done, total=total)
+            bar.refresh()
+
+        yield show
+
+
+def print_written(*paths: Path | None) -> None:
+    if written := [str(path) for path in paths if path is not None]:
+        print(f"\nWrote {', '.join(written)}")

@@ -1,0 +1,95 @@
+"""`stormenv evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stormagents.cli import common
+
+
+def command(
+    agent: Annotated[str, typer.Argument(metavar="AGENT", help=f"One of {common.SPECS}.")],
+    more: Annotated[list[str] | None, typer.Argument(metavar="--opponents SPEC", hidden=True)] = None,
+    game: common.GameName = None,
+    players: common.Players = None,
+    rules: common.Rules = None,
+    settings: common.Settings = None,
+    opponents: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SPEC ...",
+            help="Copies of each take the other seats in turn, as partners in a co-operative game. `self` is the "
+            "agent. [default: the baselines, after self in a co-operative game]",
+        ),
+    ] = None,
+    games: Annotated[int, typer.Option(metavar="N", help="For each opponent; rounded up to whole rotations.")] = 2000,
+    seed: common.Seed = 0,
+    against: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="Give this agent the same games, and report the difference.")
+    ] = None,
+    luck: Annotated[
+        str,
+        typer.Option(
+            metavar="VALUES",
+            help="Also correct for luck, with these values: fitted (on separate games), critic (the agent's), solver, "
+            "or a checkpoint.",
+        ),
+    ] = "none",
+    fit_games: Annotated[int | None, typer.Option(metavar="N", help="Games for --luck fitted to learn from.")] = None,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="On a solvable game, give the exact score and the costliest mistakes.")
+    ] = False,
+    deterministic: common.Deterministic = False,
+    trust: common.Trust = False,
+    workers: common.Workers = 1,
+    json: common.JsonFile = None,
+    report: common.Report = None,
+    csv: common.CsvFile = None,
+    replays: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save the first games, the closest win and the worst loss.")
+    ] = None,
+    max_replays: Annotated[int | None, typer.Option(metavar="N", help="How many first games. [default: 100]")] = None,
+) -> None:
+    """Play an agent in every seat against each opponent, and give its results with 95% intervals."""
+    from rich.console import Console
+
+    from stormagents.evaluating import evaluate
+    from stormagents.evaluation import files, tables
+    from stormenv.core.errors import InputError, shown
+
+    if more and not opponents:  # an option takes one value, so the rest of `--opponents A B C` arrives as arguments
+        raise InputError(f"unexpected argument {shown(more[0])}; name opponents after --opponents")
+    opponents = [*opponents, *(more or ())] if opponents else None
+    agents = [agent, *filter(None, [against]), *(opponents or ())]
+    files.check_outputs([json, report, csv], replays, [*agents, luck, rules])
+    limits = {"fit_games": fit_games, "max_replays": max_replays}
+    with common.progress_bar() as progress:
+        result = evaluate(
+            agent,
+            common.choose_game(agents, game, players, rules, settings),
+            opponents,
+            games,
+            seed,
+            against=against,
+            luck=luck,
+            exact=exact,
+            deterministic=deterministic,
+            trust=trust,
+            workers=workers,
+            report=report,
+            csv=csv,
+            replays=replays,
+            progress=progress,
+            **{name: limit for name, limit in limits.items() if limit is not None},
+        )
+    if json is not None:
+        files.write_json(json, result)
+    console = Console(highlight=False)
+    tables.print_result(result, tables.evaluation_tables(result), console)
+    if exact:
+        from stormagents.evaluation.exact import print_grade
+
+        console.print()
+        print_grade(result["exact"], console)
+    common.print_written(json, report, csv, replays)

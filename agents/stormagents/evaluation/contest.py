@@ -1,0 +1,64 @@
+"""Playing an agent's matches against each opponent, and passing every chunk to whatever keeps it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from stormagents.evaluation.files import PathLike, ReplayKeeper, Rows, file_label
+from stormagents.evaluation.matches import Match, Part
+from stormagents.evaluation.tally import Difference, Tally
+from stormagents.evaluation.workers import in_order
+
+Result = TypeVar("Result")
+
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how much of it is finished, and how much there is."""
+
+
+@dataclass(frozen=True)
+class Contest:
+    workers: int = 1
+    progress: Progress | None = None
+    rows: Rows | None = None
+    replays: PathLike | None = None
+    max_replays: int = 0
+
+    def chunks(self, title: str, work: Callable[[int], Result], firsts: range, any_order: bool) -> Iterator[Result]:
+        """Every chunk's result, in order. This is the one place where work is shared out."""
+        if self.progress:
+            self.progress(title, 0, firsts.stop)
+        results = in_order(work, len(firsts), self.workers if any_order else 1)
+        for result, first in zip(results, firsts, strict=True):
+            yield result
+            if self.progress:
+                self.progress(title, min(first + firsts.step, firsts.stop), firsts.stop)
+
+    def run(self, opponent: str, matches: Sequence[Match]) -> dict[str, Any]:
+        """The result of one match, or of two on the same games, with the first's lead over the second."""
+        tallies, difference = [Tally(match) for match in matches], Difference(matches[0].game)
+        labels = [f"{file_label(match.agent.name)}-with-{file_label(opponent)}" for match in matches]
+        keepers = [self.replays and ReplayKeeper(self.replays, label, self.max_replays) for label in labels]
+        any_order = all(match.plays_in_any_order for match in matches)
+        for parts in self.chunks(opponent, partial(_play_all, matches), matches[0].chunks, any_order):
+            for match, part, tally, keeper in zip(matches, parts, tallies, keepers, strict=True):
+                endings = part.played.endings()
+                tally.add(part, endings)
+                if self.rows:
+                    self.rows.write_part(match.agent.name, opponent, part, endings)
+                if keeper:
+                    keeper.add(part)
+            if len(parts) > 1:
+                difference.add(*parts)
+        ours, *others = (
+            tally.result() | {"replays": keeper.result() if keeper else {}}
+            for tally, keeper in zip(tallies, keepers, strict=True)
+        )
+        result = {"opponent": opponent, **ours}
+        if others:
+            result |= {"against": others[0], "difference": difference.result(*tallies)}
+        return result
+
+
+def _play_all(matches: Sequence[Match], chunk: int) -> list[Part]:
+    return [match.play_chunk(chunk) for match in matches]

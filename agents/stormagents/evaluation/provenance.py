@@ -1,0 +1,70 @@
+"""What it takes to repeat a result."""
+
+import json
+import platform
+import shlex
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+import stormenv
+from stormenv import Game
+
+RESULT_FORMAT = 1
+
+
+def heading(game: Game, seed: int) -> dict[str, Any]:
+    return {
+        "game": game.id,
+        "options": game.options_dict(),
+        "seed": int(seed),
+        "cooperative": game.cooperative,
+        "changed_options": changed_options(game),
+    }
+
+
+def versions() -> dict[str, str]:
+    libraries = ["numpy", "numba", "scipy", *(["torch"] if "torch" in sys.modules else [])]
+    ours = {"stormenv": stormenv.__version__, "python": platform.python_version()}
+    return ours | {name: version(name) for name in libraries}
+
+
+def method(game: Game) -> dict[str, str]:
+    if game.cooperative:
+        return {
+            "games": "The agent takes each seat equally often, and every game has its own luck.",
+            "interval": "95%, Student's t over games.",
+        }
+    return {
+        "games": "Each deal of the luck is played once with the agent in each seat.",
+        "interval": "95%, over deals: Wilson's at the effective sample size for raw returns, and Student's t for "
+        "corrected returns and differences.",
+    }
+
+
+def changed_options(game: Game) -> dict[str, Any]:
+    """Few enough options to read, which give this game when the rest take their defaults."""
+    options = game.options_dict()
+    kept = dict(options)
+    for name in reversed(options):
+        fewer = {key: value for key, value in kept.items() if key != name}
+        try:
+            if game.definition.options.model_validate(fewer).model_dump(mode="json") == options:
+                kept = fewer
+        except ValueError:
+            continue
+    return kept
+
+
+def command(name: str, agents: Sequence[str], game: Game, **flags: Any) -> str:
+    """A command line, quoted for a POSIX shell. A flag that is None or False is left out."""
+    words = ["stormenv", name, *agents, "--game", game.id, "--players", str(game.num_players)]
+    for key, value in changed_options(game).items():
+        if key != "num_players":
+            words += ["--set", f"{key}={json.dumps(value, separators=(',', ': '))}"]
+    for key, value in flags.items():
+        if value is not None and value is not False:
+            values = [] if value is True else value if isinstance(value, list) else [value]
+            words += [f"--{key.replace('_', '-')}", *map(str, values)]
+    return shlex.join(words)

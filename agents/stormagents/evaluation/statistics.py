@@ -1,0 +1,115 @@
+"""Means and their 95% intervals. Every sample here is of independent deals, never of games that share their luck."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from stormenv import Game
+from stormenv.core.records import Array
+
+TAIL = 0.025
+_ROUNDING = 1e-9
+"""A spread below this is rounding error."""
+
+Interval = tuple[float, float]
+
+
+@dataclass
+class Moments:
+    """The count, mean and spread of a stream, merged a chunk at a time (Chan, Golub and LeVeque, 1983)."""
+
+    count: int = 0
+    mean: float = 0.0
+    squares: float = 0.0
+
+    @classmethod
+    def of(cls, values: Array) -> "Moments":
+        moments = cls()
+        moments.add(values)
+        return moments
+
+    def add(self, values: Array) -> None:
+        if len(values):
+            mean, share = float(np.mean(values)), len(values) / (self.count + len(values))
+            self.squares += float(np.sum((values - mean) ** 2)) + (mean - self.mean) ** 2 * self.count * share
+            self.mean += (mean - self.mean) * share
+            self.count += len(values)
+
+    @property
+    def variance(self) -> float:
+        variance = self.squares / max(self.count - 1, 1)
+        return variance if variance > _ROUNDING**2 else 0.0
+
+    @property
+    def error(self) -> float:
+        """The mean's standard error."""
+        return math.sqrt(self.variance / self.count)
+
+
+class Bounds(NamedTuple):
+    low: float
+    high: float
+
+
+def return_bounds(game: Game) -> Bounds | None:
+    """A loss and a sole win. A team's score has no bounds that the contract states."""
+    return None if game.cooperative else Bounds(-1 / (game.num_players - 1), 1.0)
+
+
+def win_share(game: Game, mean_return: float) -> float | None:
+    """The share of wins that a competitive return stands for. A win shared by k counts 1/k."""
+    if game.cooperative:
+        return None
+    return min(max(round((mean_return * (game.num_players - 1) + 1) / game.num_players, 12), 0.0), 1.0) + 0.0
+
+
+def raw_interval(sample: Moments, bounds: Bounds | None) -> Interval:
+    """Between bounds, Wilson's interval at the sample's effective size, which holds where wins or losses are rare."""
+    if bounds is None or not sample.variance:
+        return mean_interval(sample, bounds)
+    span = bounds.high - bounds.low
+    share = (sample.mean - bounds.low) / span
+    reach = _quantile(sample) * sample.error / span
+    weight = reach**2 / (share * (1 - share))  # z squared over the effective number of games
+    centre, half = (share + weight / 2) / (1 + weight), math.sqrt(reach**2 + weight**2 / 4) / (1 + weight)
+    wilson = bounds.low + span * (centre - half), bounds.low + span * (centre + half)
+    return _allowing_for_the_unseen(wilson, sample, bounds)
+
+
+def mean_interval(sample: Moments, bounds: Bounds | None) -> Interval:
+    """Student's interval, which keeps a width even if every deal came out the same."""
+    if bounds is None and sample.variance:
+        return student_interval(sample)
+    scale = max(abs(sample.mean), 1.0)
+    bounds = bounds or Bounds(sample.mean - scale, sample.mean + scale)
+    return _allowing_for_the_unseen(student_interval(sample), sample, bounds)
+
+
+def corrected_interval(corrected: Moments, raw: Moments, bounds: Bounds | None) -> Interval:
+    """Student's interval. It may be a point, if the correction removed a spread that the raw returns had."""
+    return student_interval(corrected) if raw.variance else mean_interval(corrected, bounds)
+
+
+def student_interval(sample: Moments) -> Interval:
+    half = _quantile(sample) * sample.error
+    return sample.mean - half, sample.mean + half
+
+
+def games_worth(game_variance: float, sample: Moments) -> float | None:
+    """How many raw games, each with its own luck, would give this standard error. None if no number would."""
+    return game_variance / sample.error**2 if sample.error and game_variance else None
+
+
+def _quantile(sample: Moments) -> float:
+    return float(stdtrit(max(sample.count - 1, 1), 1 - TAIL))
+
+
+def _allowing_for_the_unseen(interval: Interval, sample: Moments, bounds: Bounds) -> Interval:
+    """Widen an interval for deals at either bound that are just rare enough to have been missed."""
+    missed = 1 - TAIL ** (1 / sample.count)
+    low = max(min(interval[0], sample.mean + missed * (bounds.low - sample.mean)), bounds.low)
+    high = min(max(interval[1], sample.mean + missed * (bounds.high - sample.mean)), bounds.high)
+    return min(low, sample.mean), max(high, sample.mean)

@@ -1,0 +1,119 @@
+"""Results as tables of plain text, which the terminal and the report both show."""
+
+import json
+from typing import Any, NamedTuple
+
+from rich import box
+from rich.console import Console
+from rich.table import Column
+from rich.table import Table as RichTable
+from rich.text import Text
+
+Result = dict[str, Any]
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+
+def setting(result: Result) -> str:
+    """The game, its options and the seed, in a line."""
+    options = {key: json.dumps(value) for key, value in result["changed_options"].items() if key != "num_players"}
+    changed = [f"{key} {value if len(value) <= 30 else 'changed'}".replace('"', "") for key, value in options.items()]
+    players = result["options"]["num_players"]
+    return ", ".join([result["game"], f"{players} player{'s' * (players > 1)}", *changed, f"seed {result['seed']}"])
+
+
+def evaluation_tables(result: Result) -> list[Table]:
+    tables = _agent_tables(result, result["agent"], result["results"])
+    if result["against"] is not None:
+        theirs = [entry["against"] | {"opponent": entry["opponent"]} for entry in result["results"]]
+        tables += _agent_tables(result, result["against"], theirs)
+        tables.append(_differences(result))
+    return tables
+
+
+def seat_table(result: Result) -> Table:
+    seats = range(result["options"]["num_players"])
+    rows = [[entry["opponent"], *map(headline, entry["by_seat"])] for entry in result["results"]]
+    title = "Mean score by seat" if result["cooperative"] else "Win rate by seat"
+    return Table(title, [other_side(result), *(f"seat {seat}" for seat in seats)], rows)
+
+
+def other_side(result: Result) -> str:
+    return "partner" if result["cooperative"] else "opponent"
+
+
+def headline(estimate: Result) -> str:
+    """The win rate, or a team's score, with its interval."""
+    if estimate["win_rate"] is None:
+        return f"{estimate['mean_return']:.2f} {span(estimate['ci95'], '.2f')}"
+    return f"{estimate['win_rate']:.1%} {span(estimate['win_rate_ci95'], '.1%')}"
+
+
+def span(interval: list[float], style: str) -> str:
+    return f"[{interval[0]:{style}}, {interval[1]:{style}}]"
+
+
+def print_result(result: Result, tables: list[Table], console: Console) -> None:
+    console.print(Text(printable(setting(result))), soft_wrap=True)
+    for table in tables:
+        _print_table(table, console)
+
+
+def _print_table(table: Table, console: Console) -> None:
+    """Names are never read as markup, and figures are never cut to fit the terminal."""
+    first, *others = (Text(printable(cell)) for cell in table.header)
+    columns = [Column(first, overflow="fold", max_width=48), *(Column(cell, justify="right") for cell in others)]
+    shown = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for row in table.rows:
+        shown.add_row(*(Text(printable(cell)) for cell in row))
+    shown.width = console.measure(shown, options=console.options.update_width(10_000)).maximum
+    console.print(Text(f"\n{printable(table.title)}", "bold"), soft_wrap=True)
+    console.print(shown, crop=False)
+    if table.note:
+        console.print(Text(printable(table.note), "dim"), soft_wrap=True)
+
+
+def printable(text: str) -> str:
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
+def _agent_tables(result: Result, name: str, entries: list[Result]) -> list[Table]:
+    measures = ["mean score [95%]"] if result["cooperative"] else ["win rate [95%]", "mean return [95%]"]
+    raw = [[entry["opponent"], f"{entry['games']:,}", *_measures(entry)] for entry in entries]
+    note = "" if result["cooperative"] else f"A fair share of wins is {1 / result['options']['num_players']:.1%}."
+    if trained := result["agents"][name].get("trained_against"):
+        note = f"{note} It trained against {', '.join(map(str, trained))}.".strip()
+    tables = [Table(name, [other_side(result), "games", *measures], raw, note)]
+    if entries[0]["corrected"]:
+        rows = [[entry["opponent"], _worth(entry["corrected"]), *_measures(entry["corrected"])] for entry in entries]
+        title = f"{name}, corrected for luck (values: {entries[0]['corrected']['values']})"
+        note = "Worth: how many raw games, each with its own luck, would be as precise."
+        tables.append(Table(title, [other_side(result), "worth", *measures], rows, note))
+    return tables
+
+
+def _differences(result: Result) -> Table:
+    rows = []
+    for entry in result["results"]:
+        estimates = [each for each in (entry["difference"], entry["difference"]["corrected"]) if each]
+        rows.append([entry["opponent"], *(f"{e['mean_return']:+.3f} {span(e['ci95'], '+.3f')}" for e in estimates)])
+    header = [other_side(result), "difference [95%]", "corrected [95%]"][: len(rows[0])]
+    note = "Both played the same seats with the same luck. An interval that holds 0 does not tell them apart."
+    return Table(f"Mean return of {result['agent']} less that of {result['against']}", header, rows, note)
+
+
+def _measures(estimate: Result) -> list[str]:
+    if estimate["win_rate"] is None:
+        return [f"{estimate['mean_return']:.3f} {span(estimate['ci95'], '.3f')}"]
+    return [headline(estimate), f"{estimate['mean_return']:+.3f} {span(estimate['ci95'], '+.3f')}"]
+
+
+def _worth(estimate: Result) -> str:
+    if estimate["worth_games"] is None:
+        return "no variance" if estimate["standard_error"] == 0 else "-"
+    return f"{estimate['worth_games']:,.0f}"

@@ -1,0 +1,83 @@
+"""Sharing chunks of games among processes. A chunk is a pure function of its number, and results come back in order."""
+
+import collections
+import contextlib
+import multiprocessing
+import pickle
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+MAX_WORKERS = 1024
+
+_work: Callable[[int], Any]
+
+
+def in_order(work: Callable[[int], Result], chunks: int, workers: int) -> Iterator[Result]:
+    """`map(work, range(chunks))`, with only a few results in memory at a time."""
+    workers = min(workers, chunks)
+    method = _start_method(work) if workers > 1 else None
+    if method is None:
+        for chunk in range(chunks):
+            with one_torch_thread():
+                result = work(chunk)
+            yield result
+        return
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _start_worker, (work,))
+    try:
+        waiting: collections.deque[Future[Result]] = collections.deque()
+        for chunk in range(chunks):
+            waiting.append(pool.submit(_run, chunk))
+            if len(waiting) > 2 * workers:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    except BrokenProcessPool:
+        raise OSError("a worker process died, perhaps for lack of memory; try fewer workers") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextlib.contextmanager
+def one_torch_thread() -> Iterator[None]:
+    """A network's last digits can depend on its number of threads, and a forked process can only use one."""
+    torch = sys.modules.get("torch")
+    if torch is None:
+        yield
+        return
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _start_method(work: object) -> str | None:
+    """A fork needs no pickling, but CUDA and JAX do not survive one. None means that the work must stay here."""
+    if multiprocessing.current_process().daemon:
+        return None
+    torch = sys.modules.get("torch")
+    if sys.platform == "linux" and "jax" not in sys.modules and not (torch and torch.cuda.is_initialized()):
+        return "fork"
+    try:
+        pickle.dumps(work)
+    except Exception:  # users' agents refuse in many ways
+        return None
+    return "spawn"
+
+
+def _start_worker(work: Callable[[int], Any]) -> None:
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, with no traceback
+
+
+def _run(chunk: int) -> Any:
+    with one_torch_thread():
+        return _work(chunk)
