@@ -14,13 +14,13 @@ import stormenv
 from stormagents import specs
 from stormagents.agent import KeyedAgent
 from stormagents.baselines import scripts_for
+from stormagents.cluster import Cluster
 from stormagents.evaluation import files, provenance
-from stormagents.evaluation.contest import Contest, Progress
+from stormagents.evaluation.contest import ALONE, Contest, Progress
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.files import PathLike
 from stormagents.evaluation.matches import Match, whole_rotations
 from stormagents.evaluation.values import Borrowed, LookingAhead, Values
-from stormagents.evaluation.workers import MAX_WORKERS
 from stormenv import Game
 from stormenv.core.errors import InputError, shown
 from stormenv.core.luck import seed_key
@@ -52,19 +52,24 @@ def evaluate(
     replays: PathLike | None = None,
     max_replays: int = MAX_REPLAYS,
     progress: Progress | None = None,
+    cluster: Cluster = ALONE,
 ) -> dict[str, Any]:
     """Play `games` against each opponent, and return what `evaluate.py --json` writes.
 
     Agents are specs, or objects with `act`. `game` defaults to the one in the agent's checkpoint, and `opponents` to
     its baselines. `luck` is "fitted", "critic", "solver", a checkpoint, or an object with a critic's `values`.
+    With the `cluster` of `stormagents.cluster.join_cluster`, ranks share the games and the first writes the files.
     The other keywords are the command's flags.
     """
-    loader = Loader(_game_for(agent, game), seed, deterministic, trust)
+    loader = Loader(game_for(agent, game), seed, deterministic, trust)
     game, count = loader.game, whole_rotations(games, loader.game.num_players)
-    contest = Contest(checked_whole("workers", workers, 1, MAX_WORKERS), progress)
+    contest = Contest(workers, cluster, progress)
+    wants_curve = report is not None and is_run_folder(agent)
+    if not cluster.leads:
+        report = csv = replays = None
     max_replays = checked_whole("max_replays", max_replays, 0, 10**6)
     whole_rotations(fit_games, 1, "fit_games")
-    opponents = _default_opponents(game) if opponents is None else listed(opponents, "opponents")
+    opponents = default_opponents(game) if opponents is None else listed(opponents, "opponents")
     files.check_outputs([report, csv], replays, [agent, against, luck, *opponents])
 
     sides = [loader.entrant(each) for each in ([agent] if against is None else [agent, against])]
@@ -83,7 +88,7 @@ def evaluate(
         return dataclasses.replace(made, values=fit(made, fit_games, contest))
 
     extras = {}
-    with files.saving_faults(replays), files.csv_rows(csv, files.COLUMNS) as rows:
+    with files.saving_faults(replays, cluster.leads), files.csv_rows(csv, files.COLUMNS) as rows:
         if exact:
             from stormagents.evaluation.exact import grade
 
@@ -92,7 +97,7 @@ def evaluate(
         results = [
             keeping.run(name, [match(side, other) for side in sides]) for name, other in zip(names, others, strict=True)
         ]
-        if report is not None and is_run_folder(agent):
+        if wants_curve:
             extras["training"] = _training_curve(agent, loader, names, others, min(count, _CURVE_GAMES), contest)
 
     against = None if against is None else sides[1].name
@@ -183,7 +188,7 @@ def spread_checkpoints(run: PathLike, most: int) -> list[tuple[int, Path]]:
     ]
 
 
-def _game_for(agent: Any, game: Any) -> Game:
+def game_for(agent: Any, game: Any) -> Game:
     if game is None:
         game = specs.game_of(agent) if is_spec(agent) else getattr(agent, "game", None)
     if isinstance(game, str):
@@ -193,7 +198,7 @@ def _game_for(agent: Any, game: Any) -> Game:
     return game
 
 
-def _default_opponents(game: Game) -> list[str]:
+def default_opponents(game: Game) -> list[str]:
     baselines = [name.removesuffix("-v0") for name in scripts_for(game)] if game.num_players > 1 else []
     return [SELF, *baselines] if game.cooperative else baselines
 

@@ -60,7 +60,7 @@ def choose_game(
 
 
 @contextlib.contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, int, int], None]]:
     """A bar on a terminal's standard error. It has no thread of its own, since workers are forked under it."""
     from rich import progress
     from rich.console import Console
@@ -76,7 +76,7 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
         auto_refresh=False,
         transient=True,
         redirect_stdout=False,
-        disable=not console.is_terminal,
+        disable=not (wanted and console.is_terminal),
         speed_estimate_period=3600,
     ) as bar:
         task = bar.add_task("Loading", total=None)

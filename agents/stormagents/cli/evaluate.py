@@ -54,6 +54,7 @@ def command(
     """Play an agent in every seat against each opponent, and give its results with 95% intervals."""
     from rich.console import Console
 
+    from stormagents.cluster import join_cluster
     from stormagents.evaluating import evaluate
     from stormagents.evaluation import files, tables
     from stormenv.core.errors import InputError, shown
@@ -64,7 +65,7 @@ def command(
     agents = [agent, *filter(None, [against]), *(opponents or ())]
     files.check_outputs([json, report, csv], replays, [*agents, luck, rules])
     limits = {"fit_games": fit_games, "max_replays": max_replays}
-    with common.progress_bar() as progress:
+    with join_cluster() as cluster, common.progress_bar(cluster.leads) as progress:
         result = evaluate(
             agent,
             common.choose_game(agents, game, players, rules, settings),
@@ -81,8 +82,11 @@ def command(
             csv=csv,
             replays=replays,
             progress=progress,
+            cluster=cluster,
             **{name: limit for name, limit in limits.items() if limit is not None},
         )
+    if not cluster.leads:
+        return
     if json is not None:
         files.write_json(json, result)
     console = Console(highlight=False)

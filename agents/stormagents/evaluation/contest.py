@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+from stormagents.cluster import Cluster
 from stormagents.evaluation.files import PathLike, ReplayKeeper, Rows, file_label
 from stormagents.evaluation.matches import Match, Part
 from stormagents.evaluation.tally import Difference, Tally
-from stormagents.evaluation.workers import in_order
+from stormagents.evaluation.workers import MAX_WORKERS, across_ranks
+from stormenv.core.state import checked_whole
 
 Result = TypeVar("Result")
+
+ALONE = Cluster()
 
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how much of it is finished, and how much there is."""
@@ -19,16 +23,21 @@ Progress = Callable[[str, int, int], None]
 @dataclass(frozen=True)
 class Contest:
     workers: int = 1
+    cluster: Cluster = ALONE
     progress: Progress | None = None
     rows: Rows | None = None
     replays: PathLike | None = None
     max_replays: int = 0
 
+    def __post_init__(self) -> None:
+        checked_whole("workers", self.workers, 1, MAX_WORKERS)
+
     def chunks(self, title: str, work: Callable[[int], Result], firsts: range, any_order: bool) -> Iterator[Result]:
         """Every chunk's result, in order. This is the one place where work is shared out."""
         if self.progress:
             self.progress(title, 0, firsts.stop)
-        results = in_order(work, len(firsts), self.workers if any_order else 1)
+        hands = (self.workers, self.cluster) if any_order else (1, ALONE)
+        results = across_ranks(work, len(firsts), *hands)
         for result, first in zip(results, firsts, strict=True):
             yield result
             if self.progress:

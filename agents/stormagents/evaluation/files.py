@@ -144,11 +144,13 @@ def file_label(name: str) -> str:
 
 
 @contextlib.contextmanager
-def saving_faults(folder: PathLike | None) -> Iterator[None]:
+def saving_faults(folder: PathLike | None, leads: bool) -> Iterator[None]:
     """Save the replay of an agent's fault, and add its path to the message."""
     try:
         yield
     except AgentFault as fault:
+        if not leads:
+            raise
         try:
             path = _keep(fault.replay, Path(DEFAULT_REPLAYS if folder is None else folder).expanduser(), "fault")
         except OSError:

@@ -1,6 +1,5 @@
 """One agent in each seat in turn, with copies of an opponent in the rest."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -18,8 +17,7 @@ from stormenv.core.state import checked_whole
 MAX_GAMES = 10**9
 AGENT, OPPONENT = 0, 1
 
-_CHUNKS = 8
-"""A match is cut into this many chunks, so that workers can share it, while they stay within the sizes below."""
+CHUNKS = 8
 _SMALLEST_CHUNK, _LARGEST_CHUNK = 32, 1024
 
 
@@ -47,6 +45,8 @@ class Match:
     purpose: str = "test"
     values: Values | None = None
     """Correct for luck with these."""
+    pieces: int = CHUNKS
+    """Cut it into this many chunks for workers to share, unless they would be very small or large."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "games", whole_rotations(self.games, self.game.num_players))
@@ -54,20 +54,19 @@ class Match:
     @property
     def chunks(self) -> range:
         """The first game of each chunk."""
-        return chunks_of(self.games, self.game.num_players)
+        size = min(max(-(-self.games // self.pieces), _SMALLEST_CHUNK), _LARGEST_CHUNK)
+        return range(0, self.games, whole_rotations(size, self.game.num_players))
 
     @property
     def plays_in_any_order(self) -> bool:
         return self.agent.plays_in_any_order and self.opponent.plays_in_any_order
 
     def play_chunk(self, chunk: int) -> Part:
+        """The result depends on the chunk's number alone, so any process can play any chunk."""
         first = self.chunks[chunk]
-        return self.play(np.arange(first, min(first + self.chunks.step, self.games)))
-
-    def play(self, numbers: Array) -> Part:
-        """Play the numbered games. The result depends on nothing else."""
+        numbers = np.arange(first, min(first + self.chunks.step, self.games))
         sides = (self.agent, self.opponent)
-        agents = agents_for(sides, self.seed, f"{self.purpose} {numbers[0]}")
+        agents = [side.for_chunk(self.seed, f"{self.purpose} {numbers[0]} {role}") for role, side in enumerate(sides)]
         seats = numbers % self.game.num_players
         seating = np.where(np.arange(self.game.num_players) == seats[:, None], AGENT, OPPONENT)
         deals = numbers // games_per_deal(self.game)
@@ -86,14 +85,6 @@ def whole_rotations(games: int, rotation: int, name: str = "games") -> int:
     return -(-checked_whole(name, games, 1, MAX_GAMES) // rotation) * rotation
 
 
-def chunks_of(games: int, rotation: int) -> range:
-    return range(0, games, whole_rotations(min(max(-(-games // _CHUNKS), _SMALLEST_CHUNK), _LARGEST_CHUNK), rotation))
-
-
-def agents_for(entrants: Sequence[Entrant], seed: int, chunk: str) -> list[Any]:
-    return [entrant.for_chunk(seed, f"{chunk} {place}") for place, entrant in enumerate(entrants)]
-
-
 class Score(NamedTuple):
     mean_return: float
     win_rate: float | None
@@ -101,8 +92,6 @@ class Score(NamedTuple):
 
 def score(agent: Any, opponent: Any, game: Game, games: int, seed: int = 0, purpose: str = "test") -> Score:
     """A quick, raw result, with no interval."""
-    match = Match(game, Entrant.of(agent), Entrant.of(opponent), games, seed, purpose)
-    firsts = range(0, match.games, _LARGEST_CHUNK)
-    parts = (match.play(np.arange(first, min(first + firsts.step, match.games))) for first in firsts)
-    mean = sum(float(part.returns.sum()) for part in parts) / match.games
+    match = Match(game, Entrant.of(agent), Entrant.of(opponent), games, seed, purpose, pieces=1)
+    mean = sum(float(match.play_chunk(chunk).returns.sum()) for chunk in range(len(match.chunks))) / match.games
     return Score(mean, win_share(game, mean))

@@ -3,7 +3,6 @@
 import json
 import platform
 import shlex
-import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
@@ -25,9 +24,8 @@ def heading(game: Game, seed: int) -> dict[str, Any]:
 
 
 def versions() -> dict[str, str]:
-    libraries = ["numpy", "numba", "scipy", *(["torch"] if "torch" in sys.modules else [])]
     ours = {"stormenv": stormenv.__version__, "python": platform.python_version()}
-    return ours | {name: version(name) for name in libraries}
+    return ours | {name: version(name) for name in ("numpy", "numba", "scipy", "torch")}
 
 
 def method(game: Game) -> dict[str, str]:

@@ -36,15 +36,65 @@ def evaluation_tables(result: Result) -> list[Table]:
     return tables
 
 
+def tournament_tables(result: Result) -> list[Table]:
+    tables = [_cross_table(result)]
+    if result["ratings"]:
+        rows = [
+            [
+                each["agent"],
+                f"{each['rating']:+.0f} {span(each['ci95'], '+.0f')}",
+                "" if each["lead"] is None else f"{each['lead']:.0f} {span(each['lead_ci95'], '+.0f')}",
+            ]
+            for each in result["ratings"]
+        ]
+        header, note = ["agent", "rating [95%]", "lead over the next [95%]"], "Elo points, with a mean of 0."
+        tables.append(Table(f"Ratings ({result['method']['ratings']})", header, rows, note))
+    for group in result["runs"]:
+        rows = [[each["opponent"], headline(each | {"mean_return": each["iqm"]})] for each in group["results"]]
+        header = [other_side(result), f"{measure(result)} [95%]"]
+        note = f"The bootstrap draws runs and deals again, and is too narrow with few runs: {', '.join(group['runs'])}."
+        tables.append(Table(f"Interquartile mean of {len(group['runs'])} runs of one config", header, rows, note))
+    return tables
+
+
+def _cross_table(result: Result) -> Table:
+    names, cells = result["ranking"], {(cell["agent"], cell["opponent"]): cell for cell in result["results"]}
+
+    def brief(cell: Result | None) -> str:
+        if cell is None:
+            return "-"
+        value, (low, high) = plotted(cell)
+        digits = 2 if result["cooperative"] else 1
+        return f"{value:.{digits}f} ±{max(value - low, high - value):.{digits}f}"
+
+    rows = [[f"{place}. {a}", *(brief(cells.get((a, b))) for b in names)] for place, a in enumerate(names, 1)]
+    title = "Cross-play: mean score with" if result["cooperative"] else "Cross table: % of games won against"
+    note = f"{result['games']:,} games a cell; ± is the longer arm of the 95% interval. {_fair_share(result)}".strip()
+    header = ["agent", *(str(place) for place in range(1, len(names) + 1))]
+    return Table(f"{title} copies of the column's agent", header, rows, note)
+
+
 def seat_table(result: Result) -> Table:
     seats = range(result["options"]["num_players"])
     rows = [[entry["opponent"], *map(headline, entry["by_seat"])] for entry in result["results"]]
-    title = "Mean score by seat" if result["cooperative"] else "Win rate by seat"
-    return Table(title, [other_side(result), *(f"seat {seat}" for seat in seats)], rows)
+    return Table(
+        f"{measure(result).capitalize()} by seat", [other_side(result), *(f"seat {seat}" for seat in seats)], rows
+    )
 
 
 def other_side(result: Result) -> str:
     return "partner" if result["cooperative"] else "opponent"
+
+
+def measure(result: Result) -> str:
+    return "mean score" if result["cooperative"] else "win rate"
+
+
+def plotted(estimate: Result) -> tuple[float, list[float]]:
+    """The win rate in percent, or a team's score, and its interval."""
+    if estimate["win_rate"] is None:
+        return estimate["mean_return"], estimate["ci95"]
+    return 100 * estimate["win_rate"], [100 * end for end in estimate["win_rate_ci95"]]
 
 
 def headline(estimate: Result) -> str:
@@ -85,7 +135,7 @@ def printable(text: str) -> str:
 def _agent_tables(result: Result, name: str, entries: list[Result]) -> list[Table]:
     measures = ["mean score [95%]"] if result["cooperative"] else ["win rate [95%]", "mean return [95%]"]
     raw = [[entry["opponent"], f"{entry['games']:,}", *_measures(entry)] for entry in entries]
-    note = "" if result["cooperative"] else f"A fair share of wins is {1 / result['options']['num_players']:.1%}."
+    note = _fair_share(result)
     if trained := result["agents"][name].get("trained_against"):
         note = f"{note} It trained against {', '.join(map(str, trained))}.".strip()
     tables = [Table(name, [other_side(result), "games", *measures], raw, note)]
@@ -117,3 +167,7 @@ def _worth(estimate: Result) -> str:
     if estimate["worth_games"] is None:
         return "no variance" if estimate["standard_error"] == 0 else "-"
     return f"{estimate['worth_games']:,.0f}"
+
+
+def _fair_share(result: Result) -> str:
+    return "" if result["cooperative"] else f"A fair share of wins is {1 / result['options']['num_players']:.1%}."

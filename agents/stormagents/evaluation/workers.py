@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import functools
 import multiprocessing
 import pickle
 import signal
@@ -11,11 +12,32 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
+from stormagents.cluster import Cluster
+from stormenv.core.errors import InputError
+
 Result = TypeVar("Result")
 
 MAX_WORKERS = 1024
 
 _work: Callable[[int], Any]
+
+
+def across_ranks(work: Callable[[int], Result], chunks: int, workers: int, cluster: Cluster) -> Iterator[Result]:
+    """`in_order`, with the chunks dealt round a cluster. Every rank gets every result, or the first error."""
+    if cluster.size == 1:
+        yield from in_order(work, chunks, workers)
+        return
+    share = range(cluster.rank, chunks, cluster.size)
+    results = in_order(functools.partial(_at, work, share), len(share), workers)
+    for first in range(0, chunks, cluster.size):
+        try:
+            ours: Any = next(results, None)
+        except (InputError, OSError) as error:
+            ours = error
+        for result in cluster.gather(ours)[: chunks - first]:
+            if isinstance(result, Exception):
+                raise result
+            yield result
 
 
 def in_order(work: Callable[[int], Result], chunks: int, workers: int) -> Iterator[Result]:
@@ -56,6 +78,10 @@ def one_torch_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
+
+
+def _at(work: Callable[[int], Result], share: range, index: int) -> Result:
+    return work(share[index])
 
 
 def _start_method(work: object) -> str | None:

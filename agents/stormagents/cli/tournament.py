@@ -1,0 +1,64 @@
+"""`stormenv tournament`."""
+
+from typing import Annotated
+
+import typer
+
+from stormagents.cli import common
+
+
+def command(
+    agents: Annotated[list[str], typer.Argument(metavar="AGENT", help=f"Each is one of {common.SPECS}.")],
+    game: common.GameName = None,
+    players: common.Players = None,
+    rules: common.Rules = None,
+    settings: common.Settings = None,
+    games: Annotated[int, typer.Option(metavar="N", help="For each pairing; rounded up to whole rotations.")] = 1000,
+    seed: common.Seed = 0,
+    checkpoints: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Enter this many checkpoints of each run folder, in place of its best. [default: 8 for a lone run]",
+        ),
+    ] = None,
+    deterministic: common.Deterministic = False,
+    trust: common.Trust = False,
+    workers: common.Workers = 1,
+    json: common.JsonFile = None,
+    report: common.Report = None,
+    csv: common.CsvFile = None,
+) -> None:
+    """Play every agent against every other, and give a cross table and ratings.
+
+    In a co-operative game it gives the cross-play table of partners. Runs of one config also get their interquartile
+    mean.
+    """
+    from rich.console import Console
+
+    from stormagents.cluster import join_cluster
+    from stormagents.evaluation import files, tables
+    from stormagents.tournaments import tournament
+
+    files.check_outputs([json, report, csv], None, [*agents, rules])
+    with join_cluster() as cluster, common.progress_bar(cluster.leads) as progress:
+        result = tournament(
+            agents,
+            common.choose_game(sorted(agents), game, players, rules, settings),
+            games,
+            seed,
+            checkpoints=checkpoints,
+            deterministic=deterministic,
+            trust=trust,
+            workers=workers,
+            report=report,
+            csv=csv,
+            progress=progress,
+            cluster=cluster,
+        )
+    if not cluster.leads:
+        return
+    if json is not None:
+        files.write_json(json, result)
+    tables.print_result(result, tables.tournament_tables(result), Console(highlight=False))
+    common.print_written(json, report, csv)

@@ -1,0 +1,71 @@
+"""Ratings from a table of results, and the summary of several runs."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize, special, stats
+
+from stormagents.evaluation.statistics import TAIL, Interval
+from stormenv.core.luck import seed_key
+from stormenv.core.records import Array
+
+ELO = 400 / math.log(10)
+RESAMPLES = 2000
+
+
+class Ratings(NamedTuple):
+    """In Elo points, with a mean of zero."""
+
+    points: Array
+    covariance: Array
+    deals: int
+
+    def estimate(self, weights: Array) -> tuple[float, Interval]:
+        """A weighted sum of the ratings, such as one of them or the gap between two, and its interval."""
+        value, error = float(weights @ self.points), math.sqrt(max(weights @ self.covariance @ weights, 0.0))
+        half = float(special.stdtrit(max(self.deals - 1, 1), 1 - TAIL)) * error
+        return value, (value - half, value + half)
+
+
+def rate(agents: int, pairs: Array, wins: Array, seats: int) -> Ratings:
+    """Fit Plackett-Luce to the winners, which with two seats is Bradley-Terry.
+
+    In `pairs[k]` the first agent had one seat and copies of the second the rest, and `wins[k, deal]` is the first's
+    share of that rotation. Each pair also gets one imagined game, shared by all seats, so that a clean sweep has a
+    finite rating. All pairs play the same deals, so the covariance is a sandwich estimate clustered by deal.
+    """
+    deals = wins.shape[1]
+    gaps = np.eye(agents)[pairs[:, 0]] - np.eye(agents)[pairs[:, 1]]
+    games, won = deals * seats + 1, wins.sum(axis=1) * seats + 1 / seats
+
+    def chances(strengths: Array) -> Array:
+        return special.expit(gaps @ strengths - math.log(seats - 1))
+
+    def slope(strengths: Array) -> Array:  # the sum pins the mean, which the results leave free
+        return gaps.T @ (chances(strengths) - won / games) + strengths.sum()
+
+    def curvature(strengths: Array) -> Array:
+        chance = chances(strengths)
+        return gaps.T @ (gaps * (chance * (1 - chance))[:, None]) + 1
+
+    strengths = optimize.root(slope, np.zeros(agents), jac=curvature, method="lm").x
+    chance = chances(strengths)
+    surprises = gaps.T @ (wins - chance[:, None]) * seats
+    surprises -= surprises.mean(axis=1, keepdims=True)
+    imagined = ((1 - chance) ** 2 + (seats - 1) * chance**2) / seats
+    spread = surprises @ surprises.T * deals / max(deals - 1, 1) + gaps.T @ (gaps * imagined[:, None])
+    inverse = np.linalg.inv(curvature(strengths)) / games
+    return Ratings(ELO * strengths, ELO**2 * inverse @ spread @ inverse, deals)
+
+
+def interquartile_mean(returns: Array, seed: int) -> tuple[float, Interval]:
+    """Of the runs' mean returns, given as (runs, deals). The bootstrap draws both the runs and the deals again."""
+    runs, deals = returns.shape
+    generator = np.random.default_rng(seed_key(seed, "bootstrap"))
+    means = np.empty((RESAMPLES, runs))
+    for row in means:
+        counts = np.bincount(generator.integers(deals, size=deals), minlength=deals)
+        row[:] = (returns @ counts / deals)[generator.integers(runs, size=runs)]
+    low, high = np.quantile(stats.trim_mean(means, 0.25, axis=1), [TAIL, 1 - TAIL])
+    return float(stats.trim_mean(returns.mean(axis=1), 0.25)), (float(low), float(high))

@@ -1,0 +1,169 @@
+"""A result as one HTML file, with no script and nothing to fetch."""
+
+import os
+import shlex
+from importlib import resources
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+import jinja2
+
+from stormagents.evaluation import charts, tables
+from stormagents.evaluation.files import PathLike
+from stormagents.evaluation.tables import Result, Table, plotted
+from stormenv.core.atomic import write_atomically
+
+
+class Link(NamedTuple):
+    text: str
+    address: str
+    command: str
+
+
+class Section(NamedTuple):
+    title: str
+    parts: list[Any]
+    """Charts, tables and links."""
+    note: str = ""
+
+
+def write_evaluation(path: PathLike, result: Result) -> None:
+    entries = result["results"]
+    sides = {result["agent"]: entries}
+    if result["against"] is not None:
+        sides[result["against"]] = [entry["against"] | {"opponent": entry["opponent"]} for entry in entries]
+    lengths = {entry["opponent"]: entry["lengths"]["games_by_decisions"] for entry in entries}
+    means = ", ".join(f"{entry['lengths']['mean']:.1f} with {entry['opponent']}" for entry in entries)
+    sections = [
+        Section("Results", [_results_chart(result, sides), *tables.evaluation_tables(result)]),
+        Section("Exact grade", _exact_tables(result["exact"]) if "exact" in result else []),
+        Section("Strength over training", _training_chart(result)),
+        Section("By seat", [tables.seat_table(result)._replace(title="")], f"{result['agent']}: {_axis(result)}."),
+        Section("Game lengths", [charts.histograms(lengths, "decisions, by all seats")], f"The mean is {means}."),
+        Section("How games ended", [_endings(result)]),
+        Section(
+            "What each agent tends to do",
+            [_habits(result, sides, index) for index in range(len(entries))],
+            "How often a kind of action was taken when it was legal, and in brackets how many times a seat took it in "
+            "a game. Forced moves are left out.",
+        ),
+        Section("Games to watch", _links(path, sides), _watching(result) if entries[0]["replays"] else ""),
+    ]
+    _write(path, f"Evaluation of {result['agent']}", result, sections)
+
+
+def write_tournament(path: PathLike, result: Result) -> None:
+    ratings, parts = result["ratings"] or [], []
+    if ratings:
+        estimates = [(each["rating"], each["ci95"]) for each in ratings]
+        parts.append(charts.intervals(result["ranking"], {"": estimates}, "rating (Elo points)", None))
+        strengths = dict(zip(result["ranking"], estimates, strict=True))
+    else:
+        strengths = {cell["agent"]: plotted(cell) for cell in result["results"] if cell["agent"] == cell["opponent"]}
+    runs = {
+        run: [(point["step"], strengths[point["agent"]]) for point in points]
+        for run, points in result["checkpoints"].items()
+    }
+    axis = "rating (Elo points)" if ratings else "mean score with copies of itself"
+    sections = [
+        Section("Results", [*parts, *tables.tournament_tables(result)]),
+        Section("Strength over training", [charts.curves(runs, axis)] if runs else []),
+    ]
+    _write(path, f"Tournament of {len(result['ranking'])} agents", result, sections)
+
+
+def _write(path: PathLike, title: str, result: Result, sections: list[Section]) -> None:
+    template = resources.files(__package__).joinpath("templates/report.html").read_text("utf-8")
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    shown = [section for section in sections if section.parts]
+    page = environment.from_string(template).render(
+        title=title, setting=tables.setting(result), sections=shown, result=result
+    )
+    write_atomically(Path(path).expanduser(), page.encode(errors="backslashreplace"))
+
+
+def _axis(result: Result) -> str:
+    return "mean score" if result["cooperative"] else "% of games won"
+
+
+def _results_chart(result: Result, sides: dict[str, list[Result]]) -> charts.Chart:
+    series = {}
+    for name, entries in sides.items():
+        series[name] = [plotted(entry) for entry in entries]
+        if entries[0]["corrected"]:
+            series[f"{name}, corrected"] = [plotted(entry["corrected"]) for entry in entries]
+    fair = None if result["cooperative"] else 100 / result["options"]["num_players"]
+    axis = _axis(result) + ("" if fair is None else " (dashed: a fair share)")
+    return charts.intervals([entry["opponent"] for entry in result["results"]], series, axis, fair)
+
+
+def _training_chart(result: Result) -> list[charts.Chart]:
+    series: dict[str, list[Any]] = {}
+    for point in result.get("training", ()):
+        series.setdefault(point["opponent"], []).append((point["step"], plotted(point)))
+    return [charts.curves(series, _axis(result))] if series else []
+
+
+def _exact_tables(grade: Result) -> list[Table]:
+    share = "-" if grade["share_of_optimum"] is None else f"{grade['share_of_optimum']:.2%}"
+    scores = [["a team of copies", f"{grade['expected_score']:.6f}", f"{grade['optimal_value']:.6f}", share]]
+    mistakes = [
+        [each["position"], each["move"], each["best_move"], f"{each['expected_loss']:.4f}"]
+        for each in grade["mistakes"]
+    ]
+    summary = Table("", ["", "expected score", "optimum", "share"], scores, "These have no sampling error.")
+    costliest = Table("The costliest mistakes", ["position", "move", "best move", "points lost a game"], mistakes)
+    return [summary, costliest] if mistakes else [summary]
+
+
+def _endings(result: Result) -> Table:
+    found = [{each["ending"]: each for each in entry["endings"]} for entry in result["results"]]
+    games = result["results"][0]["games"]
+
+    def cell(ending: Result | None) -> str:
+        return "-" if ending is None else f"{ending['games'] / games:.1%} ({ending['mean_return']:.2f})"
+
+    rows = [[name, *(cell(each.get(name)) for each in found)] for name in sorted(set().union(*found))]
+    header = ["ending", *(entry["opponent"] for entry in result["results"])]
+    return Table("", header, rows, f"The share of games, and in brackets the mean return of {result['agent']} in them.")
+
+
+def _habits(result: Result, sides: dict[str, list[Result]], index: int) -> Table:
+    entry = result["results"][index]
+    columns = [entries[index]["habits"]["agent"] for entries in sides.values()] + [entry["habits"]["opponent"]]
+    found = [{habit["action"]: habit for habit in column} for column in columns]
+
+    def cell(habit: Result | None) -> str:
+        return "-" if habit is None else f"{habit['when_legal']:.0%} ({habit['per_game']:.2f})"
+
+    actions = dict.fromkeys(action for each in found for action in each)
+    rows = [[action, *(cell(each.get(action)) for each in found)] for action in actions]
+    title = f"{'With' if result['cooperative'] else 'Against'} {entry['opponent']}"
+    return Table(title, ["action", *sides, f"{tables.other_side(result)}: {entry['opponent']}"], rows)
+
+
+def _links(report: PathLike, sides: dict[str, list[Result]]) -> list[Link]:
+    return [
+        Link(
+            f"{name} with {entry['opponent']}: {kind.replace('_', ' ')} (game {pick['game']})",
+            _address(Path(pick["file"]), Path(report).expanduser().absolute().parent),
+            shlex.join(["stormenv", "play", "--replay", pick["file"]]),
+        )
+        for name, entries in sides.items()
+        for entry in entries
+        for kind, pick in entry["replays"].items()
+    ]
+
+
+def _watching(result: Result) -> str:
+    if result["cooperative"]:
+        return "The highest score, and the lowest."
+    return "The win in which the agent's prospects sank lowest, and the loss in which its last decision came soonest."
+
+
+def _address(file: Path, folder: Path) -> str:
+    try:
+        return quote(os.fsencode(Path(os.path.relpath(file, folder)).as_posix()))
+    except ValueError:  # on another drive
+        return file.absolute().as_uri()
