@@ -9,6 +9,9 @@ GAMES = [
     ("royale", {"num_players": 2, "max_hp": 99, "max_turns": 60, "storm_cost": 15, "observation": "grid"}),
     ("chasers", {}),
     ("chasers", {"preset": "mini"}),
+    ("riders", {"max_rounds": 8}),
+    ("riders", {"num_players": 4, "max_rounds": 4}),
+    ("riders", {"preset": "citadel", "observation": "grid", "max_rounds": 6}),
 ]
 
 

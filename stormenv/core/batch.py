@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stormenv.core import stepping
+from stormenv.core.encoding import PLACES
 from stormenv.core.engine import DEAL
 from stormenv.core.errors import IllegalAction, InputError, shown
 from stormenv.core.fields import require
@@ -17,12 +18,12 @@ from stormenv.core.luck import seed_key
 from stormenv.core.records import TERMINAL, Array, blank
 from stormenv.core.state import State, checked_whole
 from stormenv.core.stepping import PLAN, PROGRESS, RESUME, Games, StepResult
-from stormenv.core.threads import cores, share_out
+from stormenv.core.threads import ALONE, cores, share_out
 
 BATCH_FORMAT = 1
 MAX_BATCH_BYTES = 2**30
 MAX_GAME_ID = 2**62
-_ROWS_WORTH_A_THREAD = 1024
+_ROWS_WORTH_A_THREAD = 384
 
 
 class Batch:
@@ -60,7 +61,7 @@ class Batch:
         plan.autoreset = self.autoreset
         self.games = _allocate(game, self.size, plan, truncates=max_cycles is not None)
         self._all_rows = rows = np.arange(self.size)
-        self.step_rows = specialised(stepping.step_rows, self.games, self.new_result(), rows, rows, 0, 0)
+        self.step_rows = specialised(stepping.step_rows, self.games, self.new_result(), rows, rows, ALONE, 0)
 
         self.observations: Array = self.games.observations.reshape(self.size, *game.encoding.shape)
         """Each game as its deciding seat sees it. Like `masks` and `to_move`, the next step overwrites it."""
@@ -196,10 +197,7 @@ class Batch:
     def _advance(self, rows: Array, actions: Array) -> StepResult:
         result = self.new_result()
         threads = min(self.threads, len(rows) // _ROWS_WORTH_A_THREAD)
-        if threads > 1:
-            share_out(functools.partial(self.step_rows, self.games, result, rows, actions), len(rows), threads)
-        else:
-            self.step_rows(self.games, result, rows, actions, 0, len(rows))
+        share_out(functools.partial(self.step_rows, self.games, result, rows, actions), len(rows), threads)
         return result
 
     def _rows_and_seats(self, rows: ArrayLike, seats: ArrayLike) -> tuple[Array, Array]:
@@ -215,8 +213,8 @@ _DEAL_FIELDS = ("game_id", "key", "draws", "decisions")
 
 def _allocate(game: Game, size: int, plan: Any, truncates: bool) -> Games:
     return Games(
-        rules=game.rules,
-        places=game.encoding.places,
+        rules=np.frombuffer(game.rules.tobytes(), game.rules.dtype),
+        places=np.frombuffer(game.encoding.places.tobytes(), PLACES),
         plan=plan,
         states=np.zeros(size, game.definition.state.dtype),
         deals=np.zeros(size, DEAL),

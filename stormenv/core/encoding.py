@@ -17,6 +17,8 @@ from stormenv.core.records import MAX_BLOCKS, Array, Record, blank, frozen, reco
 VECTOR = "vector-v0"
 GRID = "grid-v0"
 
+_COPIES = (np.arange(64) / np.arange(1, 65)).astype(np.float32)
+
 PLACES = record("places", start=(np.int32, MAX_BLOCKS), width=(np.int32, MAX_BLOCKS))
 
 
@@ -41,7 +43,9 @@ def show(view: View, feature: int, value: float, index: int = 0, inner: int = 0)
 
 @kernel
 def add(view: View, feature: int, value: float, index: int = 0, inner: int = 0) -> None:
-    view.cells[cell(view, feature, index, inner)] += np.float32(value)
+    """Add to a number, up to 1."""
+    total = view.cells[cell(view, feature, index, inner)] + np.float32(value)
+    view.cells[cell(view, feature, index, inner)] = total if total < 1 else np.float32(1)
 
 
 @kernel
@@ -55,14 +59,14 @@ def show_all(view: View, feature: int, values: Array) -> None:
 @kernel
 def copies(count: int) -> float:
     """A count as a number below 1. The first few differ most, and no limit is needed."""
-    return np.float32(count) / np.float32(count + 1)  # type: ignore[return-value]
+    return _COPIES[count] if 0 <= count < len(_COPIES) else np.float32(count / (count + 1))  # type: ignore[return-value]
 
 
 @kernel
-def show_counts(view: View, feature: int, counts: Array) -> None:
-    cells = view.cells[cell(view, feature, 0, 0) :]
-    for index in range(len(counts)):
-        cells[index] = copies(counts[index])
+def show_counts(view: View, feature: int, counts: Array, index: int = 0) -> None:
+    cells = view.cells[cell(view, feature, index, 0) :]
+    for inner in range(len(counts)):
+        cells[inner] = copies(counts[inner])
 
 
 @kernel

@@ -14,8 +14,8 @@ DEAL = record(
     "deal",
     game_id=np.int64,
     key=np.int64,
-    draws=(np.int32, (KINDS_OF_LUCK, MAX_SEATS)),
     decisions=(np.int32, MAX_SEATS),
+    draws=(np.int32, (KINDS_OF_LUCK, MAX_SEATS)),
 )
 """One game's luck, and how much of it has been used. It is kept beside the state, which holds no generator."""
 

@@ -22,7 +22,12 @@ class Hook:
         self._teach_numba()
 
     def register(self, dtype: np.dtype, implementation: Callable[..., Any]) -> None:
-        self.implementations[_tag(dtype.names)] = implementation
+        tag = _tag(dtype.names)
+        if self.implementations.setdefault(tag, implementation) is not implementation:
+            raise ValueError(
+                f"the record {tag.removeprefix('_is_')} already has another {self.__name__}, which compiled code would "
+                "go on using: give this one a record of another name, or restart Python"
+            )
 
     def __call__(self, record: Any, *arguments: Any) -> Any:
         return self.implementations[_tag(record.dtype.names)](record, *arguments)

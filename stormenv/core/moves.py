@@ -10,9 +10,9 @@ MOVES = record(
     count=np.int64,
     luck=np.int64,
     whose=np.int64,
-    block=(np.int16, MAX_MOVES),
-    index=(np.int16, MAX_MOVES),
-    weight=(np.float64, MAX_MOVES),
+    block=(np.int16, MAX_MOVES + 1),
+    index=(np.int16, MAX_MOVES + 1),
+    weight=(np.float64, MAX_MOVES + 1),
 )
 
 
@@ -26,11 +26,17 @@ def allow(moves: Record, block: int, index: int = 0) -> None:
 
 
 @kernel
+def allow_if(is_legal: bool, moves: Record, block: int, index: int = 0) -> None:
+    """`allow` with no branch, for conditions that a processor cannot predict."""
+    allow(moves, block, index)
+    moves.count -= not is_legal
+
+
+@kernel
 def weigh(moves: Record, block: int, index: int, weight: float) -> None:
     """List an outcome, whose probability is its share of all the weights. One of weight 0 is left out."""
-    if weight > 0:
-        moves.weight[moves.count] = weight
-        allow(moves, block, index)
+    moves.weight[moves.count] = weight
+    allow_if(weight > 0, moves, block, index)
 
 
 @kernel

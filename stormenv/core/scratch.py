@@ -4,6 +4,7 @@ It lives on the stack of the kernel that asks for it: pass it down, and never re
 the same memory each time round.
 """
 
+import threading
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,7 @@ local_floats = _array_maker(types.float64)
 """`local_floats(SIZE)`: zeros, for a constant SIZE."""
 
 if config.DISABLE_JIT:
+    _ADDING = threading.Lock()
 
     def local_record(dtype: np.dtype) -> Record:
         """A record whose fields hold anything until they are written."""
@@ -70,6 +72,12 @@ if config.DISABLE_JIT:
     def clear(target: Record) -> None:
         """Set every field of a record to zero."""
         overwrite(target, blank(target.dtype))
+
+    def add_atomically(counts: np.ndarray, index: int, amount: int) -> int:
+        """Add to one of an int64 array that threads share, and return what it was."""
+        with _ADDING:
+            counts[index] += amount
+            return counts[index] - amount
 
 else:
 
@@ -104,3 +112,11 @@ else:
             return context.get_dummy_value()
 
         return types.none(target), generate
+
+    @intrinsic
+    def add_atomically(typing_context: Any, counts: Any, index: Any, amount: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            data = context.make_array(counts)(context, builder, arguments[0]).data
+            return builder.atomic_rmw("add", builder.gep(data, [arguments[1]]), arguments[2], "acq_rel")
+
+        return types.int64(counts, types.int64, types.int64), generate

@@ -9,6 +9,7 @@ from stormenv.core.jit import kernel
 from stormenv.core.moves import MOVES
 from stormenv.core.records import TERMINAL, Array, Record, record
 from stormenv.core.scratch import local_record
+from stormenv.core.threads import chunks_of, claim, report
 
 PLAN = record("plan", seed_key=np.int64, stride=np.int64, most_decisions=np.int64, autoreset=np.int64)
 
@@ -23,8 +24,9 @@ _MOST_REDEALS = 1000
 class Games(NamedTuple):
     """A batch's memory. Each array has a row a game."""
 
-    rules: Record
-    places: Record
+    rules: Array
+    places: Array
+    """Like `rules`, an array of one: Numba takes a microsecond to receive a bare record."""
     plan: Record
     states: Array
     deals: Array
@@ -64,39 +66,45 @@ def first_illegal(progress: Array, legal: Array, rows: Array, actions: Array) ->
 
 
 @kernel
-def step_rows(games: Games, result: StepResult, rows: Array, actions: Array, start: int, stop: int) -> bool:
-    """Play checked actions. Return whether any seat finished."""
+def step_rows(games: Games, result: StepResult, rows: Array, actions: Array, claims: Array, first: int) -> bool:
+    """Play checked actions, alone or as one of the threads of `share_out`. Return whether any seat finished."""
     moves = local_record(MOVES)
-    rules, plan = games.rules, games.plan
     anyone_finished = False
-    for position in range(start, stop):
-        row, action = rows[position], actions[position]
-        state, deal, progress = games.states[row], games.deals[row], games.progress[row]
-        if progress.legal_count > 0:
-            deal.decisions[state.to_move] += 1
-            progress.decisions += 1
-            engine.apply_id(state, rules, action)
-        elif progress.legal_count == 0:
-            for seat in range(rules.num_players):
-                result.terminated[row, seat] = progress.paid[seat]
-            continue
-
-        for redeals in range(_MOST_REDEALS + 1):
-            engine.settle(state, rules, deal, moves)
-            over = state.to_move == TERMINAL or progress.decisions >= plan.most_decisions
-            if redeals == 0:
-                anyone_finished |= _pay(state, rules, progress, result, row) or over
-                if over:
-                    _close(games, result, row)
-            if not (over and plan.autoreset):
-                break
-            if redeals == _MOST_REDEALS:
-                raise RuntimeError("game after game ended before anyone had a choice")
-            begin(state, rules, deal, progress, plan.seed_key, deal.game_id + plan.stride)
-        if over:
-            moves.count = 0
-        _present(games, row, moves)
+    for turn in range(chunks_of(len(rows))):
+        start, stop = claim(claims, first + turn, len(rows))
+        for position in range(start, stop):
+            anyone_finished |= _step(games, result, rows[position], actions[position], moves)
+        report(claims, stop - start)
     return anyone_finished
+
+
+@kernel
+def _step(games: Games, result: StepResult, row: int, action: int, moves: Record) -> bool:
+    rules, plan = games.rules[0], games.plan
+    state, deal, progress = games.states[row], games.deals[row], games.progress[row]
+    if progress.legal_count == 0:
+        for seat in range(rules.num_players):
+            result.terminated[row, seat] = progress.paid[seat]
+        return False
+    if progress.legal_count != RESUME:
+        deal.decisions[state.to_move] += 1
+        progress.decisions += 1
+        engine.apply_id(state, rules, action)
+
+    anyone_finished = False
+    for redeals in range(_MOST_REDEALS):
+        engine.settle(state, rules, deal, moves)
+        over = state.to_move == TERMINAL or progress.decisions >= plan.most_decisions
+        if redeals == 0:
+            anyone_finished = _pay(state, rules, progress, result, row) or over
+            if over:
+                _close(games, result, row)
+        if not (over and plan.autoreset):
+            moves.count = 0 if over else moves.count
+            _present(games, row, moves)
+            return anyone_finished
+        begin(state, rules, deal, progress, plan.seed_key, deal.game_id + plan.stride)
+    raise RuntimeError("game after game ended before anyone had a choice")
 
 
 @kernel
@@ -113,7 +121,7 @@ def begin_rows(games: Games, rows: Array, game_ids: Array) -> None:
     for position in range(len(rows)):
         row = rows[position]
         state, deal, progress = games.states[row], games.deals[row], games.progress[row]
-        begin(state, games.rules, deal, progress, games.plan.seed_key, game_ids[position])
+        begin(state, games.rules[0], deal, progress, games.plan.seed_key, game_ids[position])
 
 
 @kernel
@@ -132,10 +140,12 @@ def _pay(state: Record, rules: Record, progress: Record, result: StepResult, row
 @kernel
 def _close(games: Games, result: StepResult, row: int) -> None:
     result.done[row] = True
-    for seat in range(games.rules.num_players):
+    for seat in range(games.rules[0].num_players):
         if not games.progress[row].paid[seat]:
             result.truncated[row, seat] = True
-            engine.write_observation(games.states[row], games.rules, seat, games.places, games.last_views[row, seat])
+            engine.write_observation(
+                games.states[row], games.rules[0], seat, games.places[0], games.last_views[row, seat]
+            )
 
 
 @kernel
@@ -145,13 +155,13 @@ def _present(games: Games, row: int, moves: Record) -> None:
     for action in range(len(mask)):
         mask[action] = False
     for position in range(moves.count):
-        action = games.rules.action_start[moves.block[position]] + moves.index[position]
+        action = games.rules[0].action_start[moves.block[position]] + moves.index[position]
         games.legal[row, position] = action
         mask[action] = True
     games.progress[row].legal_count = moves.count
     if moves.count:
         games.to_move[row] = state.to_move
-        engine.write_observation(state, games.rules, state.to_move, games.places, games.observations[row])
+        engine.write_observation(state, games.rules[0], state.to_move, games.places[0], games.observations[row])
     else:
         games.to_move[row] = TERMINAL
         games.observations[row] = 0

@@ -12,7 +12,11 @@ from stormenv.core.errors import InputError, shown
 from stormenv.core.game import Game
 from stormenv.core.state import State, as_id
 from stormenv.core.stepping import StepResult
+from stormenv.core.threads import ALONE
 from stormenv.games import load
+
+MOST_DEALS = 1000
+"""How many games in a row may end before the learner's first decision."""
 
 _ONLY_ROW = np.zeros(1, np.int64)
 
@@ -26,7 +30,26 @@ def game_from(game: str | Game, options: Mapping[str, Any]) -> Game:
 
 
 def observation_box(game: Game) -> spaces.Box:
-    return spaces.Box(0.0, 1.0, game.encoding.shape, np.float32)
+    """Its `stormenv` attribute travels with it into other libraries' checkpoints, which then name their game."""
+    box = spaces.Box(0.0, 1.0, game.encoding.shape, np.float32)
+    vars(box)["stormenv"] = {"game": game.id, "options": game.options_dict(), "encoding": game.encoding.name}
+    return box
+
+
+def replaces_illegal(on_illegal: str) -> bool:
+    if on_illegal not in ("raise", "random"):
+        raise InputError(f"on_illegal must be 'raise' or 'random', not {shown(on_illegal)}")
+    return on_illegal == "random"
+
+
+def start_from(game: Game, options: Mapping[str, Any] | None) -> State | None:
+    """The checked position in a reset's options, if they have one."""
+    if options is not None and not isinstance(options, Mapping):
+        raise InputError(f"a reset's options must be a dict, not {shown(options)}")
+    start = (options or {}).get("state")
+    if start is not None and not isinstance(start, State | Mapping):
+        raise InputError(f"the reset option 'state' must be a State or its dict, not {shown(start)}")
+    return None if start is None else game.from_dict(start.to_dict() if isinstance(start, State) else start)
 
 
 class Table:
@@ -34,7 +57,7 @@ class Table:
 
     def __init__(self, game: Game, max_cycles: int | None) -> None:
         self.game = game
-        self.batch = Batch(game, 1, secrets.randbits(64), autoreset=False, max_cycles=max_cycles)
+        self.batch = Batch(game, 1, autoreset=False, max_cycles=max_cycles)
         self.next_game = 0
         self._action = np.zeros(1, np.int64)
         self._result = self.batch.new_result()
@@ -44,13 +67,9 @@ class Table:
         return self.batch.state(0)
 
     def deal(self, seed: int | None, options: Mapping[str, Any] | None) -> StepResult:
-        start = (options or {}).get("state")
-        if isinstance(start, Mapping):
-            start = self.game.from_dict(start)
-        elif isinstance(start, State):
-            start = self.game.from_dict(start.to_dict())
-        elif start is not None:
-            raise InputError(f"the reset option 'state' must be a State or its dict, not {shown(start)}")
+        start = start_from(self.game, options)
+        if seed is None and self.next_game == 0:
+            seed = secrets.randbits(64)  # only now, so that workers forked from one new environment differ
         if seed is not None:
             self.batch.reseed(seed)
             self.next_game = 0
@@ -66,7 +85,7 @@ class Table:
         if not self.is_legal(action):
             raise self.state.refusal(action)
         self._action[0] = action
-        if not self.batch.step_rows(self.batch.games, self._result, _ONLY_ROW, self._action, 0, 1):
+        if not self.batch.step_rows(self.batch.games, self._result, _ONLY_ROW, self._action, ALONE, 0):
             return None
         result, self._result = self._result, self.batch.new_result()
         return result

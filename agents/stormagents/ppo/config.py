@@ -82,8 +82,8 @@ class Architecture(Settings):
 
 
 class Ppo(Settings):
-    n_envs: Annotated[int, between(1, 65_536)] = 256
-    n_steps: Annotated[int, between(1, 65_536)] = 64
+    n_envs: Annotated[int, between(1, 65_536)] = 512
+    n_steps: Annotated[int, between(1, 65_536)] = 32
     batch_size: Annotated[int, between(2, MOST_ROLLOUT)] = 1024
     n_epochs: Annotated[int, between(1, 100)] = 2
     learning_rate: Scheduled = Schedule.constant(1e-3)

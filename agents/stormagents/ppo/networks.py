@@ -95,6 +95,7 @@ class BlockPolicy(Network):
     def __init__(self, game: Game, architecture: Architecture) -> None:
         super().__init__()
         width, things = architecture.action_width, Things(game)
+        self.things = things
         self.trunk = self.make_trunk(game, architecture)
         self.context = linear(architecture.hidden[-1], width, 1.0)
         self.critic = linear(architecture.hidden[-1], MAX_SEATS, 0.1)
@@ -102,10 +103,8 @@ class BlockPolicy(Network):
         self.identities = nn.Parameter(torch.randn(things.identities.shape[1], width) * 0.1)
         self.verdicts = nn.Parameter(torch.randn(things.identities.shape[1], width) * 0.002)
         self.cells: Tensor
-        self.present: Tensor
         self.is_a: Tensor
         self.register_buffer("cells", torch.from_numpy(things.cells), persistent=False)
-        self.register_buffer("present", torch.from_numpy(things.present), persistent=False)
         self.register_buffer("is_a", torch.from_numpy(things.identities), persistent=False)
 
     def make_trunk(self, game: Game, architecture: Architecture) -> nn.Module:
@@ -114,11 +113,16 @@ class BlockPolicy(Network):
     def forward(self, observations: Tensor, choices: Choices) -> tuple[Tensor, Tensor]:
         flat, (rows, actions) = observations.flatten(1), choices
         summary = self.run(self.trunk, flat)
-        cells = self.cells.index_select(0, actions) + rows[:, None] * flat.shape[1]
-        named = flat.reshape(-1).gather(0, cells.reshape(-1)).view_as(cells) * self.present.index_select(0, actions)
-        hidden = self.run(self.context, summary).index_select(0, rows) + self._weigh(named)
+        hidden = self.run(self.context, summary).index_select(0, rows) + self._weigh(self._named(flat, choices))
         hidden = (hidden + (self.is_a @ self.identities).index_select(0, actions)).relu()
         return (hidden * (self.is_a @ self.verdicts).index_select(0, actions)).sum(1), self.critic(summary)
+
+    def _named(self, flat: Tensor, choices: Choices) -> Tensor:
+        """For each choice, the features of the things that it names."""
+        if flat.is_cpu and not flat.requires_grad and not torch.compiler.is_exporting():
+            # Torch's own gather would take a fifth of all training time.
+            return torch.from_numpy(self.things.gather(flat.numpy(), choices.rows.numpy(), choices.actions.numpy()))
+        return nn.functional.pad(flat, (0, 1))[choices.rows[:, None], self.cells[choices.actions]]
 
     def _weigh(self, named: Tensor) -> Tensor:
         if self.training or torch.compiler.is_exporting():

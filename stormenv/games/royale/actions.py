@@ -78,7 +78,7 @@ AXES = {
     "absolute_seat": Axis.of(range(MOST_PLAYERS)),
     "card": _CARD,
     "one_use_card": _CARD.only(range(FIRST_ONE_USE, LOOT_CARDS)),
-    "bounce": Axis.of(range(1, LONGEST_BOUNCE + 1)),
+    "bounce": Axis.of(range(1, LONGEST_BOUNCE + 1), "bounce"),
     "pips": Axis.of(range(1, DIE_SIDES + 1)),
     "face": Axis.of(Face.labels()),
     "storm_card": Axis.of(STORM_CARD_NAMES),

@@ -32,8 +32,12 @@ def sees_player(state: RoyaleState, seat: int, other: int) -> bool:
     if not in_game(state, other):
         return False
     origin, space = state.position[seat], state.position[other]
+    if space == origin:
+        return True
+    if min(distance(origin, space), distance(space, origin)) > SIDE:
+        return False
     first, count = sight(state, origin)
-    return space == origin or (distance(first, space) < count and not state.walls[space])
+    return distance(first, space) < count and not state.walls[space]
 
 
 @kernel

@@ -1,40 +1,53 @@
 """What a seat sees."""
 
+from enum import auto
+
 from stormenv.core.blocks import Axis, Blocks
-from stormenv.core.encoding import GRID, VECTOR, View, add, cap, copies, has, show, show_all, show_counts
-from stormenv.core.jit import kernel
+from stormenv.core.encoding import GRID, VECTOR, View, add, copies, has, show, show_all, show_counts
+from stormenv.core.jit import Names, kernel
 from stormenv.core.records import NOBODY
 from stormenv.games.royale import actions
+from stormenv.games.royale.actions import LONGEST_BOUNCE
 from stormenv.games.royale.board import (
     DIE_SIDES,
     FIRST_ONE_USE,
     FIRST_SPACE_CARD,
     GROUND,
     LOCATIONS,
-    LOOT_CARDS,
     MOST_PLAYERS,
     MOST_SPENT,
     ONE_USE_CARDS,
     SPACES,
     STORM_CARDS,
     Ground,
+    Loot,
     ahead,
     distance,
     location_space,
 )
 from stormenv.games.royale.combat import can_shoot, shot_damage
+from stormenv.games.royale.decks import total
 from stormenv.games.royale.movement import can_be_claimed, landing_hp, steps_taken
 from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.state import Phase, RoyaleState, in_game, seat_after
+from stormenv.games.royale.trading import locations_owned
 
 SPENT_PER_CELL = 4
 HP_SCALE = 5
 """The change in HP that a landing feature shows as 1."""
 
+
+class Effect(Names):
+    GAIN = auto()
+    LOSS = auto()
+    CLAIM = auto()
+    CHEST = auto()
+
+
 AXES = actions.AXES | {
     "phase": Axis.of(Phase.labels()),
     "group": Axis.of(range(MOST_SPENT // SPENT_PER_CELL)),
-    "effect": Axis.of(("gain", "loss", "claim", "chest")),
+    "effect": Axis.of(Effect.labels()),
 }
 
 
@@ -86,11 +99,8 @@ class Feature(Blocks):
     ENDING = "turn_is_ending", "The turn ends once the Storm is resolved."
     OFFERS = "offers_left", "Offers left this turn, as n / (n + 1)."
     CLOCK = "clock", "Turns ended / `max_turns`."
-    AHEAD = (
-        "ahead:{pips}:{effect}",
-        "What the observer meets by going that far: HP gained and lost / 5, a claim, a chest.",
-    )
-    LANDING = "landing:{effect}", "The same for the roll that the observer has yet to move."
+    LANDING = "landing:{effect}", "What the roll not yet moved leads to: HP gained and lost / 5, a claim, a chest."
+    BOUNCE = "bounce:{seat}:{bounce}", "0.5 + the HP that such a bounce gains / 10, while a bouncer can be used."
 
 
 @kernel
@@ -100,8 +110,10 @@ def observe(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> No
     show_board(state, rules, seat, view)
     show_cards(state, view)
     show_turn(state, rules, seat, view)
-    if in_game(state, seat) and state.position[seat] != NOBODY:
-        show_road_ahead(state, rules, seat, view)
+    if state.roll and state.phase == Phase.MAIN:
+        show_landing(state, rules, view)
+    if state.hand[state.turn, Loot.BOUNCER] and (state.phase == Phase.MAIN or state.phase == Phase.JAIL):
+        show_bounces(state, rules, seat, view)
 
 
 @kernel
@@ -114,9 +126,8 @@ def show_player(state: RoyaleState, rules: RoyaleRules, observer: int, after: in
     seat = seat_after(rules, observer, after)
     hp, space = state.hp[seat], state.position[seat]
     show(view, Feature.SEATED, 1.0, after)
-    for card in range(LOOT_CARDS):
-        if state.hand[seat, card]:
-            show(view, Feature.HAND, copies(state.hand[seat, card]), after, card)
+    show_counts(view, Feature.HAND, state.hand[seat], after)
+    show(view, Feature.ESTATE, locations_owned(state, seat) / LOCATIONS, after)
     if space != NOBODY:
         show(view, Feature.POSITION, (space + 1) / SPACES, after)
     if hp == 0:
@@ -140,35 +151,37 @@ def show_player(state: RoyaleState, rules: RoyaleRules, observer: int, after: in
 def show_reach(state: RoyaleState, seat: int, feature: int, view: View) -> None:
     origin = state.position[seat]
     if seat == state.turn and state.roll:
-        add(view, feature, 1.0, ahead(origin, steps_taken(state, origin, state.roll)))
+        add(view, feature, 1.0, stop_of(state, seat, state.roll))
         return
     furthest = steps_taken(state, origin, DIE_SIDES)
-    for steps in range(1, DIE_SIDES + 1):
-        add(view, feature, 1 / DIE_SIDES, ahead(origin, min(steps, furthest)))
+    for steps in range(1, furthest):
+        add(view, feature, 1 / DIE_SIDES, 0, ahead(origin, steps))
+    add(view, feature, (DIE_SIDES + 1 - furthest) * (1 / DIE_SIDES), 0, ahead(origin, furthest))
 
 
 @kernel
 def show_board(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
     show_all(view, Feature.WALL, state.walls)
     show_all(view, Feature.STORMED, state.stormed)
-    cap(view, Feature.OWN_REACH, SPACES)
-    cap(view, Feature.RIVAL_REACH, SPACES)
     for location in range(LOCATIONS):
-        if state.owner[location] != NOBODY:
+        show(view, Feature.MINE, state.owner[location] == seat, 0, location)
+    if has(view, Feature.OWNER):
+        for location in range(LOCATIONS):
             after = seats_from(rules, seat, state.owner[location])
-            add(view, Feature.ESTATE, 1 / LOCATIONS, after)
-            show(view, Feature.MINE, after == 0, location)
-            if has(view, Feature.OWNS):
-                show(view, Feature.OWNS, 1.0, after, location_space(location))
-            else:
-                show(view, Feature.OWNER, (after > 0) * (1 - after * (1 / MOST_PLAYERS)), location)
+            is_a_rival = (after > 0) & (after < MOST_PLAYERS)
+            show(view, Feature.OWNER, is_a_rival * (1 - after * (1 / MOST_PLAYERS)), 0, location)
+    else:
+        for location in range(LOCATIONS):
+            if state.owner[location] != NOBODY:
+                show(view, Feature.OWNS, 1.0, seats_from(rules, seat, state.owner[location]), location_space(location))
 
 
 @kernel
 def show_cards(state: RoyaleState, view: View) -> None:
     show_counts(view, Feature.LOOT_DECK, state.loot_deck)
     show_counts(view, Feature.STORM_DECK, state.storm_deck[:FIRST_SPACE_CARD])
-    show_counts(view, Feature.SPACE_CARDS, state.storm_deck[FIRST_SPACE_CARD:])
+    if total(state.storm_deck[FIRST_SPACE_CARD:]):
+        show_counts(view, Feature.SPACE_CARDS, state.storm_deck[FIRST_SPACE_CARD:])
     show(view, Feature.SURGE_UNDER, state.surge_under)
     if state.storm_card != NOBODY:
         show(view, Feature.STORM_CARD, (state.storm_card + 1) / STORM_CARDS)
@@ -209,15 +222,25 @@ def show_turn(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> 
 
 
 @kernel
-def show_road_ahead(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
-    origin = state.position[seat]
-    furthest = steps_taken(state, origin, DIE_SIDES)
-    for pips in range(DIE_SIDES):
-        space = ahead(origin, min(pips + 1, furthest))
-        change = landing_hp(state, rules, seat, space) * (1 / HP_SCALE)
-        is_chest = GROUND[space] == Ground.CHEST and not state.stormed[space]
-        effects = (max(change, 0.0), min(max(-change, 0.0), 1.0), 1.0 * can_be_claimed(state, space), 1.0 * is_chest)
-        for effect in range(len(effects)):
-            show(view, Feature.AHEAD, effects[effect], pips, effect)
-            if seat == state.turn and state.roll == pips + 1:
-                show(view, Feature.LANDING, effects[effect], effect)
+def stop_of(state: RoyaleState, seat: int, steps: int) -> int:
+    return ahead(state.position[seat], steps_taken(state, state.position[seat], steps))
+
+
+@kernel
+def show_landing(state: RoyaleState, rules: RoyaleRules, view: View) -> None:
+    space = stop_of(state, state.turn, state.roll)
+    change = landing_hp(state, rules, state.turn, space) * (1 / HP_SCALE)
+    show(view, Feature.LANDING, max(change, 0.0), Effect.GAIN)
+    show(view, Feature.LANDING, min(max(-change, 0.0), 1.0), Effect.LOSS)
+    show(view, Feature.LANDING, can_be_claimed(state, space), Effect.CLAIM)
+    show(view, Feature.LANDING, GROUND[space] == Ground.CHEST and not state.stormed[space], Effect.CHEST)
+
+
+@kernel
+def show_bounces(state: RoyaleState, rules: RoyaleRules, observer: int, view: View) -> None:
+    for after in range(rules.num_players):
+        seat = seat_after(rules, observer, after)
+        if in_game(state, seat):
+            for bounce in range(LONGEST_BOUNCE):
+                change = landing_hp(state, rules, seat, stop_of(state, seat, bounce + 1))
+                show(view, Feature.BOUNCE, max(0.5 + change * (0.5 / HP_SCALE), 0.0), after, bounce)

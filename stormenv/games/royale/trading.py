@@ -1,7 +1,7 @@
 """Offers, built one asset at a time."""
 
 from stormenv.core.jit import kernel
-from stormenv.core.moves import allow
+from stormenv.core.moves import allow, allow_if
 from stormenv.core.records import NOBODY, Array, Record
 from stormenv.games.royale.actions import Act
 from stormenv.games.royale.board import LOCATIONS, LOOT_CARDS
@@ -28,8 +28,7 @@ def can_trade(state: RoyaleState, seat: int) -> bool:
 def allow_offers(state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
     if state.offers_made < rules.trade_offers and can_trade(state, state.turn):
         for rival in range(rules.num_players - 1):
-            if can_trade(state, seat_after(rules, state.turn, rival + 1)):
-                allow(moves, Act.OFFER, rival)
+            allow_if(can_trade(state, seat_after(rules, state.turn, rival + 1)), moves, Act.OFFER, rival)
 
 
 @kernel
@@ -47,11 +46,9 @@ def allow_offer_steps(state: RoyaleState, rules: RoyaleRules, moves: Record) -> 
 def allow_assets(state: RoyaleState, seat: int, side: Array, moves: Record, for_location: int, for_card: int) -> None:
     """The seat's assets that are not yet on its side of the offer."""
     for location in range(LOCATIONS):
-        if state.owner[location] == seat and not side[location]:
-            allow(moves, for_location, location)
+        allow_if((state.owner[location] == seat) > side[location], moves, for_location, location)
     for card in range(LOOT_CARDS):
-        if state.hand[seat, card] > side[LOCATIONS + card]:
-            allow(moves, for_card, card)
+        allow_if(state.hand[seat, card] > side[LOCATIONS + card], moves, for_card, card)
 
 
 @kernel
