@@ -87,20 +87,28 @@ def door_setting(state: RidersState, rules: RidersRules) -> int:
 
 
 @kernel
-def entry(rules: RidersRules, setting: int, space: int, other: int) -> int:
+def _entry(rules: RidersRules, setting: int, space: int, other: int) -> int:
     return np.uint64((setting * rules.spaces + space) * rules.spaces + other)  # type: ignore[return-value]
 
 
 @kernel
-def may_see(rules: RidersRules, setting: int, space: int, other: int) -> bool:
-    """Sight with no figure in the way, and any door without tables open."""
-    return rules.sight[entry(rules, setting, space, other)] != 0
+def distance(rules: RidersRules, setting: int, space: int, other: int) -> int:
+    """Movement points from one space to another, by portals too and opening doors on the way.
+
+    Like the two below, it takes no figure to be in the way, and any door without tables to be open.
+    """
+    return np.int64(rules.distance[_entry(rules, setting, space, other)])  # type: ignore[return-value]
 
 
 @kernel
-def distance(rules: RidersRules, setting: int, space: int, other: int) -> int:
-    """Movement points from one space to another on the same terms, by portals too, and opening doors on the way."""
-    return np.int64(rules.distance[entry(rules, setting, space, other)])  # type: ignore[return-value]
+def to_sight(rules: RidersRules, setting: int, space: int, other: int) -> int:
+    """Movement points from a space to the nearest one that sees another."""
+    return np.int64(rules.to_sight[_entry(rules, setting, space, other)])  # type: ignore[return-value]
+
+
+@kernel
+def may_see(rules: RidersRules, setting: int, space: int, other: int) -> bool:
+    return to_sight(rules, setting, space, other) == 0
 
 
 @kernel

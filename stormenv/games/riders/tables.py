@@ -6,7 +6,7 @@ from stormenv.core.contract import rules_record
 from stormenv.core.jit import kernel
 from stormenv.core.records import NOBODY, Array, Record, blank
 from stormenv.games.riders import limits
-from stormenv.games.riders.board import CROWD, door_setting, entry, line_is_clear, may_see
+from stormenv.games.riders.board import CROWD, door_setting, line_is_clear
 from stormenv.games.riders.figures import dice_of, is_ranged
 from stormenv.games.riders.options import RidersOptions
 from stormenv.games.riders.state import STATE, RidersRules, RidersState
@@ -43,7 +43,7 @@ RULES = rules_record(
     **_arrays(limits.MOST_WEAPONS, "card_dice", "card_ranged", "card_drains"),
     **_arrays(limits.MOST_MOUNTS, "mount_life", "mount_dice", "mount_ranged"),
     **_arrays(limits.MOST_UPGRADES, "upgrade_defense", "upgrade_rerolls"),
-    sight=(np.uint8, _TABLE_SIZE),
+    to_sight=(np.uint8, _TABLE_SIZE),
     distance=(np.uint8, _TABLE_SIZE),
 )
 
@@ -127,22 +127,26 @@ def _write_tables(rules: RidersRules) -> None:
     rules.tabled_doors = min(rules.doors, (_TABLE_SIZE // size).bit_length() - 1)
     state = blank(STATE.dtype)
     state.open_doors = 1
-    for tabled in np.ndindex((2,) * rules.tabled_doors):
-        state.open_doors[: len(tabled)] = [1 - shut for shut in tabled]
-        setting = _trace_sight(state, rules, blank(CROWD))
-        rules.distance[setting * size : (setting + 1) * size] = _shortest_paths(state, rules).ravel()
+    may_see = np.ones((rules.spaces, rules.spaces), np.bool_)
+    for shut in np.ndindex((2,) * rules.tabled_doors):
+        state.open_doors[: len(shut)] = np.logical_not(shut)
+        sight, paths = may_see.copy(), _shortest_paths(state, rules)
+        setting = _trace_sight(state, rules, blank(CROWD), sight)
+        table = slice(setting * size, (setting + 1) * size)
+        rules.distance[table] = paths.ravel()
+        rules.to_sight[table] = np.stack([paths[seers].min(axis=0) for seers in sight], axis=1).ravel()
+        may_see = may_see if setting else sight  # shutting a door only hides spaces
     rules.span = max(1, rules.distance[rules.distance < FAR].max())
 
 
 @kernel
-def _trace_sight(state: RidersState, rules: RidersRules, nobody: Record) -> int:
-    """Fill in the table for the state's doors, and return its setting. That for all doors open must come first."""
-    setting = door_setting(state, rules)
+def _trace_sight(state: RidersState, rules: RidersRules, nobody: Record, sight: Array) -> int:
+    """Strike out the pairs of spaces that do not see each other, and return the doors' setting."""
     for space in range(rules.spaces):
-        for other in range(space + 1):
-            if (setting == 0 or may_see(rules, 0, space, other)) and line_is_clear(state, rules, nobody, space, other):
-                rules.sight[entry(rules, setting, space, other)] = rules.sight[entry(rules, setting, other, space)] = 1
-    return setting
+        for other in range(space):
+            if sight[space, other] and not line_is_clear(state, rules, nobody, space, other):
+                sight[space, other] = sight[other, space] = False
+    return door_setting(state, rules)
 
 
 def _shortest_paths(state: RidersState, rules: RidersRules) -> Array:

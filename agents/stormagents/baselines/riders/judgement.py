@@ -1,0 +1,105 @@
+"""What a position is worth to a guild whose turn has just ended."""
+
+from stormagents.baselines.riders.odds import at_least, defense_roll, mean_wounds, stamina, weapon_roll
+from stormagents.baselines.riders.race import approach, work_left
+from stormenv.core.jit import kernel
+from stormenv.core.records import Record
+from stormenv.games.riders.board import distance, door_setting, to_sight
+from stormenv.games.riders.limits import MOVEMENT
+from stormenv.games.riders.quests import has_enough_quests, is_wanted, quests_done
+from stormenv.games.riders.state import RidersRules, RidersState, heroes_of, life_left, mount_life_left, on_board
+from stormenv.games.riders.weapons import can_use, is_ranged
+
+_NO_DEFENSE = 0
+_HOME_STRETCH = 3.0
+"""The work left at which a guild has half of the `home_stretch` bonus."""
+
+
+@kernel
+def worth(taste: Record, state: RidersState, rules: RidersRules, seat: int) -> float:
+    setting, total = door_setting(state, rules), 0.0
+    lateness = (state.rounds + 1) / rules.max_rounds
+    for guild in range(rules.num_players):
+        work = work_left(taste, state, rules, setting, guild)
+        standing = (
+            taste.home_stretch * _HOME_STRETCH / (_HOME_STRETCH + work) - work + _means(taste, state, rules, guild)
+        )
+        standing += taste.victory * has_enough_quests(state, rules, guild)
+        standing += taste.coin * lateness**2 * state.coins[guild]
+        attacks = _next_attacks(taste, state, rules, setting, guild, seat)
+        if guild == seat:
+            total += standing + taste.opening * attacks - taste.closing_in * _straggling(state, rules, setting, seat)
+        else:
+            total -= (taste.spite * standing + taste.threat * (1 - lateness) * attacks) / (rules.num_players - 1)
+    return total
+
+
+@kernel
+def _means(taste: Record, state: RidersState, rules: RidersRules, seat: int) -> float:
+    """Life and ready attacks."""
+    mount = mount_life_left(state, rules, seat)
+    means = taste.mount_alive * (mount > 0) + taste.mount_life * mount
+    for hero in heroes_of(rules, seat):
+        if not on_board(state, hero):
+            continue
+        rides, strength = state.mounted[hero], 0.0
+        for weapon in range(rules.first_card[hero], rules.mount_weapon + 1):
+            if can_use(state, rules, hero, weapon):
+                strength += mean_wounds(weapon_roll(state, rules, hero, weapon), _NO_DEFENSE)
+        per_life = taste.life + taste.rider_life * rides + taste.carrier_life * state.carrying[hero]
+        means += taste.alive + per_life * life_left(state, rules, hero) + taste.mounted * rides
+        means += (taste.ready + taste.rider_ready * rides) * strength + taste.armed * (strength > 0)
+    return means
+
+
+@kernel
+def _straggling(state: RidersState, rules: RidersRules, setting: int, seat: int) -> float:
+    """How far the guild's heroes are, all told, from the rivals that it has to kill."""
+    total = 0.0
+    for hero in heroes_of(rules, seat):
+        nearest = float(rules.span)
+        if on_board(state, hero):
+            for prey in range(rules.first_monster):
+                if on_board(state, prey) and is_wanted(state, rules, seat, prey):
+                    nearest = min(nearest, approach(rules, setting, state.position[hero], state.position[prey]))
+        total += nearest
+    return total
+
+
+@kernel
+def _next_attacks(taste: Record, state: RidersState, rules: RidersRules, setting: int, guild: int, judge: int) -> float:
+    """The worth of the guild's best attack on a hero next turn, and a little for its other heroes' best.
+
+    Of a rival's attacks, only those on the judging guild count.
+    """
+    best = total = 0.0
+    for hero in heroes_of(rules, guild):
+        if not on_board(state, hero):
+            continue
+        own_best = 0.0
+        for weapon in range(rules.first_card[hero], rules.mount_weapon + 1):
+            if not can_use(state, rules, hero, weapon):
+                continue
+            ranged, roll = is_ranged(state, rules, guild, weapon), weapon_roll(state, rules, hero, weapon)
+            for prey in range(rules.first_monster) if guild == judge else heroes_of(rules, judge):
+                if rules.side[prey] == guild or not on_board(state, prey):
+                    continue
+                here, there = state.position[hero], state.position[prey]
+                steps = to_sight(rules, setting, here, there) if ranged else distance(rules, setting, here, there) - 1
+                if steps <= MOVEMENT:
+                    value = _blow(taste, state, rules, guild, roll, prey)
+                    own_best = max(own_best, value * (1 - taste.far_threat * max(steps, 0) / MOVEMENT))
+        best, total = max(best, own_best), total + own_best
+    return best + taste.other_threats * (total - best)
+
+
+@kernel
+def _blow(taste: Record, state: RidersState, rules: RidersRules, guild: int, roll: int, prey: int) -> float:
+    defense, per_wound = defense_roll(state, rules, prey), taste.wound_risk
+    death = taste.death_risk + taste.carrier_risk * state.carrying[prey]
+    if is_wanted(state, rules, guild, prey):
+        per_wound += taste.wanted_wound_risk
+        death += taste.wanted_death_risk
+        if state.kills[guild, rules.side[prey]] + 1 == rules.rival_kills:
+            death += taste.victory * (quests_done(state, rules, guild) + 1 >= rules.quests_to_win)
+    return per_wound * mean_wounds(roll, defense) + death * at_least(roll, defense, stamina(state, rules, prey))
