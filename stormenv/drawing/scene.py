@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from PIL import ImageFont
 
+from stormenv.core.state import State
 from stormenv.drawing.colours import FAINT, LIGHT
 
 Point = tuple[float, float]
@@ -162,6 +163,10 @@ class Guide(NamedTuple):
     how_to_play: tuple[str, ...] = ()
     die: Callable[[str], Panel | None] = lambda outcome: None
     """A small picture of the named outcome, if it is a die's."""
+    aftermath: Callable[[State, State], list[str]] = lambda before, after: []
+    """Sentences on what one move changed, which the log adds to the game's own."""
+    presets: tuple[str, ...] = ()
+    """What the option `preset` may be, where its type does not say."""
 
 
 @dataclass

@@ -1,11 +1,11 @@
 """What a person at the table is told and asked."""
 
-from stormenv.core.records import TERMINAL
+from stormenv.core.records import NOBODY, TERMINAL
 from stormenv.core.state import State
 from stormenv.drawing import Form, Guide, Panel, Part
 from stormenv.drawing.colours import GOLD
 from stormenv.drawing.parts import lone_die
-from stormenv.games.royale.board import LOCATION_NAMES, Face, Loot, location_space
+from stormenv.games.royale.board import LOCATION_NAMES, Face, Loot, location_space, space_name
 from stormenv.games.royale.state import Phase
 
 FACE_ICONS = dict(zip(Face.labels(), ("crosshairs", "cross", "note", "bricks"), strict=True))
@@ -25,6 +25,18 @@ def _die(outcome: str) -> Panel | None:
     return lone_die(int(label)) if kind == "roll" else lone_die(FACE_ICONS[label], GOLD) if kind == "face" else None
 
 
+def _aftermath(before: State, after: State) -> list[str]:
+    old, new, facts = before.record, after.record, []
+    for seat in range(after.game.num_players):
+        if old.position[seat] != NOBODY and new.hp[seat] and new.position[seat] != old.position[seat]:
+            place = "is in Jail" if new.jail[seat] else f"is on {new.position[seat]} ({space_name(new.position[seat])})"
+            facts.append(f"Player {seat} {place}.")
+        if change := int(new.hp[seat]) - int(old.hp[seat]):
+            deed = f"gains {change} HP" if change > 0 else f"loses {-change} HP"
+            facts.append(f"Player {seat} {deed}{'' if new.hp[seat] else ' and is out'}.")
+    return facts
+
+
 GUIDE = Guide(
     "Run the ring, claim locations and shoot your rivals while the Storm closes in. The last player with HP wins.",
     (
@@ -34,12 +46,13 @@ GUIDE = Guide(
         "and a wall stops the next mover and blocks shots.",
         "Claim a free location when you land on it. Its flag then shows your number, and rivals who land there lose "
         "its cost. Own both locations of a set, which share a letter, and landing on them heals you.",
-        "A chest gives a loot card. Weapons make your shots stronger, a scope lets you shoot anyone, and a bush hides "
-        "you from boogie bombs. The other cards are used once, on your turn.",
+        "A chest gives a loot card. A rare, epic or legendary weapon makes your shots stronger, in that order. A scope "
+        "lets you shoot anyone, and a bush hides you from boogie bombs. The other cards are used once, on your turn.",
         "Passing GO heals you but draws a Storm card. A stormed space is hatched, and hurts whoever lands there.",
         "On your turn you may offer a rival a trade of locations and cards.",
     ),
     _die,
+    _aftermath,
 )
 
 

@@ -1,0 +1,1 @@
+"""A table to sit at, in a browser or a terminal. Nothing here knows any game."""

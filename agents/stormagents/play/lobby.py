@@ -1,0 +1,99 @@
+"""Choosing a game: what the command line asked for, and the form in which a page changes it."""
+
+import json
+import typing
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from stormagents.play.roster import Roster
+from stormenv import Game
+from stormenv.core.contract import Definition
+from stormenv.core.errors import InputError, shown, suggest
+from stormenv.core.options import Options
+from stormenv.core.records import MAX_SEATS
+from stormenv.core.registry import find_definition, game_ids, versioned
+from stormenv.core.settings import validate
+from stormenv.core.yamlfile import Document, parse_yaml
+from stormenv.drawing import scene_of
+from stormenv.drawing.vector import panel_svg
+
+
+@dataclass(frozen=True)
+class Lobby:
+    roster: Roster
+    game: Game
+    """The game and options that the form starts from."""
+    seed: int | None = None
+
+    def first_form(self) -> dict[str, Any]:
+        return {
+            "games": [{"id": game_id, "name": game_id.removesuffix("-v0")} for game_id in game_ids()],
+            "game": self.game.id,
+            "options": _changed_options(self.game),
+            "seed": "" if self.seed is None else str(self.seed),
+        }
+
+    def form(self, game: Game, typed: Mapping[str, str]) -> dict[str, Any]:
+        scene, fields = scene_of(game.new_state()), game.definition.options.model_fields
+        counts = [str(count) for count in range(1, MAX_SEATS + 1)]
+        known = {
+            "num_players": [count for count in counts if _options_if_valid(game, {**typed, "num_players": count})],
+            "preset": list(scene.guide.presets),
+        }
+        options = [
+            {"name": name, "value": text, "choices": known.get(name) or _choices(fields[name].annotation)}
+            for name, text in _all_typed(game).items()
+        ]
+        return {
+            "summary": scene.guide.summary,
+            "how_to_play": scene.guide.how_to_play,
+            "preview": panel_svg(scene.panels[0]),
+            "options": options,
+            "agents": self.roster.names(game),
+            "seats": self.roster.default_seats(game),
+        }
+
+
+def typed_game(name: str, typed: Mapping[str, str]) -> Game:
+    """A game from a form's text. Unlike `stormenv.load` it takes no rules file, and it imports no game."""
+    if versioned(name) not in game_ids():
+        raise InputError(f"there is no game {shown(name)}; {suggest(name, game_ids())}")
+    definition = find_definition(name)
+    return Game(definition, _options(definition, typed))
+
+
+def _options(definition: Definition, typed: Mapping[str, str]) -> Options:
+    """An option that is text is taken as it stands, and any other is read as YAML."""
+    fields = definition.options.model_fields
+    texts = [name for name in typed if name not in fields or fields[name].annotation is str]
+    values = {key: text if key in texts else parse_yaml(text, key, numbered=False).data for key, text in typed.items()}
+    return validate(definition.options, Document(values))
+
+
+def _options_if_valid(game: Game, typed: Mapping[str, str]) -> Options | None:
+    try:
+        return _options(game.definition, typed)
+    except InputError:
+        return None
+
+
+def _all_typed(game: Game) -> dict[str, str]:
+    options = game.options_dict().items()
+    return {name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) for name, value in options}
+
+
+def _changed_options(game: Game) -> dict[str, str]:
+    """The fewest options that give this game, so that the others still follow a change of preset."""
+    typed = _all_typed(game)
+    for name in reversed(list(typed)):
+        fewer = {key: text for key, text in typed.items() if key != name}
+        if _options_if_valid(game, fewer) == game.options:
+            typed = fewer
+    return typed
+
+
+def _choices(annotation: Any) -> list[str]:
+    if annotation is bool:
+        return ["false", "true"]
+    return list(map(str, typing.get_args(annotation))) if typing.get_origin(annotation) is Literal else []

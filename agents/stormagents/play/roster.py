@@ -1,0 +1,99 @@
+"""Who may sit at a table. A page picks from these names, and so can never name a file or a module of its own."""
+
+import functools
+import json
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from stormagents import specs
+from stormagents.baselines import scripts_for
+from stormagents.baselines.solver import Limits, Unsolvable, solve
+from stormenv import Game
+from stormenv.core.errors import InputError, shown, suggest
+
+PERSON = "person"
+SEARCHERS = ("mcts:100", "mcts:1000")
+SOLVER_LIMITS = Limits(states=1_000_000, megabytes=250)
+_GAMES_KEPT = 8
+
+
+@dataclass
+class _Bench:
+    """The agents for one game with one set of options."""
+
+    names: list[str] = field(default_factory=list)
+    loaded: dict[str, Any] = field(default_factory=dict)
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+
+class Roster:
+    """The baselines, the bundled agent, and the specs that were named on the command line."""
+
+    def __init__(self, named: Sequence[str] = (), *, deterministic: bool = False, trust: bool = False) -> None:
+        self.named = list(dict.fromkeys(named))
+        self._load = functools.partial(specs.load, deterministic=deterministic, trust=trust)
+        self._benches = functools.lru_cache(_GAMES_KEPT)(lambda game_id, options: _Bench())
+
+    def names(self, game: Game) -> list[str]:
+        """The agents that can play this game, with the default opponent first."""
+        bench = self._bench(game)
+        with bench.lock:
+            if not bench.names:
+                named = [name for name in self.named if self._can_play(name, game)]
+                scripts = [name.removesuffix("-v0") for name in reversed(scripts_for(game))]
+                bundled, solver = ["ppo"] * specs.has_bundled(game), ["optimal"] * _is_small(game)
+                bench.names = list(dict.fromkeys([*named, *bundled, *scripts, *solver, *SEARCHERS]))
+            return bench.names
+
+    def check_named(self, game: Game) -> None:
+        """Load each named agent now, for its own game if it has another, so that a wrong name is told at once."""
+        for name in self.named:
+            own = specs.game_of(name)
+            self._loaded(name, own if own and own.id != game.id else game)
+
+    def default_seats(self, game: Game) -> list[str]:
+        return [PERSON, *self.names(game)[:1] * (game.num_players - 1)]
+
+    def checked_seats(self, game: Game, seats: Sequence[str]) -> list[str]:
+        if len(seats) != game.num_players:
+            raise InputError(f"the game has {game.num_players} seats, and {len(seats)} were named")
+        for name in set(seats) - {PERSON}:
+            self.agent(name, game)
+        return list(seats)
+
+    def agent(self, name: str, game: Game) -> Any:
+        if name not in (known := self.names(game)):
+            fault = "cannot play this game with these options" if name in self.named else "is not an agent here"
+            raise InputError(f"{shown(name)} {fault}; {suggest(name, known)}")
+        return self._loaded(name, game)
+
+    def _can_play(self, name: str, game: Game) -> bool:
+        if name.strip().lower().removesuffix("-v0") == "optimal" and name not in self._bench(game).loaded:
+            return _is_small(game)  # only the command line may ask for a large game to be solved
+        try:
+            self._loaded(name, game)
+        except InputError:
+            return False
+        return True
+
+    def _loaded(self, name: str, game: Game) -> Any:
+        bench = self._bench(game)
+        with bench.lock:
+            if name not in bench.loaded:
+                bench.loaded[name] = self._load(name, game)
+            return bench.loaded[name]
+
+    def _bench(self, game: Game) -> _Bench:
+        return self._benches(game.id, json.dumps(game.options_dict()))
+
+
+def _is_small(game: Game) -> bool:
+    if not game.cooperative:
+        return False
+    try:
+        solve(game, SOLVER_LIMITS)
+    except Unsolvable:
+        return False
+    return True

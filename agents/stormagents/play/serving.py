@@ -1,0 +1,61 @@
+"""Running the server."""
+
+import contextlib
+import errno
+import os
+import socket
+import sys
+import threading
+import webbrowser
+
+import uvicorn
+
+from stormagents.play.lobby import Lobby
+from stormagents.play.server import make_app
+from stormagents.play.sitting import Sitting
+from stormagents.play.views import view
+from stormenv.core.errors import InputError
+
+
+def serve(lobby: Lobby, opened: Sitting | None, host: str, port: int, *, browser: bool) -> None:
+    with listen(host, port) as listener:
+        app = make_app(lobby, opened, host)
+        shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        address = f"http://{f'[{shown_host}]' if ':' in shown_host else shown_host}:{listener.getsockname()[1]}/"
+        print(f"Play at {address} (Ctrl-C stops the server)", flush=True)
+        if not listener.getsockname()[0].startswith(("127.", "::1")):
+            print("Anyone who can reach this port can play here: there is no password.", flush=True)
+        if opened is None:
+            threading.Thread(target=_warm_up, args=(lobby,), daemon=True).start()
+        if browser and _has_screen():
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
+        with contextlib.suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, UnicodeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise InputError(f"port {port} is in use; choose another with --port, or any free one with 0") from None
+        raise InputError(f"cannot listen on {host} port {port}: {getattr(error, 'strerror', error)}") from None
+    # Connections inherit this. Without it a reply's body waits some 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _has_screen() -> bool:
+    """Without one, `webbrowser` would start a text browser in the server's terminal."""
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+
+
+def _warm_up(lobby: Lobby) -> None:
+    """Load the first game and its opponent, compiling them if need be, while the person reads the form."""
+    with contextlib.suppress(InputError):  # it is told again when a game starts
+        game, opponent = lobby.game, lobby.roster.names(lobby.game)[0]
+        if opponent not in lobby.roster.named:
+            sitting = Sitting.start(lobby.roster, game, [opponent] * game.num_players)
+            sitting.let_agents_play()
+            view(sitting)

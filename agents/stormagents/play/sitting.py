@@ -1,0 +1,189 @@
+"""One game at the table, with every position that it has passed through."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from stormagents.agent import KeyedAgent
+from stormagents.play.roster import PERSON, Roster
+from stormenv import CHANCE, TERMINAL, Game, State
+from stormenv.core import engine
+from stormenv.core.errors import IllegalAction, InputError
+from stormenv.core.luck import seed_key
+from stormenv.core.moves import MOVES
+from stormenv.core.records import Record, blank
+from stormenv.drawing import scene_of
+from stormenv.replays import Replay
+
+_UNKNOWN = "unknown"
+
+
+class Node(NamedTuple):
+    state: State
+    deal: Record
+    """How much luck has been used. It is kept with each position, so undoing a move does not change the dice."""
+    move: str
+    """The move that led here."""
+    midway: bool = False
+    """It is inside a run of actions that a person made at once."""
+
+    def after(self, move: int | str | None, *, midway: bool = False) -> "Node":
+        """The next node. With no move, chance plays or the only legal action is taken."""
+        state, deal, listed = self.state.clone(), self.deal.copy(), blank(MOVES)
+        engine.list_moves(state.record, state.game.rules, listed)
+        if state.to_move == CHANCE or listed.count == 1:
+            due = engine.move_id(state.record, state.game.rules, listed, engine.draw(deal, listed))
+            move = due if move is None else move
+        elif state.to_move != TERMINAL:
+            deal.decisions[state.to_move] += 1
+        state.apply(move)  # type: ignore[arg-type]
+        return Node(state, deal, move if isinstance(move, str) else self.state.move_names[move], midway)  # type: ignore[index]
+
+    def choice_of(self, agent: Any) -> int:
+        """What the agent plays here. A keyed agent draws its noise as in a batch, so it repeats after an undo."""
+        if not isinstance(agent, KeyedAgent):
+            return agent.act(self.state.clone())
+        key = engine.noise_key(self.deal, self.state.to_move, agent.key)
+        return int(agent.decide(*agent.alone(self.state), np.array([key]))[0])
+
+
+class Sitting:
+    """The dice are those of `env.reset(seed=seed)`. Chance and forced decisions play themselves."""
+
+    def __init__(self, roster: Roster, game: Game, seats: Sequence[str], seed: int | None = None) -> None:
+        self.roster, self.game, self.seats = roster, game, list(seats)
+        self.seed = secrets.randbelow(1_000_000) if seed is None else seed
+        self.only_watched = False
+        """It is a record of others' play, which goes on only in a copy that someone takes over."""
+        self.revision = 0
+        """It rises with each change, so that a move meant for an older position can be refused."""
+        deal = blank(engine.DEAL)
+        engine.shuffle(deal, seed_key(self.seed, "play"), 0)
+        self.nodes = [Node(game.new_state(), deal, "")]
+        self.guide = scene_of(self.state).guide
+        self._told: dict[int, str] = {}
+
+    @classmethod
+    def start(cls, roster: Roster, game: Game, seats: Sequence[str], seed: int | None = None) -> Self:
+        sitting = cls(roster, game, roster.checked_seats(game, seats), seed)
+        sitting._settle()
+        return sitting
+
+    @classmethod
+    def of_replay(cls, roster: Roster, replay: Replay) -> Self:
+        """A saved game goes on if all its players are here. Its notes are only compared with the roster's names."""
+        game, seed, seats = replay.game, replay.notes.get("seed"), replay.notes.get("seats")
+        if not isinstance(seats, list) or len(seats) != game.num_players:
+            seats = [_UNKNOWN] * game.num_players
+        sitting = cls(roster, game, [str(name)[:200] for name in seats], seed if _is_seed(seed) else 0)
+        for move in replay.moves:
+            sitting.nodes.append(sitting.nodes[-1].after(move))
+        if set(sitting.seats) <= {PERSON, *roster.names(game)}:
+            sitting._settle()
+        else:
+            sitting.only_watched = True
+        return sitting
+
+    @property
+    def state(self) -> State:
+        return self.nodes[-1].state
+
+    @property
+    def stops(self) -> list[int]:
+        """The nodes that a viewer steps through: every decision, and the last."""
+        last = len(self.nodes) - 1
+        return [index for index, node in enumerate(self.nodes) if node.state.to_move != CHANCE or index == last]
+
+    @property
+    def waits_for_person(self) -> bool:
+        return not self.only_watched and self.state.to_move >= 0 and self.seats[self.state.to_move] == PERSON
+
+    @property
+    def waits_for_agent(self) -> bool:
+        return not self.only_watched and self.state.to_move >= 0 and not self.waits_for_person
+
+    @property
+    def can_undo(self) -> bool:
+        return self._last_choice() is not None
+
+    def node_at(self, stop: int) -> int:
+        stops = self.stops
+        if not 0 <= stop < len(stops):
+            raise InputError(f"there is no position {stop}: this game has positions 0 to {len(stops) - 1}")
+        return stops[stop]
+
+    def play(self, moves: Sequence[int | str]) -> None:
+        """Play a person's actions in a row: all of them, or if one is illegal, none."""
+        if self.only_watched:
+            raise IllegalAction("this is a replay; take over to play on from it")
+        if self.waits_for_agent:
+            raise IllegalAction(f"it is the move of player {self.state.to_move}, who is an agent")
+        node, added = self.nodes[-1], []
+        for count, move in enumerate(moves, 1):
+            if node.state.to_move != self.state.to_move:
+                raise IllegalAction(f"only the first {count - 1} of these moves are player {self.state.to_move}'s")
+            added.append(node := node.after(move, midway=count < len(moves)))
+        self.nodes += added
+        self._settle()
+
+    def let_agents_play(self, seconds: float = 0.0) -> None:
+        """Let agents move until a person must, or the time is up. At least one does."""
+        deadline = time.monotonic() + seconds
+        while self.waits_for_agent:
+            name, node = self.seats[self.state.to_move], self.nodes[-1]
+            try:
+                choice = node.choice_of(self.roster.agent(name, self.game))
+                if choice is None:
+                    raise node.state.refusal(choice)
+                self.nodes.append(node.after(choice))
+            except Exception as error:  # an agent from the command line is anyone's code, and the game must outlive it
+                raise InputError(f"{name} could not move: {error}") from error
+            self._settle()
+            if time.monotonic() >= deadline:
+                return
+
+    def undo(self) -> None:
+        """Go back to a person's last choice."""
+        if (index := self._last_choice()) is None:
+            raise InputError("there is no move to undo")
+        del self.nodes[index + 1 :]
+        self._told.clear()
+        self.revision += 1
+
+    def taken_over(self, stop: int, seats: Sequence[str]) -> "Sitting":
+        """A new game that goes on from one of this one's positions."""
+        sitting = Sitting(self.roster, self.game, self.roster.checked_seats(self.game, seats), self.seed)
+        sitting.nodes = self.nodes[: self.node_at(stop) + 1]
+        sitting._settle()
+        return sitting
+
+    def told(self, node: int) -> str:
+        """The move that led to a node, and what came of it, in words."""
+        if node not in self._told:
+            before, after = self.nodes[node - 1].state, self.nodes[node]
+            self._told[node] = " ".join([before.tell(after.move), *self.guide.aftermath(before, after.state)])
+        return self._told[node]
+
+    def replay(self) -> Replay:
+        return Replay(self.game, tuple(node.move for node in self.nodes[1:]), {"seed": self.seed, "seats": self.seats})
+
+    def _settle(self) -> None:
+        while self.state.to_move == CHANCE or len(self.state.legal_actions()) == 1:
+            self.nodes.append(self.nodes[-1].after(None))
+        self.revision += 1
+
+    def _last_choice(self) -> int | None:
+        if self.only_watched or PERSON not in self.seats:
+            return None
+        for index in reversed(range(len(self.nodes) - 1)):
+            state, midway = self.nodes[index].state, self.nodes[index].midway
+            if not midway and len(state.legal_actions()) > 1 and self.seats[state.to_move] == PERSON:
+                return index
+        return None
+
+
+def _is_seed(seed: Any) -> bool:
+    return type(seed) is int and 0 <= seed < 2**128

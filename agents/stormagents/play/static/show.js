@@ -1,0 +1,123 @@
+// Puts a view on the page. It keeps nothing, and calls `play` with the action names that a person picks.
+
+import { $, ask, drawing, make } from "./page.js";
+
+const MOST_UNFOLDED = 8;
+const KEYS = "123456789";
+
+export function show(view, play) {
+  const choices = new Map(view.groups.flatMap((group) => group.choices).map((choice) => [choice.name, choice]));
+  const pick = async (name) => {
+    const moves = Object.hasOwn(view.forms, name) ? await fillIn(name, view.forms[name]) : [name];
+    if (moves) play(moves);
+  };
+  const [board, ...sides] = view.panels.map((each) => panel(each, choices, pick));
+  $("board").replaceChildren(board);
+  $("sides").replaceChildren(...sides);
+  const sideWidth = Math.max(0, ...view.panels.slice(1).map((each) => each.width));
+  $("table").style.setProperty("--sides", sideWidth / view.panels[0].width);
+
+  $("playing").textContent = `${view.game} · seed ${view.seed}`;
+  const token = view.to_move === null ? [] : [drawing(view.tokens[view.to_move], "token")];
+  $("status").replaceChildren(...token, status(view));
+  $("prompt").textContent = view.prompt;
+  $("advice").textContent = "";
+  $("text").textContent = view.text;
+  $("tray").replaceChildren(...view.tray.map((line, index) => die(view, line, index > 0 && line.roll !== view.tray[index - 1].roll)));
+  $("log").replaceChildren(...view.log.map((line) => logLine(view, line)).reverse());
+  $("log").scrollTop = 0;
+  $("spoken").textContent = `${view.log.at(-1)?.text ?? ""} ${status(view)}`;
+  showMoves(view, pick);
+}
+
+/** Mark an action's button and its places on the board. */
+export function mark(name, className, on = true) {
+  for (const element of document.querySelectorAll(".spot, #moves .move")) {
+    if (element.actions.includes(name)) element.classList.toggle(className, on);
+  }
+}
+
+function status(view) {
+  if (view.to_move === null) return view.result || "The dice are next";
+  const name = view.seats[view.to_move];
+  if (!view.groups.length) return `Player ${view.to_move} (${name}) to move`;
+  return `Your move, player ${view.to_move}`;
+}
+
+function panel({ svg, width, height, spots }, choices, pick) {
+  const element = drawing(svg, "panel");
+  for (const { rect, actions } of spots) {
+    const offered = actions.map((name) => choices.get(name));
+    const title = offered.map((choice) => choice.label).join(", or ");
+    const onclick = async () => {
+      const name = actions.length === 1 ? actions[0] : await pickOne(offered);
+      if (name) pick(name);
+    };
+    // The list of moves has a button for each of these, so the keyboard need not stop here too.
+    const spot = make("button", { className: "spot", title, ariaLabel: title, tabIndex: -1, actions, onclick });
+    const [left, top, across, down] = rect.map((length, axis) => `${(100 * length) / (axis % 2 ? height : width)}%`);
+    Object.assign(spot.style, { left, top, width: across, height: down });
+    element.append(spot);
+  }
+  return element;
+}
+
+function pickOne(offered) {
+  const buttons = offered.map(({ name, label }) => make("button", { className: "move", value: name }, label));
+  return ask("Which move?", [make("div", { className: "choices" }, ...buttons)]);
+}
+
+function showMoves(view, pick) {
+  const onBoard = new Set(view.panels.flatMap((each) => each.spots.flatMap((spot) => spot.actions)));
+  const keys = [...KEYS];
+  const button = ({ name, label }, description, key) => {
+    const light = (on) => () => mark(name, "lit", on);
+    const element = make(
+      "button",
+      { className: "move", value: name, actions: [name], onclick: () => pick(name), ariaKeyShortcuts: key ?? null },
+      key ? make("kbd", { ariaHidden: "true" }, key) : null,
+      Object.hasOwn(view.forms, name) ? `${view.forms[name].title}…` : label,
+      description ? make("small", {}, description) : null,
+    );
+    return Object.assign(element, { onmouseenter: light(true), onfocus: light(true), onmouseleave: light(false), onblur: light(false) });
+  };
+  const groups = view.groups.map(({ description, choices }) => {
+    if (choices.length === 1) return button(choices[0], description, keys.shift());
+    const folded = choices.length > MOST_UNFOLDED && choices.every((choice) => onBoard.has(choice.name));
+    const list = make("div", { className: "choices" }, ...choices.map((each) => button(each, "", folded ? null : keys.shift())));
+    if (!folded) return make("div", {}, make("p", { className: "about" }, description), list);
+    return make("details", {}, make("summary", {}, `${description} Click the board, or open this list of ${choices.length}.`), list);
+  });
+  $("moves").replaceChildren(...groups);
+}
+
+/** One dialog for a run of actions. It resolves to their names, or to null if it is cancelled. */
+async function fillIn(first, form) {
+  const lists = form.parts.map((part) => part.choices.map(([value]) => make("input", { type: "checkbox", value })));
+  const ticked = (boxes) => boxes.filter((box) => box.checked);
+  const onchange = () => {
+    lists.forEach((boxes, index) => {
+      const full = ticked(boxes).length >= form.parts[index].most;
+      for (const box of boxes) box.disabled = full && !box.checked;
+    });
+    $("confirm").disabled = !lists.every((boxes) => ticked(boxes).length);
+  };
+  const parts = form.parts.map((part, index) => {
+    const ticks = part.choices.map(([, label], row) => make("label", { className: "tick" }, lists[index][row], label));
+    return make("fieldset", {}, make("legend", {}, `${part.title} (${part.most > 1 ? "1 to " : ""}${part.most})`), ...ticks);
+  });
+  const body = make("div", { className: "parts", onchange }, ...parts);
+  if (!(await ask(form.title, [body], { confirm: form.button, ready: false }))) return null;
+  return [first, ...ticked(lists.flat()).map((box) => box.value), form.last];
+}
+
+function die(view, line, startsRoll) {
+  const element = drawing(view.dice[line.die], startsRoll ? "die apart" : "die");
+  return Object.assign(element, { role: "img", title: line.text, ariaLabel: line.text });
+}
+
+function logLine(view, line) {
+  const svg = line.die ? view.dice[line.die] : view.tokens[line.seat];
+  const className = line.seat === null ? "chance" : "";
+  return make("li", { className }, svg ? drawing(svg) : make("div"), make("span", {}, line.text));
+}
