@@ -37,7 +37,7 @@ def table(request: str) -> str:
     words = request.split()
     if len(words) < 2 or not all("=" in word for word in words[2:]):
         raise InputError(f"expected `GAME KIND [option=value ...]`, not `{request}`")
-    game = stormenv.load(words[0], **dict(word.split("=", 1) for word in words[2:]))  # type: ignore[arg-type]
+    game = stormenv.load(words[0], **dict(word.split("=", 1) for word in words[2:]))
     if words[1] in ("actions", "outcomes"):
         layout = getattr(game, words[1])
         rows = [(_numbers(span.start, span.stop), *_meaning(span)) for span in layout.spans]

@@ -8,17 +8,19 @@ if TYPE_CHECKING:
     from stormagents.evaluating import evaluate
     from stormagents.ppo.networks import Network
     from stormagents.specs import load
+    from stormagents.tournaments import tournament
     from stormagents.training import resume, train
 
-__all__ = ["Agent", "Network", "evaluate", "load", "resume", "train"]
+__all__ = ["Agent", "Network", "evaluate", "load", "resume", "tournament", "train"]
 
 _HOMES = {
     "Agent": "agent",
+    "Network": "ppo.networks",
     "evaluate": "evaluating",
     "load": "specs",
     "resume": "training",
+    "tournament": "tournaments",
     "train": "training",
-    "Network": "ppo.networks",
 }
 
 

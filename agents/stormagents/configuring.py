@@ -137,7 +137,7 @@ def _check_sizes(document: Document, config: Config, game: Game, tables: int) ->
     if config.ppo.n_envs < tables:
         raise document.error(("ppo", "n_envs"), "there must be at least one game for each of `players`")
     each = sum(math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype in columns(game).values())
-    if (needed := each * (config.ppo.rollout + config.ppo.n_envs * 9)) > MOST_ROLLOUT_BYTES:
+    if (needed := each * config.buffer_size) > MOST_ROLLOUT_BYTES:
         message = f"a rollout would take {needed / 2**30:.1f} GiB, over the limit of {MOST_ROLLOUT_BYTES >> 30}"
         raise document.error(("ppo", "n_steps"), f"{message}; lower n_steps or n_envs")
 

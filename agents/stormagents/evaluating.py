@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Final, Literal, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,7 @@ import stormenv
 from stormagents import specs
 from stormagents.agent import KeyedAgent
 from stormagents.baselines import scripts_for
+from stormagents.baselines.optimal import Optimal
 from stormagents.cluster import Cluster
 from stormagents.evaluation import files, provenance
 from stormagents.evaluation.contest import ALONE, Contest, Progress
@@ -27,10 +28,13 @@ from stormenv.core.luck import seed_key
 from stormenv.core.state import checked_whole
 
 SELF = "self"
+FITTED: Final = "fitted"
 FIT_GAMES = 8000
 MAX_REPLAYS = 100
 
 _CURVE_POINTS, _CURVE_GAMES = 12, 1000
+
+Correction: TypeAlias = Values | Literal["fitted"] | None
 
 
 def evaluate(
@@ -75,17 +79,10 @@ def evaluate(
     sides = [loader.entrant(each) for each in ([agent] if against is None else [agent, against])]
     others = [None if _is_word(each, SELF) else loader.entrant(each) for each in opponents]
     names = [other.name if other else SELF for other in others]
-    luck = None if _is_word(luck, "none") else luck
-    fitted = _is_word(luck, "fitted")
-    values = None if luck is None or fitted else _values(luck, sides[0], loader)
+    values = loader.values(luck, sides[0])
 
     def match(side: Entrant, other: Entrant | None) -> Match:
-        made = Match(game, side, other or side, count, seed, values=values)
-        if not fitted:
-            return made
-        from stormagents.evaluation.fitting import fit
-
-        return dataclasses.replace(made, values=fit(made, fit_games, contest))
+        return corrected(Match(game, side, other or side, count, seed), values, fit_games, contest)
 
     extras = {}
     with files.saving_faults(replays, cluster.leads), files.csv_rows(csv, files.COLUMNS) as rows:
@@ -101,9 +98,10 @@ def evaluate(
             extras["training"] = _training_curve(agent, loader, names, others, min(count, _CURVE_GAMES), contest)
 
     against = None if against is None else sides[1].name
-    flags = {"opponents": names, "games": count, "seed": seed, "against": against, "luck": _luck_name(luck, values)}
+    luck = None if values is None else os.fspath(luck) if is_spec(luck) else Entrant.of(luck).name
+    flags = {"opponents": names, "games": count, "seed": seed, "against": against, "luck": luck}
     flags |= {
-        "fit_games": fit_games if fitted else None,
+        "fit_games": fit_games if values == FITTED else None,
         "exact": exact,
         "deterministic": deterministic,
         "trust": trust,
@@ -156,6 +154,21 @@ class Loader:
             entrant = dataclasses.replace(entrant, name=f"{stem} ({copies})")
         return entrant
 
+    def values(self, luck: Any, own: Entrant) -> Correction:
+        """What `luck` names. `own` is the agent whose critic "critic" means."""
+        if luck is None or _is_word(luck, "none"):
+            return None
+        if _is_word(luck, FITTED):
+            return FITTED
+        if _is_word(luck, "solver"):
+            return Borrowed("solver", self.entrant("optimal").agent)
+        try:
+            source = own if _is_word(luck, "critic") else self.entrant(luck) if is_spec(luck) else Entrant.of(luck)
+        except InputError as error:
+            raise InputError(f"luck: expected none, fitted, critic, solver or a checkpoint: {error}") from None
+        values = Borrowed(source.name, source.agent)
+        return values if isinstance(source.agent, Optimal) else LookingAhead(values)
+
     def about(self, entrants: Sequence[Entrant]) -> dict[str, Any]:
         return {
             "agents": {entrant.name: entrant.about() for entrant in entrants},
@@ -163,6 +176,14 @@ class Loader:
             "method": provenance.method(self.game),
             "versions": provenance.versions(),
         }
+
+
+def corrected(match: Match, values: Correction, fit_games: int, contest: Contest) -> Match:
+    if isinstance(values, str):
+        from stormagents.evaluation.fitting import fit
+
+        values = fit(match, fit_games, contest)
+    return dataclasses.replace(match, values=values)
 
 
 def is_spec(given: Any) -> bool:
@@ -205,25 +226,6 @@ def default_opponents(game: Game) -> list[str]:
 
 def _is_word(given: Any, word: str) -> bool:
     return isinstance(given, str) and given.strip().lower() == word
-
-
-def _values(luck: Any, own: Entrant, loader: Loader) -> Values:
-    if _is_word(luck, "solver") or _is_word(luck, "optimal"):
-        return Borrowed("solver", loader.entrant("optimal").agent)
-    if _is_word(luck, "critic"):
-        source = own
-    elif not is_spec(luck):
-        source = Entrant.of(luck)
-    else:
-        try:
-            source = loader.entrant(luck)
-        except InputError as error:
-            raise InputError(f"luck: expected none, fitted, critic, solver or a checkpoint: {error}") from None
-    return LookingAhead(Borrowed(source.name, source.agent))
-
-
-def _luck_name(luck: Any, values: Values | None) -> str | None:
-    return os.fspath(luck) if is_spec(luck) else values and values.name  # type: ignore[return-value]
 
 
 def _training_curve(

@@ -18,7 +18,7 @@ from stormenv.core.luck import seed_key
 from stormenv.core.records import TERMINAL, Array, blank
 from stormenv.core.state import State, checked_whole
 from stormenv.core.stepping import PLAN, PROGRESS, RESUME, Games, StepResult
-from stormenv.core.threads import ALONE, cores, share_out
+from stormenv.core.threads import ALONE, CALLER, Crew, cores
 
 BATCH_FORMAT = 1
 MAX_BATCH_BYTES = 2**30
@@ -61,7 +61,7 @@ class Batch:
         plan.autoreset = self.autoreset
         self.games = _allocate(game, self.size, plan, truncates=max_cycles is not None)
         self._all_rows = rows = np.arange(self.size)
-        self.step_rows = specialised(stepping.step_rows, self.games, self.new_result(), rows, rows, ALONE, 0)
+        self.step_rows = specialised(stepping.step_rows, self.games, self.new_result(), rows, rows, ALONE, CALLER)
 
         self.observations: Array = self.games.observations.reshape(self.size, *game.encoding.shape)
         """Each game as its deciding seat sees it. Like `masks` and `to_move`, the next step overwrites it."""
@@ -195,10 +195,25 @@ class Batch:
         )
 
     def _advance(self, rows: Array, actions: Array) -> StepResult:
-        result = self.new_result()
-        threads = min(self.threads, len(rows) // _ROWS_WORTH_A_THREAD)
-        share_out(functools.partial(self.step_rows, self.games, result, rows, actions), len(rows), threads)
-        return result
+        count = len(rows)
+        threads = min(self.threads, count // _ROWS_WORTH_A_THREAD)
+        if threads <= 1:
+            result = self.new_result()
+            self.step_rows(self.games, result, rows, actions, ALONE, CALLER)
+            return result
+        crew, result, shared_rows, shared_actions = self._shared
+        shared_rows[:count], shared_actions[:count] = rows, actions
+        for array in result:
+            array.fill(0)
+        work = functools.partial(self.step_rows, self.games, result, shared_rows[:count], shared_actions[:count])
+        crew.share_out(work, threads)
+        return StepResult(*(array.copy() for array in result))
+
+    @functools.cached_property
+    def _shared(self) -> tuple[Crew, StepResult, Array, Array]:
+        """Helper threads, and the result, rows and actions that they work on."""
+        arrays = self.new_result(), self._all_rows.copy(), self._all_rows.copy()
+        return Crew(functools.partial(self.step_rows, self.games, *arrays), self.size), *arrays
 
     def _rows_and_seats(self, rows: ArrayLike, seats: ArrayLike) -> tuple[Array, Array]:
         chosen = self.checked_rows(rows)

@@ -12,6 +12,7 @@ import pickle
 import sys
 import tempfile
 import time
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ import platformdirs
 from numba.core import compiler, config, serialize
 
 UNUSED_DAYS = 30
+_SEAL_BYTES = 4
 _COMPILER_FILES = ("jit.py", "hooks.py", "scratch.py")
 
 
@@ -34,11 +36,12 @@ class KernelCache:
         path = self._path(context.codegen())
         if path is not None:
             # A damaged file is a miss: it is compiled again and replaced.
-            with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
-                result = compiler.CompileResult._rebuild(context, *pickle.loads(path.read_bytes()))
-                with contextlib.suppress(OSError):
-                    path.touch()
-                return result
+            with contextlib.suppress(OSError):
+                data = path.read_bytes()
+                if data == _sealed(data[:-_SEAL_BYTES]):
+                    with contextlib.suppress(OSError):
+                        path.touch()
+                    return compiler.CompileResult._rebuild(context, *pickle.loads(data))
         _announce()
         return None
 
@@ -49,7 +52,7 @@ class KernelCache:
         with contextlib.suppress(OSError):
             _forget_unused(path.parent)
             with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".kernel", delete=False) as file:
-                file.write(serialize.dumps(result._reduce()))
+                file.write(_sealed(serialize.dumps(result._reduce())))
             Path(file.name).replace(path)
 
     def flush(self) -> None:
@@ -79,6 +82,11 @@ def cache_folder() -> Path | None:
             if os.access(folder, os.W_OK) and (os.name != "posix" or folder.stat().st_uid == os.getuid()):
                 return folder
     return None
+
+
+def _sealed(data: bytes) -> bytes:
+    """With a checksum at the end. Damage inside the machine code would unpickle well, and then crash."""
+    return data + zlib.crc32(data).to_bytes(_SEAL_BYTES)
 
 
 @functools.cache

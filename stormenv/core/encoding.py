@@ -17,8 +17,6 @@ from stormenv.core.records import MAX_BLOCKS, Array, Record, blank, frozen, reco
 VECTOR = "vector-v0"
 GRID = "grid-v0"
 
-_COPIES = (np.arange(64) / np.arange(1, 65)).astype(np.float32)
-
 PLACES = record("places", start=(np.int32, MAX_BLOCKS), width=(np.int32, MAX_BLOCKS))
 
 
@@ -59,7 +57,7 @@ def show_all(view: View, feature: int, values: Array) -> None:
 @kernel
 def copies(count: int) -> float:
     """A count as a number below 1. The first few differ most, and no limit is needed."""
-    return _COPIES[count] if 0 <= count < len(_COPIES) else np.float32(count / (count + 1))  # type: ignore[return-value]
+    return np.float32(count) / np.float32(count + 1)  # type: ignore[return-value]
 
 
 @kernel

@@ -1,13 +1,19 @@
 """Games by name. A game's module is imported only when the game is asked for."""
 
 import importlib
+import importlib.util
+import os
 import re
+import sys
+from collections.abc import Iterable
 from importlib.metadata import entry_points
+from pathlib import Path
 
 from stormenv.core.contract import Definition
 from stormenv.core.errors import InputError, shown, suggest
 
 ENTRY_POINT_GROUP = "stormenv.games"
+GAMES_VARIABLE = "STORMENV_GAMES"
 
 _games: dict[str, Definition | str] = {}
 
@@ -41,7 +47,32 @@ def find_definition(name: str) -> Definition:
             if versioned(entry_point.name) == game_id:
                 entry_point.load()
     if game_id not in _games:
+        import_games(each.strip() for each in os.environ.get(GAMES_VARIABLE, "").split(",") if each.strip())
+    if game_id not in _games:
         known = [known.removesuffix("-v0") for known in _games]
-        raise InputError(f"unknown game {shown(name)}; {suggest(name, known)}")
+        hint = f"for a game of your own, set {GAMES_VARIABLE} to its file"
+        raise InputError(f"unknown game {shown(name)} ({hint}); {suggest(name, known)}")
     found = _games[game_id]
     return importlib.import_module(found).DEFINITION if isinstance(found, str) else found
+
+
+def import_games(names: Iterable[str | os.PathLike[str]]) -> None:
+    """Import modules, or `.py` files, that call `register_game`. This runs their code."""
+    for name in map(os.fspath, names):
+        file = Path(os.path.expanduser(name)).resolve() if name.endswith(".py") else None  # noqa: PTH111 (never raises)
+        module = file.stem if file else name
+        if file and not file.is_file():
+            raise InputError(f"cannot import games from {name}: there is no such file")
+        if not all(module.split(".")) or (file and "." in module):
+            raise InputError(f"cannot import games from {shown(name)}: expected a module's name or NAME.py")
+        # It is imported by name, from a folder left on the path, so that workers can unpickle its games.
+        folder = str(file.parent if file else Path.cwd())
+        if folder not in sys.path:
+            sys.path.append(folder)
+        importlib.invalidate_caches()
+        if file and (found := importlib.util.find_spec(module)) and Path(found.origin or "").resolve() != file:
+            raise InputError(f"cannot import games from {name}: another module is called {module}; rename the file")
+        try:
+            importlib.import_module(module)
+        except ModuleNotFoundError as error:
+            raise InputError(f"cannot import games from {name}: {error}") from None

@@ -47,6 +47,18 @@ def _copy_bytes(builder: Any, target: Any, source: Any, record_type: Any) -> Non
     cgutils.raw_memcpy(builder, target, source, cgutils.intp_t(record_type.size), 1)
 
 
+def _atomic(operation: str) -> Any:
+    @intrinsic
+    def operate(typing_context: Any, counts: Any, index: Any, operand: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            data = context.make_array(counts)(context, builder, arguments[0]).data
+            return builder.atomic_rmw(operation, builder.gep(data, [arguments[1]]), arguments[2], "acq_rel")
+
+        return types.int64(counts, types.int64, types.int64), generate
+
+    return operate
+
+
 local_ints = _array_maker(types.int32)
 """`local_ints(SIZE)`: zeros, for a constant SIZE."""
 
@@ -78,6 +90,12 @@ if config.DISABLE_JIT:
         with _ADDING:
             counts[index] += amount
             return counts[index] - amount
+
+    def swap_atomically(counts: np.ndarray, index: int, value: int) -> int:
+        """The same, to replace it."""
+        with _ADDING:
+            old, counts[index] = counts[index], value
+            return old
 
 else:
 
@@ -113,10 +131,5 @@ else:
 
         return types.none(target), generate
 
-    @intrinsic
-    def add_atomically(typing_context: Any, counts: Any, index: Any, amount: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            data = context.make_array(counts)(context, builder, arguments[0]).data
-            return builder.atomic_rmw("add", builder.gep(data, [arguments[1]]), arguments[2], "acq_rel")
-
-        return types.int64(counts, types.int64, types.int64), generate
+    add_atomically = _atomic("add")
+    swap_atomically = _atomic("xchg")

@@ -9,7 +9,7 @@ from stormenv.core.jit import kernel
 from stormenv.core.moves import MOVES
 from stormenv.core.records import TERMINAL, Array, Record, record
 from stormenv.core.scratch import local_record
-from stormenv.core.threads import chunks_of, claim, report
+from stormenv.core.threads import claim, post, posts_so_far, report_and_watch
 
 PLAN = record("plan", seed_key=np.int64, stride=np.int64, most_decisions=np.int64, autoreset=np.int64)
 
@@ -66,16 +66,19 @@ def first_illegal(progress: Array, legal: Array, rows: Array, actions: Array) ->
 
 
 @kernel
-def step_rows(games: Games, result: StepResult, rows: Array, actions: Array, claims: Array, first: int) -> bool:
-    """Play checked actions, alone or as one of the threads of `share_out`. Return whether any seat finished."""
+def step_rows(games: Games, result: StepResult, rows: Array, actions: Array, board: Array, thread: int) -> bool:
+    """Play checked actions, alone or as one of a `Crew`. Return whether any seat finished."""
     moves = local_record(MOVES)
     anyone_finished = False
-    for turn in range(chunks_of(len(rows))):
-        start, stop = claim(claims, first + turn, len(rows))
-        for position in range(start, stop):
-            anyone_finished |= _step(games, result, rows[position], actions[position], moves)
-        report(claims, stop - start)
-    return anyone_finished
+    while True:
+        posts, stepped = posts_so_far(board), 0
+        for turn in range(post(board, thread, len(rows))):
+            start, stop = claim(board, thread, turn, len(rows))
+            for position in range(start, stop):
+                anyone_finished |= _step(games, result, rows[position], actions[position], moves)
+            stepped += stop - start
+        if not report_and_watch(board, thread, stepped, posts):
+            return anyone_finished
 
 
 @kernel

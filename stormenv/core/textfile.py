@@ -19,7 +19,7 @@ def read_text(path: str | os.PathLike[str], most_bytes: int) -> str:
     try:
         with Path(path).expanduser().open("rb") as file:
             data = file.read(most_bytes + 1)
-    except (OSError, ValueError) as error:
+    except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
     if len(data) > most_bytes:
         raise InputError(f"{path} is larger than the limit of {most_bytes // 1024:,} KiB")

@@ -1,7 +1,8 @@
 """Threads for kernels, which release the GIL. Unlike Numba's `prange`, they survive a fork.
 
-A step of a thousand games takes little longer than waking a thread. So the caller starts at once and threads claim
-chunks as they go: one that wakes late, or has no core to run on, holds nobody up.
+A step of a thousand games takes little longer than waking a thread. So work is posted on a board in shared memory, in
+chunks that any thread may claim, and a helper watches the board for a moment before it goes back to sleep. The caller
+starts at once: a helper that wakes late, or has no core to run on, holds nobody up.
 """
 
 import functools
@@ -10,68 +11,127 @@ import queue
 import threading
 import time
 from collections.abc import Callable
+from enum import auto
 
 import numpy as np
 
-from stormenv.core.jit import kernel
+from stormenv.core.jit import Names, kernel
 from stormenv.core.records import Array
-from stormenv.core.scratch import add_atomically
+from stormenv.core.scratch import add_atomically, swap_atomically
 
 CHUNK = 32
-ALONE = np.zeros(0, np.int64)
-"""The claims of work that is not shared. Otherwise there is a count for each chunk, then one of finished items."""
+CALLER = 0
+"""Threads are numbered: the caller, then its helpers."""
 
-_SPINS = 20_000
+_SPINS = 50_000
+"""A fraction of a millisecond."""
 
 Work = Callable[[Array, int], object]
+"""A kernel, called with a board and its thread's number."""
+
+
+class _Row(Names):
+    POSTS = auto()  # how many there have been, and among how many threads the last is shared
+    LEFT = auto()  # items posted and not yet reported
+    AWAKE = auto()  # by thread
+    STOPS = auto()  # by chunk: where it stops, or 0 once it is claimed
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@kernel
-def chunks_of(count: int) -> int:
-    return (count + CHUNK - 1) // CHUNK
+def _new_board(columns: int) -> Array:
+    return np.zeros((len(_Row), columns), np.int64)
+
+
+ALONE = _new_board(0)
+"""The board of work that is not shared."""
 
 
 @kernel
-def claim(claims: Array, turn: int, count: int) -> tuple[int, int]:
+def post(board: Array, thread: int, count: int) -> int:
+    """The caller puts `count` items on the board. Return how many turns a thread takes to try every chunk."""
+    if board.size == 0:
+        return 1
+    chunks = (count + CHUNK - 1) // CHUNK
+    if thread == CALLER:
+        add_atomically(board[_Row.LEFT], 0, count)
+        for chunk in range(chunks):
+            swap_atomically(board[_Row.STOPS], chunk, min((chunk + 1) * CHUNK, count))
+        add_atomically(board[_Row.POSTS], 0, 1)
+    return chunks
+
+
+@kernel
+def claim(board: Array, thread: int, turn: int, count: int) -> tuple[int, int]:
     """The items of the chunk that `turn` comes round to, or none if another thread has them."""
-    chunk = turn if turn < chunks_of(count) else turn - chunks_of(count)
-    if len(claims) and add_atomically(claims, chunk, 1) > 0:
-        return 0, 0
-    return chunk * CHUNK, min((chunk + 1) * CHUNK, count)
+    if board.size == 0:
+        return 0, count
+    chunks = (count + CHUNK - 1) // CHUNK
+    chunk = (chunks * thread // board[_Row.POSTS, 1] + turn) % chunks
+    stop = swap_atomically(board[_Row.STOPS], chunk, 0)
+    return min(chunk * CHUNK, stop), stop
 
 
 @kernel
-def report(claims: Array, finished: int) -> None:
-    if len(claims) and finished:
-        add_atomically(claims, len(claims) - 1, finished)
+def posts_so_far(board: Array) -> int:
+    return add_atomically(board[_Row.POSTS], 0, 0) if board.size else 0
 
 
 @kernel
-def _soon_finished(claims: Array, count: int) -> bool:
+def report_and_watch(board: Array, thread: int, finished: int, posts: int) -> bool:
+    """Report finished items. Return whether this is a helper, and there have soon been more than `posts` posts."""
+    if board.size == 0:
+        return False
+    add_atomically(board[_Row.LEFT], 0, -finished)
+    if thread == CALLER:
+        return False
     for _ in range(_SPINS):
-        if add_atomically(claims, len(claims) - 1, 0) == count:
+        if posts_so_far(board) != posts:
+            return True
+    swap_atomically(board[_Row.AWAKE], thread, 0)
+    return False
+
+
+@kernel
+def _soon_finished(board: Array) -> bool:
+    for _ in range(_SPINS):
+        if add_atomically(board[_Row.LEFT], 0, 0) == 0:
             return True
     return False
 
 
-def share_out(work: Work, count: int, threads: int) -> None:
-    """Call the kernel `work(claims, first_chunk)` on each thread, and return when `count` items are reported."""
-    if threads <= 1:
-        work(ALONE, 0)
-        return
-    chunks = -(-count // CHUNK)
-    claims, errors = np.zeros(chunks + 1, np.int64), list[Exception]()
-    for helper in range(1, threads):
-        _inbox(helper).put((work, claims, chunks * helper // threads, errors))
-    work(claims, 0)
-    while not _soon_finished(claims, count):
-        if errors:
-            raise errors[0]
-        time.sleep(1e-5)
+class Crew:
+    """Helpers for one kernel. They read its arguments from arrays that outlive each call, with room for `most` items."""
+
+    def __init__(self, helpers_work: Work, most: int) -> None:
+        self.helpers_work = helpers_work
+        self.columns = most // CHUNK + 8
+        self._start_afresh()
+
+    def share_out(self, callers_work: Work, threads: int) -> None:
+        """Return when all that the caller's kernel posts has been done."""
+        if self.process != os.getpid():
+            self._start_afresh()
+        board = self.board
+        board[_Row.POSTS, 1] = threads
+        for helper in range(1, threads):
+            if not board[_Row.AWAKE, helper]:
+                board[_Row.AWAKE, helper] = 1
+                _inbox(helper).put((self.helpers_work, board, helper, self.errors))
+        try:
+            callers_work(board, CALLER)
+            while not _soon_finished(board):
+                if self.errors:
+                    raise self.errors[0]
+                time.sleep(1e-5)
+        except BaseException:
+            self._start_afresh()
+            raise
+
+    def _start_afresh(self) -> None:
+        self.process, self.board, self.errors = os.getpid(), _new_board(self.columns), list[Exception]()
 
 
 @functools.cache
@@ -86,9 +146,9 @@ def _serve(inbox: queue.SimpleQueue) -> None:
         _help(*inbox.get())
 
 
-def _help(work: Work, claims: Array, first: int, errors: list[Exception]) -> None:
+def _help(work: Work, board: Array, thread: int, errors: list[Exception]) -> None:
     try:
-        work(claims, first)
+        work(board, thread)
     except Exception as error:
         errors.append(error)
 

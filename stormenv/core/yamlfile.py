@@ -55,7 +55,7 @@ class Document:
     def take_format(self, newest: int) -> int:
         """Remove and return the optional `format` key. A file without one has format 1, for good."""
         version = self.data.pop("format", 1)
-        if str(version) not in [str(known) for known in range(1, newest + 1)]:
+        if shown(version).strip("'") not in [str(known) for known in range(1, newest + 1)]:
             raise self.error(("format",), f"this stormenv reads up to {newest}, not {shown(version)}; upgrade it")
         return int(version)
 
@@ -94,6 +94,10 @@ class _Reader:
                 return Document(root and self.build(root, ()), self.origins)
         except YAMLError as error:
             raise self.syntax_error(error) from None
+        except InputError:
+            raise
+        except (ValueError, OverflowError):  # how ruamel.yaml meets an escape such as "\Uffffffff"
+            raise InputError(f"{self.name}: not valid YAML: an escape or a directive is out of range") from None
         except AssertionError:  # how ruamel.yaml refuses a %YAML directive
             raise InputError(f"{self.name}: only YAML 1.1 and 1.2 can be read") from None
 

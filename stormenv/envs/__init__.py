@@ -12,7 +12,9 @@ def register_faces(game_id: str) -> None:
     """Make `stormenv/<game_id>` known to PettingZoo's and Gymnasium's `make`."""
     name, game = f"stormenv/{game_id}", {"game": game_id}
     pettingzoo.register("aec", name, "stormenv.envs.aec:TableEnv", kwargs=game)
-    gymnasium.register(name, "stormenv.envs.seat:SeatEnv", kwargs=game)
+    gymnasium.register(
+        name, "stormenv.envs.seat:SeatEnv", vector_entry_point="stormenv.envs.vector:SeatVectorEnv", kwargs=game
+    )
 
 
 def register_game(definition: Definition) -> None:
@@ -21,6 +23,13 @@ def register_game(definition: Definition) -> None:
     registry.add_definition(definition)
     if is_new:
         register_faces(definition.id)
+
+
+def register_openspiel() -> None:
+    """Add every registered game to OpenSpiel as `stormenv_<name>`, with its options as parameters."""
+    from stormenv.envs import openspiel
+
+    openspiel.register_all()
 
 
 for _game_id in BUILT_IN:

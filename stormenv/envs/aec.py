@@ -22,14 +22,25 @@ Observation = dict[str, Array]
 
 
 class TableEnv(AECEnv[str, Observation, Any]):
-    """Every seat of one game. Chance and forced decisions are played between steps."""
+    """Every seat of one game. Chance and forced decisions are played between steps.
+
+    With `keep_eliminated`, a seat that is out stays among the agents, never selected, and all are paid and finish
+    together. That is for libraries that cannot let one agent leave early.
+    """
 
     def __init__(
-        self, game: str | Game, *, render_mode: str | None = None, max_cycles: int | None = None, **options: Any
+        self,
+        game: str | Game,
+        *,
+        render_mode: str | None = None,
+        max_cycles: int | None = None,
+        keep_eliminated: bool = False,
+        **options: Any,
     ) -> None:
         self.game = game_from(game, options)
         self.render_mode = render_mode
         self.max_cycles = max_cycles
+        self.keep_eliminated = keep_eliminated
         self.metadata = {
             "name": self.game.id.replace("-", "_"),
             "render_modes": list(RENDER_MODES),
@@ -68,12 +79,7 @@ class TableEnv(AECEnv[str, Observation, Any]):
         self._has_reset = True
         self._steps += 1
         self.agents = list(self.possible_agents)
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
-        self.terminations = dict.fromkeys(self.agents, False)
-        self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: {} for agent in self.agents}
-        self._leaving = []
         self._move_on(result)
 
     def step(self, action: Any) -> None:
@@ -128,28 +134,37 @@ class TableEnv(AECEnv[str, Observation, Any]):
 
     def _move_on(self, result: StepResult | None) -> None:
         """Take in the seats that finished, and select the next agent. Only a finishing seat is ever paid."""
+        if result is not None and self.keep_eliminated:
+            result.rewards[0] = np.multiply(self._table.state.returns(), result.done[0])
+            result.terminated[0] &= result.done[0]
         if result is not None:
-            rewards, terminated, truncated = (each[0].tolist() for each in result[:3])
-            for agent in self.agents:
-                seat = self._seats[agent]
-                self.rewards[agent] = self._cumulative_rewards[agent] = rewards[seat]
-                self.terminations[agent], self.truncations[agent] = terminated[seat], truncated[seat]
-                if terminated[seat] or truncated[seat]:
-                    self._leaving.append(agent)
+            self.rewards, self.terminations, self.truncations = (self._by_agent(each[0]) for each in result[:3])
+            self._cumulative_rewards = dict(self.rewards)
+            self._leaving = [agent for agent in self.agents if self.terminations[agent] or self.truncations[agent]]
         seat = self._table.batch.to_move.item()
         self._decider = self.possible_agents[seat] if seat >= 0 else None
         self._select()
+        if self.render_mode == "human":
+            self.render()
 
     def _remove_finished(self, action: Any) -> None:
         agent = self._leaving[0]
         if action is not None:
             raise IllegalAction(f"{shown(action)} is illegal for {agent}, which has finished; legal: None")
         del self._leaving[0]
-        self.agents.remove(agent)
-        for by_agent in (self._cumulative_rewards, self.terminations, self.truncations, self.infos):
-            del by_agent[agent]
+        # New containers, since the caller may have kept the old ones.
+        self.agents = [other for other in self.agents if other != agent]
+        self._cumulative_rewards, self.terminations, self.truncations = (
+            {other: values[other] for other in self.agents}
+            for values in (self._cumulative_rewards, self.terminations, self.truncations)
+        )
         self.rewards = dict.fromkeys(self.agents, 0.0)
+        self.infos = {other: {} for other in self.agents}
         self._select()
+
+    def _by_agent(self, by_seat: Array) -> dict[str, Any]:
+        values = by_seat.tolist()
+        return {agent: values[self._seats[agent]] for agent in self.agents}
 
     def _select(self) -> None:
         self.agent_selection = self._leaving[0] if self._leaving else self._decider or self.agent_selection

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from stormenv.core.batch import Batch
-from stormenv.core.errors import InputError, shown
+from stormenv.core.errors import IllegalAction, InputError, shown
 from stormenv.core.game import Game
 from stormenv.core.records import Array
+from stormenv.core.stepping import StepResult
 
 
 class Opponents:
@@ -24,6 +25,8 @@ class Opponents:
 
     def actions(self, batch: Batch, rows: Array, learner_seats: Array) -> Array:
         """An action for each of these rows, in which an opponent is to move."""
+        if len(self.agents) == 1:
+            return _act(self.agents[0], batch, rows)
         which = (batch.to_move[rows] - learner_seats - 1) % batch.game.num_players % len(self.agents)
         actions = np.empty(len(rows), np.int64)
         for index, agent in enumerate(self.agents):
@@ -31,11 +34,16 @@ class Opponents:
                 actions[which == index] = _act(agent, batch, theirs)
         return actions
 
+    def play(self, batch: Batch, rows: Array, learner_seats: Array) -> StepResult:
+        return batch.step(self.actions(batch, rows, learner_seats), rows)
 
-def _act(agent: Any, batch: Batch, rows: Array) -> Any:
-    if hasattr(agent, "act_batch"):
-        return agent.act_batch(batch, rows)
-    return [agent.act(batch.state(row)) for row in rows]
+
+def _act(agent: Any, batch: Batch, rows: Array) -> Array:
+    given = agent.act_batch(batch, rows) if hasattr(agent, "act_batch") else [agent.act(batch.state(r)) for r in rows]
+    actions = np.asarray(given)
+    if actions.shape != rows.shape or actions.dtype.kind not in "iu":
+        raise IllegalAction(f"an opponent gave {shown(given)}, not one integer action for each of {len(rows)} games")
+    return actions
 
 
 def _load(spec: Any, game: Game) -> Any:

@@ -13,9 +13,8 @@ from stormenv.core.state import State
 from stormenv.core.stepping import StepResult
 from stormenv.envs.opponents import Opponents
 from stormenv.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
-from stormenv.envs.table import Table, game_from, observation_box
+from stormenv.envs.table import MOST_DEALS, Table, game_from, observation_box, replaces_illegal
 
-_MOST_DEALS = 1000
 _ONLY_ROW = np.zeros(1, np.int64)
 
 
@@ -35,10 +34,8 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         max_cycles: int | None = None,
         **options: Any,
     ) -> None:
-        if on_illegal not in ("raise", "random"):
-            raise InputError(f"on_illegal must be 'raise' or 'random', not {shown(on_illegal)}")
         self.game = game_from(game, options)
-        self.on_illegal = on_illegal
+        self._replaces_illegal = replaces_illegal(on_illegal)
         self.render_mode = render_mode
         self.observation_space = observation_box(self.game)
         self.action_space = spaces.Discrete(self.game.num_actions)
@@ -65,19 +62,21 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         self._playing = False
         drawn = int(self.np_random.integers(self.game.num_players))
         self.seat = drawn if self._fixed_seat is None else self._fixed_seat
-        for deals in range(_MOST_DEALS):
+        for deals in range(MOST_DEALS):
             if self._play_opponents(self._table.deal(None if deals else seed, options)) is None:
                 self._playing = True
                 return self._view(), self._info()
-        raise InputError(f"seat {self.seat} had no decision to make in {_MOST_DEALS} games from this start")
+        raise InputError(f"seat {self.seat} had no decision to make in {MOST_DEALS} games from this start")
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise IllegalAction(f"{shown(action)} cannot be played: no game is under way; call reset()")
-        replaced = self.on_illegal == "random" and not self._table.is_legal(action)
+        replaced = self._replaces_illegal and not self._table.is_legal(action)
         if replaced:
             action = self.np_random.choice(np.flatnonzero(self.action_masks()))
-        end = self._play_opponents(self._table.play(action))
+        result = self._table.play(action)
+        self._playing = False  # if an opponent raises, the learner must not be left to move for it
+        end = self._play_opponents(result)
         self._playing = end is None
         info = self._info() | {"illegal_action": replaced}
         if end is None:
@@ -94,11 +93,14 @@ class SeatEnv(gymnasium.Env[Array, Any]):
     def _play_opponents(self, result: StepResult | None) -> StepResult | None:
         """Play until the learner is to move, and return None, or until it finishes, and return that result."""
         batch = self._table.batch
-        while result is None or not (result.terminated[0, self.seat] or result.truncated[0, self.seat]):
+        while True:
+            if self.render_mode == "human":
+                self.render()
+            if result is not None and (result.terminated[0, self.seat] or result.truncated[0, self.seat]):
+                return result
             if batch.to_move[0] == self.seat:
                 return None
             result = self._table.play(self._opponents.actions(batch, _ONLY_ROW, np.array([self.seat]))[0])
-        return result
 
     def _view(self) -> Array:
         return self._table.batch.observations[0].copy() if self._playing else self.game_state.observation(self.seat)

@@ -12,7 +12,7 @@ from stormenv.core.errors import InputError, shown
 from stormenv.core.game import Game
 from stormenv.core.state import State, as_id
 from stormenv.core.stepping import StepResult
-from stormenv.core.threads import ALONE
+from stormenv.core.threads import ALONE, CALLER
 from stormenv.games import load
 
 MOST_DEALS = 1000
@@ -85,7 +85,7 @@ class Table:
         if not self.is_legal(action):
             raise self.state.refusal(action)
         self._action[0] = action
-        if not self.batch.step_rows(self.batch.games, self._result, _ONLY_ROW, self._action, ALONE, 0):
+        if not self.batch.step_rows(self.batch.games, self._result, _ONLY_ROW, self._action, ALONE, CALLER):
             return None
         result, self._result = self._result, self.batch.new_result()
         return result

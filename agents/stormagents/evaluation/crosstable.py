@@ -10,7 +10,7 @@ from stormagents.evaluation.contest import Contest
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.matches import CHUNKS, Match, Part, games_per_deal
 from stormagents.evaluation.ratings import interquartile_mean, rate
-from stormagents.evaluation.statistics import Moments, win_share
+from stormagents.evaluation.statistics import Moments, raw_interval, return_bounds, win_share
 from stormagents.evaluation.tally import raw_estimate
 from stormenv import Game
 from stormenv.core.errors import InputError
@@ -75,6 +75,12 @@ class CrossTable:
         """The interquartile mean of these pairings, one for each run."""
         returns = np.array([self.returns[pair] for pair in pairs])
         mean, interval = interquartile_mean(returns, self.seed)
+        # A bootstrap has no width if every game came out the same, so it is never let below that of the games alone.
+        pooled = Moments.of(returns.mean(axis=0))
+        bounds = return_bounds(self.game)
+        low, high = raw_interval(pooled, bounds)
+        ends = [min(interval[0], low + mean - pooled.mean), max(interval[1], high + mean - pooled.mean)]
+        interval = tuple(np.clip(ends, *bounds).tolist() if bounds else ends)
         return {
             "iqm": mean,
             "ci95": [*interval],

@@ -1,7 +1,7 @@
 """Exact grades: an agent's expected score in a solved game, and where it loses the rest.
 
 The chance of reaching each position is pushed through the solver's graph. A move's cost is the optimal value before it
-less the optimal value after it. Costs weighted by how often their moves are made add up to the whole gap to the optimum.
+less the optimal value after it. Weighted by how often their moves are made, costs add up to the gap to the optimum.
 """
 
 from typing import Any

@@ -70,6 +70,13 @@ def finished(game: Game, states: Array, seats: Array) -> Array:
     return flags
 
 
+def movers(game: Game, states: Array) -> Array:
+    """The seat that decides, or whose luck a chance node draws on."""
+    seats = np.empty(len(states), np.int64)
+    _write_movers(states, game.rules, seats)
+    return seats
+
+
 def take(states: Array, rows: Array) -> Array:
     """`states[rows]`, copied as bytes, which is many times quicker than field by field."""
     return as_bytes(states)[rows].view(states.dtype)
@@ -155,3 +162,13 @@ def _settle_all(states: Array, rules: Record, key: int) -> None:
 def _flag_finished(states: Array, rules: Record, seats: Array, flags: Array) -> None:
     for row in range(len(states)):
         flags[row] = engine.has_finished(states[row], rules, seats[row])
+
+
+@kernel
+def _write_movers(states: Array, rules: Record, seats: Array) -> None:
+    moves = local_record(MOVES)
+    for row in range(len(states)):
+        seats[row] = states[row].to_move
+        if seats[row] == CHANCE:
+            engine.list_moves(states[row], rules, moves)
+            seats[row] = moves.whose % rules.num_players

@@ -11,7 +11,7 @@ from stable_baselines3.common.utils import explained_variance, update_learning_r
 from torch import Tensor
 
 from stormagents.cluster import Cluster
-from stormagents.ppo.buffer import Decisions
+from stormagents.ppo.buffer import NO_ACTION, Decisions
 from stormagents.ppo.config import Config
 from stormagents.ppo.networks import Choices, Network, all_values, log_softmax, row_sums
 from stormagents.ppo.policy import Policy, give_spaces
@@ -25,8 +25,9 @@ OTHER_SEATS_WEIGHT = 0.5
 
 class Minibatch(NamedTuple):
     positions: Array
-    count: float
-    """Its size over all ranks, like `mean` and `spread`, which are its advantages'."""
+    entries: float
+    """Its size over all ranks, like `choices`, which leaves out afterstates, and its credits' `mean` and `spread`."""
+    choices: float
     mean: float
     spread: float
 
@@ -70,11 +71,12 @@ class SelfPlayPPO(MaskablePPO):
         ppo = self.config.ppo
         update_learning_rate(self.policy.optimizer, learning_rate := ppo.learning_rate.at(self.progress))
         advantages = decisions.advantages(self.gamma, self.gae_lambda)
+        credits = decisions.credits(advantages, self.gamma * self.gae_lambda, self.config.luck_weight)
         finished = decisions.finished()
         seen: dict[str, list[float]] = defaultdict(list)
 
-        for minibatch in self._minibatches(finished, advantages):
-            loss, measures = self._loss(decisions, advantages, minibatch)
+        for minibatch in self._minibatches(finished, decisions.actions, credits):
+            loss, measures = self._loss(decisions, advantages, credits, minibatch)
             self.policy.optimizer.zero_grad()
             loss.backward()
             figures = torch.stack(list(measures.values())).detach()
@@ -94,22 +96,24 @@ class SelfPlayPPO(MaskablePPO):
             curves["explained_variance"] = explained_variance(guesses, guesses + advantages[finished, 0])
         return {f"train/{name}": figure for name, figure in curves.items()}
 
-    def _minibatches(self, finished: Array, advantages: Array) -> list[Minibatch]:
+    def _minibatches(self, finished: Array, actions: Array, credits: Array) -> list[Minibatch]:
         """Every epoch's. They are of near-equal size, so none is a leftover of one, and each rank has as many."""
         count = math.ceil(self.config.ppo.rollout / self.config.ppo.batch_size)
         parts = [p for _ in range(self.n_epochs) for p in np.array_split(self.rng.permutation(finished), count)]
-        own = [advantages[part, 0].astype(np.float64) for part in parts]
-        moments = self.cluster.sum(np.array([(len(each), each.sum(), each @ each) for each in own]))
+        own = [credits[part[actions[part] != NO_ACTION]].astype(np.float64) for part in parts]
+        sums = [(len(part), len(each), each.sum(), each @ each) for part, each in zip(parts, own, strict=True)]
         minibatches = []
-        for part, (size, total, squares) in zip(parts, moments.tolist(), strict=True):
+        for part, (entries, size, total, squares) in zip(parts, self.cluster.sum(np.array(sums)).tolist(), strict=True):
             if self.normalize_advantage and size > 1:
                 spread = math.sqrt(max(squares - total**2 / size, 0) / (size - 1)) + 1e-8
-                minibatches.append(Minibatch(part, size, total / size, spread))
-            elif size:
-                minibatches.append(Minibatch(part, size, 0.0, 1.0))
+                minibatches.append(Minibatch(part, entries, size, total / size, spread))
+            elif entries:
+                minibatches.append(Minibatch(part, entries, 1.0 if size == 0 else size, 0.0, 1.0))
         return minibatches
 
-    def _loss(self, decisions: Decisions, advantages: Array, minibatch: Minibatch) -> tuple[Tensor, dict[str, Tensor]]:
+    def _loss(
+        self, decisions: Decisions, advantages: Array, credits: Array, minibatch: Minibatch
+    ) -> tuple[Tensor, dict[str, Tensor]]:
         """This rank's share of the minibatch's loss, and of each diagnostic."""
         ppo, positions, size = self.config.ppo, minibatch.positions, len(minibatch.positions)
 
@@ -117,17 +121,18 @@ class SelfPlayPPO(MaskablePPO):
             return torch.from_numpy(array).index_select(0, torch.from_numpy(positions)).to(self.device)
 
         def mean(values: Tensor) -> Tensor:
-            return values.sum() / minibatch.count
+            return values.sum() / minibatch.choices
 
         choices = Choices.of(decisions.masks[positions], self.device)
         logits, values = self.network(column(decisions.observations), choices)
         log_chances = log_softmax(logits, choices.rows, size)
         chances = log_chances.exp()
-        taken = choices.actions == column(decisions.actions).index_select(0, choices.rows)
+        actions = column(decisions.actions)
+        taken, is_a_choice = choices.actions == actions.index_select(0, choices.rows), actions != NO_ACTION
         log_ratio = row_sums(log_chances * taken, choices.rows, size) - column(decisions.log_probs)
 
         raw, clip_range, ratio = column(advantages), ppo.clip_range.at(self.progress), log_ratio.exp()
-        advantage = (raw[:, 0] - minibatch.mean) / minibatch.spread
+        advantage = is_a_choice * (column(credits) - minibatch.mean) / minibatch.spread
         policy_loss = -mean(torch.min(advantage * ratio, advantage * ratio.clamp(1 - clip_range, 1 + clip_range)))
 
         change = all_values(values) - column(decisions.values)
@@ -135,7 +140,8 @@ class SelfPlayPPO(MaskablePPO):
             change = change.clamp(-ppo.clip_range_vf.at(self.progress), ppo.clip_range_vf.at(self.progress))
         errors, others = (change - raw).square(), column(decisions.seats)[:, None] - 1
         is_other = torch.arange(MAX_SEATS - 1, device=self.device) < others
-        value_loss, others_loss = mean(errors[:, 0]), mean(errors[:, 1:] * is_other / others.clamp(min=1))
+        value_loss = errors[:, 0].sum() / minibatch.entries
+        others_loss = (errors[:, 1:] * is_other / others.clamp(min=1)).sum() / minibatch.entries
         entropy = -mean(chances * log_chances)
 
         loss = policy_loss - ppo.ent_coef.at(self.progress) * entropy
@@ -149,7 +155,7 @@ class SelfPlayPPO(MaskablePPO):
         }
         if weight := self.config.imitation.weight.at(self.progress):
             agreement = row_sums(chances * column(decisions.taught)[choices], choices.rows, size)
-            loss = loss - weight * mean((agreement + 1e-6).log())
+            loss = loss - weight * mean(is_a_choice * (agreement + 1e-6).log())
             measures["teacher_agreement"] = mean(agreement)
         return loss, measures | {"loss": loss}
 

@@ -1,4 +1,8 @@
-"""The learner's decisions, in one flat list. Each links to the same seat's next decision in the same game."""
+"""The learner's decisions, in one flat list. Each links to the same seat's next decision in the same game.
+
+With `luck_weight`, the list also holds afterstates: where an action led, before the dice or another seat had a say.
+They have no action, and stand in their seat's trajectory like any decision.
+"""
 
 from collections.abc import Mapping
 
@@ -12,6 +16,8 @@ OPEN = -1
 """The seat has neither decided again nor finished."""
 CLOSED = -2
 """It was the seat's last decision, and `final` holds what followed."""
+NO_ACTION = -1
+"""The action of an afterstate."""
 
 
 def columns(game: Game) -> dict[str, tuple[tuple[int, ...], type]]:
@@ -25,6 +31,7 @@ def columns(game: Game) -> dict[str, tuple[tuple[int, ...], type]]:
         "values": ((MAX_SEATS,), np.float32),
         "potentials": ((), np.float32),
         "seats": ((), np.int64),
+        "draws": ((), np.int64),
         "following": ((), np.int64),
         "final": ((MAX_SEATS,), np.float32),
         "rewards": ((), np.float32),
@@ -45,6 +52,8 @@ class Decisions:
     """The decider's potential, with the shaping weight applied."""
     seats: Array
     """How many play at that table."""
+    draws: Array
+    """How many times chance had moved in that game."""
     following: Array
     final: Array
     """After a closed decision: the decider's value (0 unless truncated), then the other seats' returns."""
@@ -73,6 +82,15 @@ class Decisions:
         advantages = np.zeros((self.count, MAX_SEATS), np.float32)
         _estimate(self.following, self.rewards, self.potentials, self.values, self.final, gamma, gae_lambda, advantages)
         return advantages
+
+    def credits(self, advantages: Array, trace: float, luck_weight: float) -> Array:
+        """The deciders' advantages, with all that followed the dice weighted down. `trace` is gamma x lambda.
+
+        That part is mostly luck. It still corrects the critic's errors, so the weight trades variance for bias.
+        """
+        credits = advantages[:, 0].copy()
+        _weigh_luck(self.following, self.actions, self.draws, advantages, trace, luck_weight, credits)
+        return credits
 
     def keep_open(self) -> Array:
         """Drop all but the open decisions. Return each old position's new one."""
@@ -117,3 +135,15 @@ def _estimate(
                 future += 0 if after == CLOSED else potentials[after]
                 future = rewards[decision] + gamma * future - potentials[decision]
             advantages[decision, seat] = future - values[decision, seat]
+
+
+@kernel
+def _weigh_luck(
+    following: Array, actions: Array, draws: Array, advantages: Array, trace: float, luck_weight: float, credits: Array
+) -> None:
+    for decision in range(len(credits) - 1, -1, -1):
+        after = following[decision]
+        if after >= 0:
+            credits[decision] += trace * (credits[after] - advantages[after, 0])
+        if actions[decision] == NO_ACTION and (after < 0 or draws[after] != draws[decision]):
+            credits[decision] *= luck_weight

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_serializer, model_validator
 
 from stormenv.core.errors import shown, suggest
+from stormenv.core.records import MAX_SEATS
 from stormenv.core.settings import ANY_CASE, Fault, Settings, between
 
 CONFIG_FORMAT = 1
@@ -24,7 +25,7 @@ Flag = Annotated[StrictBool, BeforeValidator(lambda v: _FLAGS.get(v.strip().lowe
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if value is None or isinstance(value, list | tuple) else [value]
 
 
@@ -71,9 +72,9 @@ def _policy_kind(kind: str) -> str:
 class Architecture(Settings):
     kind: Annotated[str, AfterValidator(_policy_kind)] = "blocks"
     hidden: Annotated[
-        tuple[Annotated[int, between(1, 2048)], ...], BeforeValidator(_as_list), Field(min_length=1, max_length=8)
+        tuple[Annotated[int, between(1, 2048)], ...], BeforeValidator(as_list), Field(min_length=1, max_length=8)
     ] = (128, 128)
-    action_width: Annotated[int, between(1, 512)] = 48
+    action_width: Annotated[int, between(1, 512)] = 64
     channels: Annotated[int, between(1, 128)] = 16
 
     @property
@@ -121,7 +122,7 @@ class Imitation(Settings):
 class Evaluation(Settings):
     every: Steps | None = None
     games: Annotated[int, between(1, 1_000_000)] = 1000
-    opponents: Annotated[tuple[str, ...] | None, BeforeValidator(_as_list), Field(min_length=1)] = None
+    opponents: Annotated[tuple[str, ...] | None, BeforeValidator(as_list), Field(min_length=1)] = None
 
 
 def _some_weight(weights: dict[str, float]) -> dict[str, float]:
@@ -143,9 +144,9 @@ def _device(name: str) -> str:
 
 class Config(Settings):
     game: str
-    imports: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+    imports: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
     rules: dict[str, Any] = Field(default_factory=dict)
-    players: Annotated[tuple[Annotated[int, between(1, 8)], ...] | None, BeforeValidator(_as_list)] = None
+    players: Annotated[tuple[Annotated[int, between(1, 8)], ...] | None, BeforeValidator(as_list)] = None
     observation: str = "vector"
     max_cycles: Annotated[int, between(1, 2**31)] | None = None
 
@@ -163,7 +164,13 @@ class Config(Settings):
     ppo: Ppo = Ppo()
     reward_scale: Annotated[float, between(1e-6, 1e6)] | None = None
     shaping: Scheduled = Schedule.constant(0)
+    luck_weight: Share = 1.0
     imitation: Imitation = Imitation()
     opponents: Annotated[dict[str, Size], AfterValidator(_some_weight)] = Field(default_factory=lambda: {SELF: 1.0})
     league: League = League()
     evaluation: Evaluation = Evaluation()
+
+    @property
+    def buffer_size(self) -> int:
+        """A rollout, what the one before left open, and with `luck_weight` an afterstate for each decision."""
+        return self.ppo.rollout * (2 if self.luck_weight < 1 else 1) + self.ppo.n_envs * MAX_SEATS

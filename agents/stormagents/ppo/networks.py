@@ -11,16 +11,16 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor, nn
 
+from stormagents.imports import find_attribute
 from stormagents.ppo.config import Architecture
+from stormagents.ppo.scoring import Terms, scores
 from stormagents.ppo.things import Things
 from stormenv import Game
 from stormenv.core.encoding import GRID
 from stormenv.core.errors import InputError
 from stormenv.core.records import MAX_SEATS, Array
-from stormagents.imports import find_attribute
 
 _ROW_MULTIPLE = 64
-_PAIRS_A_BLOCK = 256
 
 
 class Choices(NamedTuple):
@@ -54,8 +54,9 @@ class Network(nn.Module):
             return layers(inputs)
         # oneDNN builds and keeps a routine for each new shape, so it is shown only a few.
         count = len(inputs)
-        padded = inputs.new_zeros((count + -count % _ROW_MULTIPLE, *inputs.shape[1:]), dtype=torch.bfloat16)
-        padded[:count] = inputs
+        padded = inputs.to(torch.bfloat16)
+        if count % _ROW_MULTIPLE:
+            padded = torch.cat([padded, padded.new_zeros((-count % _ROW_MULTIPLE, *inputs.shape[1:]))])
         with torch.autocast(inputs.device.type, torch.bfloat16):
             return layers(padded)[:count].float()
 
@@ -102,34 +103,19 @@ class BlockPolicy(Network):
         self.features = nn.Parameter(torch.randn(things.cells.shape[1], width) * 0.5)
         self.identities = nn.Parameter(torch.randn(things.identities.shape[1], width) * 0.1)
         self.verdicts = nn.Parameter(torch.randn(things.identities.shape[1], width) * 0.002)
-        self.cells: Tensor
         self.is_a: Tensor
-        self.register_buffer("cells", torch.from_numpy(things.cells), persistent=False)
         self.register_buffer("is_a", torch.from_numpy(things.identities), persistent=False)
 
     def make_trunk(self, game: Game, architecture: Architecture) -> nn.Module:
         return perceptron(game.encoding.size, architecture.hidden)
 
     def forward(self, observations: Tensor, choices: Choices) -> tuple[Tensor, Tensor]:
-        flat, (rows, actions) = observations.flatten(1), choices
+        flat = observations.flatten(1)
         summary = self.run(self.trunk, flat)
-        hidden = self.run(self.context, summary).index_select(0, rows) + self._weigh(self._named(flat, choices))
-        hidden = (hidden + (self.is_a @ self.identities).index_select(0, actions)).relu()
-        return (hidden * (self.is_a @ self.verdicts).index_select(0, actions)).sum(1), self.critic(summary)
-
-    def _named(self, flat: Tensor, choices: Choices) -> Tensor:
-        """For each choice, the features of the things that it names."""
-        if flat.is_cpu and not flat.requires_grad and not torch.compiler.is_exporting():
-            # Torch's own gather would take a fifth of all training time.
-            return torch.from_numpy(self.things.gather(flat.numpy(), choices.rows.numpy(), choices.actions.numpy()))
-        return nn.functional.pad(flat, (0, 1))[choices.rows[:, None], self.cells[choices.actions]]
-
-    def _weigh(self, named: Tensor) -> Tensor:
-        if self.training or torch.compiler.is_exporting():
-            return named @ self.features
-        # A product's last bits depend on its shape. Blocks of one size keep a position's logits its own.
-        padded = nn.functional.pad(named, (0, 0, 0, -len(named) % _PAIRS_A_BLOCK))
-        return torch.cat([block @ self.features for block in padded.split(_PAIRS_A_BLOCK)])[: len(named)]
+        terms = Terms(
+            self.run(self.context, summary), self.features, self.is_a @ self.identities, self.is_a @ self.verdicts
+        )
+        return scores(terms, self.things, flat, *choices), self.critic(summary)
 
 
 class ConvPolicy(BlockPolicy):

@@ -8,14 +8,16 @@ import numpy as np
 import torch
 
 from stormagents.agent import MixedAgent
-from stormagents.ppo.buffer import Decisions
 from stormagents.cluster import Cluster
+from stormagents.evaluation.nodes import children, finished
+from stormagents.ppo.buffer import NO_ACTION, Decisions
 from stormagents.ppo.config import Config
 from stormagents.ppo.league import LEARNER, League
 from stormagents.ppo.networks import Choices, Network, all_values
 from stormagents.ppo.sampling import sample
 from stormagents.ppo.tables import Tables
 from stormenv import Batch, Game
+from stormenv.core import stepping
 from stormenv.core.records import Array
 
 
@@ -37,9 +39,10 @@ class Rollouts:
         self.rng = np.random.default_rng([config.seed, cluster.rank])
         self.shaping = 0.0
         self.teaching = False
+        self.keeps_afterstates = config.luck_weight < 1
 
         n_envs = config.ppo.n_envs
-        self.decisions = Decisions(games[0], self.length + n_envs * (1 + max(game.num_players for game in games)))
+        self.decisions = Decisions(games[0], config.buffer_size)
         self.tables = []
         for game, ids in zip(games, np.array_split(np.arange(n_envs) + cluster.rank * n_envs, len(games)), strict=True):
             settings = {"purpose": "train", "stride": n_envs * cluster.size, "threads": config.threads}
@@ -49,11 +52,11 @@ class Rollouts:
 
     def collect(self, network: Network) -> Array:
         """Add exactly `length` learner decisions to the buffer. Return the returns of the learner seats that finished."""
-        returns = []
-        goal = self.decisions.count + self.length
+        returns, room = [], self.length
         with torch.inference_mode():
-            while self.decisions.count < goal:
-                returns += self._tick(network, goal - self.decisions.count)
+            while room:
+                decided, earned = self._tick(network, room)
+                returns, room = returns + earned, room - decided
         return np.concatenate(returns)
 
     def drop_finished(self) -> None:
@@ -66,8 +69,11 @@ class Rollouts:
         players = np.concatenate([tables.players.ravel() for tables in self.tables])
         return np.bincount(players, minlength=self.league.next_player)
 
-    def _tick(self, network: Network, room: int) -> list[Array]:
-        """One move in nearly every game. Of the snapshots only the most awaited moves, so that its batch is large."""
+    def _tick(self, network: Network, room: int) -> tuple[int, list[Array]]:
+        """One move in nearly every game. Return how many were the learner's, and the returns of its seats that finished.
+
+        Of the snapshots only the most awaited moves, so that its batch is large.
+        """
         deciders = [tables.deciders() for tables in self.tables]
         actions = [np.full(len(each), -1) for each in deciders]
         waiting = np.bincount(np.concatenate(deciders), minlength=self.league.next_player)
@@ -82,6 +88,9 @@ class Rollouts:
         if waiting[LEARNER]:
             rows = _first(rows_of(LEARNER), room)
             give(rows, self._learner_actions(network, rows))
+            if self.keeps_afterstates:
+                for tables, theirs, their_rows in zip(self.tables, actions, rows, strict=True):
+                    self._add_afterstates(network, tables, their_rows, theirs[their_rows])
         for player, agent in self.league.agents.items():
             for tables, theirs, their_rows in zip(self.tables, actions, rows_of(player), strict=True):
                 if len(their_rows):
@@ -97,16 +106,14 @@ class Rollouts:
             last_value = functools.partial(self._last_value, network, tables.batch)
             result = tables.batch.step(theirs[moving], moving)
             returns.append(tables.settle(result, self.decisions, self.reward_scale, last_value))
-        return returns
+        return min(room, int(waiting[LEARNER])), returns
 
     def _learner_actions(self, network: Network, rows: list[Array]) -> Array:
         decisions, start = self.decisions, self.decisions.count
         for tables, their_rows in zip(self.tables, rows, strict=True):
-            batch, added = tables.batch, decisions.extend(len(their_rows))
-            tables.link(decisions, their_rows, added)
+            batch, added = tables.batch, tables.extend(decisions, their_rows)
             np.take(batch.observations, their_rows, axis=0, out=decisions.observations[added], mode="clip")
             np.take(batch.masks, their_rows, axis=0, out=decisions.masks[added], mode="clip")
-            decisions.seats[added] = tables.seats
             decisions.potentials[added] = self._potentials(batch, their_rows, batch.to_move[their_rows])
             if self.teacher and self.teaching:
                 chances = self.teacher.distributions(batch.game, batch.games.states, their_rows)
@@ -116,6 +123,20 @@ class Rollouts:
             network, decisions.observations[new], decisions.masks[new]
         )
         return decisions.actions[new]
+
+    def _add_afterstates(self, network: Network, tables: Tables, rows: Array, actions: Array) -> None:
+        """Of the actions that lead neither to their seat's next decision nor to its return."""
+        batch, decisions, game = tables.batch, self.decisions, tables.batch.game
+        seats, reached = batch.to_move[rows], children(game, batch.games.states, rows, actions)
+        kept = np.flatnonzero((reached["to_move"] != seats) & ~finished(game, reached, seats))
+        if not len(kept):
+            return
+        added = tables.extend(decisions, rows[kept])
+        cells = decisions.observations[added].reshape(len(kept), -1)
+        stepping.observe_rows(reached, game.rules, game.encoding.places, kept, seats[kept], cells)
+        decisions.masks[added], decisions.actions[added], decisions.log_probs[added] = False, NO_ACTION, 0
+        decisions.values[added] = self._values(network, decisions.observations[added])
+        decisions.potentials[added] = self._potentials(batch, kept, seats[kept], reached)
 
     def _views(self, rows: list[Array]) -> tuple[Array, Array]:
         pairs = list(zip(self.tables, rows, strict=True))
@@ -131,14 +152,21 @@ class Rollouts:
             raise Diverged("the policy's logits are not finite")
         return choices.actions.cpu().numpy()[picks], log_probs, all_values(values).cpu().numpy()
 
-    def _potentials(self, batch: Batch, rows: Array, seats: Array) -> Array | float:
-        return batch.potentials(rows, seats) * (self.shaping * self.reward_scale) if self.shaping else 0.0
+    def _values(self, network: Network, observations: Array) -> Array:
+        no_choices = Choices.of(np.zeros((1, 1), bool), self.device)
+        return all_values(network(torch.from_numpy(observations).to(self.device), no_choices)[1]).cpu().numpy()
+
+    def _potentials(self, batch: Batch, rows: Array, seats: Array, states: Array | None = None) -> Array:
+        """Of the batch's own positions, unless others are given."""
+        potentials = np.zeros(len(rows), np.float32)
+        if self.shaping:
+            chosen = batch.games.states if states is None else states
+            stepping.potential_rows(chosen, batch.game.rules, rows, seats, potentials)
+        return potentials * (self.shaping * self.reward_scale)
 
     def _last_value(self, network: Network, batch: Batch, rows: Array, seats: Array) -> Array:
         """A truncated seat goes on, in thought, from its own last view."""
-        views = torch.from_numpy(batch.last_views[rows, seats]).to(self.device)
-        values = all_values(network(views, Choices.of(np.zeros((1, 1), bool), self.device))[1])
-        return values[:, 0].cpu().numpy() + self._potentials(batch, rows, seats)
+        return self._values(network, batch.last_views[rows, seats])[:, 0] + self._potentials(batch, rows, seats)
 
     def saved(self) -> dict[str, Any]:
         return {

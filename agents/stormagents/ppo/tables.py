@@ -33,12 +33,16 @@ class Tables:
     def deciders(self) -> Array:
         return self.players[self.rows, self.batch.to_move]
 
-    def link(self, decisions: Decisions, rows: Array, added: slice) -> None:
-        """Make the added decisions the next in their seats' trajectories."""
+    def extend(self, decisions: Decisions, rows: Array) -> slice:
+        """Add an entry to the trajectory of each row's deciding seat."""
+        added = decisions.extend(len(rows))
+        decisions.seats[added] = self.seats
+        decisions.draws[added] = self.batch.games.deals["draws"][rows].sum(axis=(1, 2), dtype=np.int32)
         seats, positions = self.batch.to_move[rows], np.arange(added.start, added.stop)
         earlier = self.latest[rows, seats]
         decisions.following[earlier[earlier != OPEN]] = positions[earlier != OPEN]
         self.latest[rows, seats] = positions
+        return added
 
     def settle(
         self, result: StepResult, decisions: Decisions, reward_scale: float, last_value: Callable[[Array, Array], Array]

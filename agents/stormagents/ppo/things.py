@@ -6,8 +6,6 @@ from collections.abc import Hashable
 import numpy as np
 
 from stormenv import Game
-from stormenv.core.jit import kernel
-from stormenv.core.records import Array
 
 MOST_FEATURES_A_BLOCK = 12
 """A block with more numbers than this for each thing, such as a plane for each seat's view of a space, is left out."""
@@ -17,7 +15,8 @@ class Things:
     """Tables with a row for each action.
 
     `cells` are the observation's cells about the things that the action names, or else the cell past its end, read as
-    0. A column means the same for every thing of one kind. `identities` flags the action's block, the action itself and each thing it names.
+    0. A column means the same for every thing of one kind, and `used` lists those that apply, then -1s. `identities`
+    flags the action's block, and each thing that it names or else the action itself.
     """
 
     def __init__(self, game: Game) -> None:
@@ -40,22 +39,10 @@ class Things:
         for action, label in identities:
             self.identities[action, label] = 1
         self.size = game.encoding.size
-
-    def gather(self, observations: Array, rows: Array, actions: Array) -> Array:
-        """`observations[rows, cells[actions]]`."""
-        if observations.shape[1] != self.size or (len(rows) and rows.max() >= len(observations)):
-            raise ValueError(f"observations of shape {observations.shape} do not fit this network or these choices")
-        features = np.empty((len(rows), self.cells.shape[1]), np.float32)
-        _gather(np.ascontiguousarray(observations), rows, actions, self.cells, features)
-        return features
-
-
-@kernel
-def _gather(observations: Array, rows: Array, actions: Array, cells: Array, features: Array) -> None:
-    for choice in range(len(rows)):
-        observation, wanted = observations[rows[choice]], cells[actions[choice]]
-        for column in range(len(wanted)):
-            features[choice, column] = observation[wanted[column]] if wanted[column] < len(observation) else 0
+        self.used = np.full(self.cells.shape, -1)
+        for action, row in enumerate(self.cells):
+            used = np.flatnonzero(row < self.size)
+            self.used[action, : len(used)] = used
 
 
 def _cells_by_thing(game: Game) -> dict[Hashable, dict[Hashable, int]]:

@@ -24,8 +24,9 @@ from stormenv.games.royale.board import (
     ahead,
     distance,
     location_space,
+    other_of_set,
 )
-from stormenv.games.royale.combat import can_shoot, shot_damage
+from stormenv.games.royale.combat import shot_damage
 from stormenv.games.royale.decks import total
 from stormenv.games.royale.movement import can_be_claimed, landing_hp, steps_taken
 from stormenv.games.royale.options import RoyaleRules
@@ -33,6 +34,7 @@ from stormenv.games.royale.state import Phase, RoyaleState, in_game, seat_after
 from stormenv.games.royale.trading import locations_owned
 
 SPENT_PER_CELL = 4
+HALF_RENT = 10
 HP_SCALE = 5
 """The change in HP that a landing feature shows as 1."""
 
@@ -61,7 +63,8 @@ class Feature(Blocks):
     JAIL = "jail:{seat}", "0.5 in Jail, and 1 after a failed roll."
     HAND = "hand:{seat}:{card}", "Copies held, or dropped once the player is out, as n / (n + 1)."
     DAMAGE = "damage:{seat}", "What the player's shot deals / 4."
-    TARGET = "target:{seat}", "The observer could shoot the player from where they stand."
+    RENT = "rent:{seat}", "The costs of the player's locations together, as n / (n + 10)."
+    SETS = "sets:{seat}", "Whole colour sets owned, as n / (n + 1)."
     ESTATE = "estate:{seat}", "Locations owned / 16."
     TURN = "turn:{seat}", "It is this player's turn."
     ACTOR = "actor:{seat}", "This player decides, draws or rolls now."
@@ -127,7 +130,7 @@ def show_player(state: RoyaleState, rules: RoyaleRules, observer: int, after: in
     hp, space = state.hp[seat], state.position[seat]
     show(view, Feature.SEATED, 1.0, after)
     show_counts(view, Feature.HAND, state.hand[seat], after)
-    show(view, Feature.ESTATE, locations_owned(state, seat) / LOCATIONS, after)
+    show_estate(state, rules, seat, after, view)
     if space != NOBODY:
         show(view, Feature.POSITION, (space + 1) / SPACES, after)
     if hp == 0:
@@ -144,7 +147,18 @@ def show_player(state: RoyaleState, rules: RoyaleRules, observer: int, after: in
         show(view, Feature.STANDS, hp / rules.max_hp, after, space)
     if after and in_game(state, observer) and state.position[observer] != NOBODY:
         show(view, Feature.LEAD, distance(state.position[observer], space) / SPACES, after)
-        show(view, Feature.TARGET, can_shoot(state, observer, seat), after)
+
+
+@kernel
+def show_estate(state: RoyaleState, rules: RoyaleRules, seat: int, after: int, view: View) -> None:
+    rent = sets = 0
+    for location in range(LOCATIONS):
+        rent += (state.owner[location] == seat) * rules.cost[location]
+    for location in range(0, LOCATIONS, 2):
+        sets += (state.owner[location] == seat) & (state.owner[other_of_set(location)] == seat)
+    show(view, Feature.ESTATE, locations_owned(state, seat) / LOCATIONS, after)
+    show(view, Feature.RENT, rent / (rent + HALF_RENT), after)
+    show(view, Feature.SETS, copies(sets), after)
 
 
 @kernel
@@ -153,10 +167,12 @@ def show_reach(state: RoyaleState, seat: int, feature: int, view: View) -> None:
     if seat == state.turn and state.roll:
         add(view, feature, 1.0, stop_of(state, seat, state.roll))
         return
-    furthest = steps_taken(state, origin, DIE_SIDES)
-    for steps in range(1, furthest):
-        add(view, feature, 1 / DIE_SIDES, 0, ahead(origin, steps))
-    add(view, feature, (DIE_SIDES + 1 - furthest) * (1 / DIE_SIDES), 0, ahead(origin, furthest))
+    gets_there = True
+    for steps in range(1, DIE_SIDES + 1):
+        space = ahead(origin, steps)
+        rolls = 1 + state.walls[space] * (DIE_SIDES - steps)
+        add(view, feature, gets_there * rolls * (1 / DIE_SIDES), space)
+        gets_there &= state.walls[space] == 0
 
 
 @kernel

@@ -9,10 +9,11 @@ import math
 
 import numpy as np
 
-from stormagents.baselines.royale.judgement import SURVEY, strength, strength_of_rest, take_survey
+from stormagents.baselines.royale.judgement import strength, strength_of_rest
+from stormagents.baselines.royale.survey import SURVEY, take_survey
 from stormenv.core.jit import kernel
 from stormenv.core.records import NOBODY, Record, record
-from stormenv.core.scratch import local_copy, local_floats, local_ints, local_record
+from stormenv.core.scratch import local_copy, local_floats, local_record
 from stormenv.games.royale.actions import Act
 from stormenv.games.royale.board import ASSETS, LOCATIONS, MOST_PLAYERS
 from stormenv.games.royale.decks import total
@@ -21,29 +22,44 @@ from stormenv.games.royale.state import RoyaleState, in_game, seat_after
 from stormenv.games.royale.trading import hand_over
 
 NO_DEAL = -1.0
-BOTH_SIDES = 2 * ASSETS
 
-TABLE = record("royale table", partner=np.int64, own=np.float64, theirs=np.float64, rest=np.float64)
-"""The strengths of the offerer, its partner and everyone else, before any trade."""
+TABLE = record(
+    "royale table",
+    partner=np.int64,
+    # The strengths of the offerer, the partner and everyone else, before any trade
+    own=np.float64,
+    theirs=np.float64,
+    rest=np.float64,
+    # The assets that could join the offer, the offerer's first, and the two strengths with each of them added
+    gifts=np.int64,
+    count=np.int64,
+    asset=(np.int64, 2 * ASSETS),
+    own_with=(np.float64, 2 * ASSETS),
+    theirs_with=(np.float64, 2 * ASSETS),
+)
 
 
 @kernel
 def best_partner(taste: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> int:
     """The position in `moves` of the offer to open, or NOBODY if none is worth making."""
     survey, table, strengths = local_record(SURVEY), local_record(TABLE), local_floats(MOST_PLAYERS)
-    best, chosen, everyone = 0.0, NOBODY, 0.0
+    best, chosen, surveyed = 0.0, NOBODY, False
     for position in range(moves.count):
         if moves.block[position] != Act.OFFER:
             continue
-        if everyone == 0:
+        if not surveyed:
+            surveyed = True
             take_survey(taste, state, rules, survey)
             for seat in range(rules.num_players):
                 strengths[seat] = strength(taste, state, rules, survey, seat) if in_game(state, seat) else 0.0
-                everyone += strengths[seat]
         table.partner = seat_after(rules, state.turn, moves.index[position] + 1)
         table.own, table.theirs = strengths[state.turn], strengths[table.partner]
-        table.rest = max(everyone - table.own - table.theirs, 0.0)
-        _, rating = best_swap(taste, state, local_copy(state), rules, survey, table)
+        table.rest = 0.0
+        for seat in range(rules.num_players):
+            table.rest += strengths[seat] if seat != state.turn and seat != table.partner else 0.0
+        traded = local_copy(state)
+        try_assets(taste, state, traded, rules, survey, table)
+        _, rating = best_swap(taste, traded, rules, survey, table, table.own, table.theirs)
         if rating > best:
             best, chosen = rating, position
     return chosen
@@ -52,31 +68,29 @@ def best_partner(taste: Record, state: RoyaleState, rules: RoyaleRules, moves: R
 @kernel
 def rate_offer_steps(taste: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
     survey, table, traded = local_record(SURVEY), local_record(TABLE), local_copy(state)
-    sit_down(taste, state, traded, rules, survey, table)
-    gift, gift_rating = NOBODY, NO_DEAL
-    if total(state.asked) == 0 and total(state.given) < rules.trade_size:
-        gift, gift_rating = best_swap(taste, state, traded, rules, survey, table)
+    own, theirs = sit_down(taste, state, traded, rules, survey, table)
+    try_assets(taste, state, traded, rules, survey, table)
+    ask_ratings = local_floats(ASSETS)
+    for entry in range(table.gifts, table.count):
+        ask_ratings[table.asset[entry]] = expected_gain(taste, table, table.own_with[entry], table.theirs_with[entry])
+    gift, gift_rating = best_swap(taste, traded, rules, survey, table, own, theirs)
     for position in range(moves.count):
         action, index = moves.block[position], moves.index[position]
         asset = LOCATIONS + index if action == Act.GIVE_CARD or action == Act.ASK_CARD else index
         if action == Act.GIVE_LOCATION or action == Act.GIVE_CARD:
             moves.weight[position] = gift_rating if asset == gift else NO_DEAL
         elif action == Act.SEND:
-            moves.weight[position] = rate_deal(taste, traded, rules, survey, table)
+            moves.weight[position] = expected_gain(taste, table, own, theirs)
         else:
-            transfer(traded, asset, table.partner, state.turn)
-            moves.weight[position] = rate_deal(taste, traded, rules, survey, table)
-            transfer(traded, asset, state.turn, table.partner)
+            moves.weight[position] = ask_ratings[asset]
 
 
 @kernel
 def is_worth_accepting(taste: Record, state: RoyaleState, rules: RoyaleRules) -> bool:
-    """The offerer chose the terms, perhaps knowing better, so the gain must clear a margin that grows with the stake."""
-    survey, table, traded = local_record(SURVEY), local_record(TABLE), local_copy(state)
-    sit_down(taste, state, traded, rules, survey, table)
-    offerer = strength(taste, traded, rules, survey, state.turn)
-    own = strength(taste, traded, rules, survey, table.partner)
-    gain = math.log(own / (offerer + table.rest) * (table.own + table.rest) / table.theirs)
+    """The offerer chose the terms, maybe knowing better, so the gain must clear a margin that grows with the stake."""
+    survey, table = local_record(SURVEY), local_record(TABLE)
+    offerer, answerer = sit_down(taste, state, local_copy(state), rules, survey, table)
+    gain = math.log(answerer / (offerer + table.rest) * (table.own + table.rest) / table.theirs)
     margin = taste.margin + taste.margin_per_asset * total(state.asked) * survey.focus
     return gain > margin + taste.envy * max(math.log(offerer / table.own), 0.0)
 
@@ -84,71 +98,76 @@ def is_worth_accepting(taste: Record, state: RoyaleState, rules: RoyaleRules) ->
 @kernel
 def sit_down(
     taste: Record, state: RoyaleState, traded: RoyaleState, rules: RoyaleRules, survey: Record, table: Record
-) -> None:
-    """Fill in the survey and the table for the open offer, and carry it out, as far as it goes, on the copy `traded`."""
+) -> tuple[float, float]:
+    """Set the table for the open offer, carry it out on the copy `traded`, and give the two new strengths."""
+    seat, partner = state.turn, state.partner
     take_survey(taste, state, rules, survey)
-    table.partner = state.partner
-    table.own = strength(taste, state, rules, survey, state.turn)
-    table.theirs = strength(taste, state, rules, survey, state.partner)
-    table.rest = strength_of_rest(taste, state, rules, survey, state.turn, state.partner)
-    hand_over(traded, state.given, state.turn, state.partner)
-    hand_over(traded, state.asked, state.partner, state.turn)
+    table.partner = partner
+    table.own = strength(taste, state, rules, survey, seat)
+    table.theirs = strength(taste, state, rules, survey, partner)
+    table.rest = strength_of_rest(taste, state, rules, survey, seat, partner)
+    hand_over(traded, state.given, seat, partner)
+    hand_over(traded, state.asked, partner, seat)
+    return strength(taste, traded, rules, survey, seat), strength(taste, traded, rules, survey, partner)
+
+
+@kernel
+def try_assets(
+    taste: Record, state: RoyaleState, traded: RoyaleState, rules: RoyaleRules, survey: Record, table: Record
+) -> None:
+    """List on the table each asset that could still join the offer, which `traded` has carried out so far."""
+    seat, partner = state.turn, table.partner
+    can_give = total(state.asked) == 0 and total(state.given) < rules.trade_size
+    table.count = 0
+    for asking in range(0 if can_give else 1, 2):
+        table.gifts = table.count
+        giver, taker = (partner if asking else seat), (seat if asking else partner)
+        side = state.asked if asking else state.given
+        for asset in range(ASSETS):
+            if copies_held(state, giver, asset) > side[asset]:
+                transfer(traded, asset, giver, taker)
+                table.asset[table.count] = asset
+                table.own_with[table.count] = strength(taste, traded, rules, survey, seat)
+                table.theirs_with[table.count] = strength(taste, traded, rules, survey, partner)
+                table.count += 1
+                transfer(traded, asset, taker, giver)
 
 
 @kernel
 def best_swap(
-    taste: Record, state: RoyaleState, traded: RoyaleState, rules: RoyaleRules, survey: Record, table: Record
+    taste: Record, traded: RoyaleState, rules: RoyaleRules, survey: Record, table: Record, own: float, theirs: float
 ) -> tuple[int, float]:
-    """The best asset to give next, with the rating of the offer once one asset is asked in return.
+    """The best asset to give next, and the offer's rating once one is asked in return, from these two strengths.
 
     Pairs are compared as if each asset's effect were its own. The best pair is then rated as a whole.
     """
-    seat, partner = state.turn, table.partner
-    own = strength(taste, traded, rules, survey, seat)
-    theirs = strength(taste, traded, rules, survey, partner)
-    assets, own_factor, their_factor = local_ints(BOTH_SIDES), local_floats(BOTH_SIDES), local_floats(BOTH_SIDES)
-    count, gifts = 0, 0
-    for side in range(2):
-        giver, taker = (partner if side else seat), (seat if side else partner)
-        gifts = count
-        for asset in range(ASSETS):
-            if copies_held(state, giver, asset) > (state.given[asset] if giver == seat else 0):
-                transfer(traded, asset, giver, taker)
-                assets[count] = asset
-                own_factor[count] = strength(taste, traded, rules, survey, seat) / own
-                their_factor[count] = strength(taste, traded, rules, survey, partner) / theirs
-                transfer(traded, asset, taker, giver)
-                count += 1
     best, gift, wish = -np.inf, NOBODY, NOBODY
-    for give in range(gifts):
-        for ask in range(gifts, count):
-            own_after = own * own_factor[give] * own_factor[ask]
-            rating = expected_gain(taste, table, own_after, theirs * their_factor[give] * their_factor[ask])
+    for give in range(table.gifts):
+        own_left, theirs_more = table.own_with[give] / own, table.theirs_with[give] / theirs
+        for ask in range(table.gifts, table.count):
+            rating = expected_gain(taste, table, own_left * table.own_with[ask], theirs_more * table.theirs_with[ask])
             if rating > best:
-                best, gift, wish = rating, assets[give], assets[ask]
+                best, gift, wish = rating, table.asset[give], table.asset[ask]
     if gift == NOBODY:
         return NOBODY, NO_DEAL
-    swapped = local_copy(traded)
+    swapped, seat, partner = local_copy(traded), traded.turn, table.partner
     transfer(swapped, gift, seat, partner)
     transfer(swapped, wish, partner, seat)
-    return gift, rate_deal(taste, swapped, rules, survey, table)
-
-
-@kernel
-def rate_deal(taste: Record, traded: RoyaleState, rules: RoyaleRules, survey: Record, table: Record) -> float:
-    own = strength(taste, traded, rules, survey, traded.turn)
-    return expected_gain(taste, table, own, strength(taste, traded, rules, survey, table.partner))
+    own, theirs = strength(taste, swapped, rules, survey, seat), strength(taste, swapped, rules, survey, partner)
+    return gift, expected_gain(taste, table, own, theirs)
 
 
 @kernel
 def expected_gain(taste: Record, table: Record, own: float, theirs: float) -> float:
     """The offerer's gain in win chance from these new strengths, less a margin, times the chance of a yes."""
-    before, after = table.own + table.theirs + table.rest, own + theirs + table.rest
-    chance = table.own / before
-    gain = own / after - chance - taste.offer_margin * chance * (1 - chance)
+    chance = table.own / (table.own + table.theirs + table.rest)
+    gain = own / (own + theirs + table.rest) - chance - taste.offer_margin * chance * (1 - chance)
+    if gain <= 0:
+        return gain / 2
     appeal = (theirs / table.theirs - 1 - taste.partner_margin) / taste.partner_doubt
     shrewd_yes = 0.5 + 0.5 * appeal / math.sqrt(1 + appeal * appeal)
-    return gain * (taste.careless + (1 - taste.careless) * shrewd_yes) if gain > 0 else gain / 2
+    careless = taste.careless if table.rest > 0 else taste.careless_in_duel
+    return gain * (careless + (1 - careless) * shrewd_yes)
 
 
 @kernel

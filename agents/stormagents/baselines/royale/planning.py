@@ -29,7 +29,7 @@ def chance_after(taste: Record, state: RoyaleState, rules: RoyaleRules, action: 
         turn.forget_action_die(after)
     else:
         combat.use_card(after, rules, action, index)
-    owed = settle(taste, after)
+    owed = settle(taste, after) - thrift(taste, state, rules, action)
     best = best_use_of_die(taste, after, rules, owed)
     if after.roll and can_go_on(after, rules):
         turn.move(after, rules, after.turn)
@@ -40,7 +40,7 @@ def chance_after(taste: Record, state: RoyaleState, rules: RoyaleRules, action: 
 
 @kernel
 def best_use_of_die(taste: Record, state: RoyaleState, rules: RoyaleRules, owed: float) -> float:
-    """The best chance from using the action die now and then moving or, once the move is made, from letting it lapse."""
+    """The best chance from using the action die now and then moving. Once the move is made, the die may lapse."""
     options = local_record(MOVES)
     options.count = 0
     best = 0.0
@@ -70,13 +70,30 @@ def chance_at_end(taste: Record, state: RoyaleState, rules: RoyaleRules, owed: f
 
 
 @kernel
+def thrift(taste: Record, state: RoyaleState, rules: RoyaleRules, action: int) -> float:
+    """The score that an attack card must gain beyond its worth, since a player with HP can wait for a better moment."""
+    weight = taste.clinger_thrift if action == Act.CLINGER else taste.bouncer_thrift if action == Act.BOUNCER else 0.0
+    return weight * state.hp[state.turn] / rules.max_hp
+
+
+@kernel
+def outlasts_move(state: RoyaleState, rules: RoyaleRules) -> bool:
+    """Whether the player has yet to move, and will still have its turn afterwards."""
+    if not state.roll:
+        return False
+    after = local_copy(state)
+    turn.move(after, rules, after.turn)
+    return can_go_on(after, rules)
+
+
+@kernel
 def can_go_on(state: RoyaleState, rules: RoyaleRules) -> bool:
     return not state.turn_is_ending and in_game(state, state.turn) and players_left(state, rules) > 1
 
 
 @kernel
 def settle(taste: Record, state: RoyaleState) -> float:
-    """Answer a landing's question on a copy. A claim is made. A draw is skipped, and its worth to the player returned."""
+    """Resolve a landing on a copy: make a claim, or skip a draw and return its score for the turn's player."""
     phase, state.phase = state.phase, Phase.MAIN
     if phase == Phase.CLAIM:
         state.owner[location_at(state.position[state.actor])] = state.actor

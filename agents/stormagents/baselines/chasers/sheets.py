@@ -1,0 +1,51 @@
+"""How the heuristic assigns its values: as a team, in which each player takes on a different skill."""
+
+import itertools
+
+import numpy as np
+
+from stormenv.core.jit import kernel
+from stormenv.core.records import Record
+from stormenv.core.scratch import local_floats
+from stormenv.games.chasers.options import ChasersRules
+from stormenv.games.chasers.pieces import MOST_PLAYERS, SKILLS
+from stormenv.games.chasers.state import ChasersState
+
+_ORDERS = np.array(list(itertools.permutations(range(SKILLS))))
+_SEATS_AND_SKILLS = MOST_PLAYERS * SKILLS
+
+
+@kernel
+def team_strength(taste: Record, state: ChasersState, rules: ChasersRules, value: int) -> float:
+    """The best that the team's sheets can become once the actor gives this value to its next skill."""
+    lead = (taste.lead_driving, taste.lead_tracking, taste.lead_data, taste.lead_mechanics)
+    spare = (taste.spare_driving, taste.spare_tracking, taste.spare_data, taste.spare_mechanics)
+    in_role = local_floats(_SEATS_AND_SKILLS)
+    for seat in range(rules.num_players):
+        for order in range(len(_ORDERS)):
+            if _is_still_possible(state, seat, order, value):
+                standing_in = 0.0
+                for skill in range(SKILLS):
+                    standing_in += spare[skill] * state.sheets[seat, _ORDERS[order, skill]]
+                for role in range(SKILLS):
+                    strength = standing_in + lead[role] * state.sheets[seat, _ORDERS[order, role]]
+                    in_role[seat * SKILLS + role] = max(in_role[seat * SKILLS + role], strength)
+
+    best = 0.0
+    for order in range(len(_ORDERS)):
+        strength = 0.0
+        for seat in range(rules.num_players):
+            strength += in_role[seat * SKILLS + _ORDERS[order, seat]]
+        best = max(best, strength)
+    return best
+
+
+@kernel
+def _is_still_possible(state: ChasersState, seat: int, order: int, value: int) -> bool:
+    """Whether the seat's values can end up in this order."""
+    if seat > state.actor:
+        return True
+    for skill in range(SKILLS if seat < state.actor else state.assigned):
+        if _ORDERS[order, skill] != skill:
+            return False
+    return seat < state.actor or state.sheets[seat, _ORDERS[order, state.assigned]] == value

@@ -1,0 +1,144 @@
+"""The lie of the land: all that the heuristic reads from a position and that no trade can change."""
+
+import math
+
+import numpy as np
+
+from stormenv.core.jit import kernel
+from stormenv.core.records import NOBODY, Record, record
+from stormenv.games.royale.board import (
+    DIE_SIDES,
+    GO,
+    GO_TO_JAIL,
+    GROUND,
+    MOST_PLAYERS,
+    SPACES,
+    Ground,
+    ahead,
+    distance,
+    location_at,
+)
+from stormenv.games.royale.combat import sight
+from stormenv.games.royale.decks import has_loot
+from stormenv.games.royale.health import cards_held
+from stormenv.games.royale.movement import can_be_claimed, landing_hp, steps_taken
+from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.state import Jail, RoyaleState, in_game
+
+STRANGER = MOST_PLAYERS
+"""A seat that owns nothing."""
+
+SURVEY = record(
+    "royale survey",
+    toll=(np.int16, SPACES),  # the HP that a stranger gains by stopping on each space
+    mean_toll=np.float64,
+    rivals=np.float64,
+    horizon=np.float64,  # grows with the time left for assets to pay
+    focus=np.float64,  # what a rival's lost HP is worth, where a duel has 1
+    unseen=np.float64,  # the chance of having no rival in sight
+    # For each seat in the game
+    road=(np.float64, MOST_PLAYERS),  # the HP that the coming lap would hold for it as a stranger
+    prizes=(np.float64, MOST_PLAYERS),  # a score for the claims and cards within its reach
+    reach=(np.int16, MOST_PLAYERS),  # how far its next move can go
+    aim=(np.int8, (MOST_PLAYERS, MOST_PLAYERS)),  # for each rival, how many of its rolls would let it see the seat
+)
+
+
+@kernel
+def take_survey(taste: Record, state: RoyaleState, rules: RoyaleRules, survey: Record) -> None:
+    lap = 0
+    for space in range(SPACES):
+        survey.toll[space] = landing_hp(state, rules, STRANGER, space)
+        lap += survey.toll[space]
+    players, hp, unseen = 0, 0, 1 / taste.unseen
+    for seat in range(rules.num_players):
+        if in_game(state, seat):
+            players += 1
+            hp += state.hp[seat]
+            unseen *= taste.unseen
+            survey_road(taste, state, rules, survey, seat)
+            survey_prizes(taste, state, rules, survey, seat)
+            survey_aim(state, rules, survey, seat)
+    survey.mean_toll = lap / SPACES
+    survey.rivals = max(players - 1, 1)
+    survey.unseen = unseen
+    survey.focus = (1 + taste.crowd) / (survey.rivals + taste.crowd)
+    rounds = hp / players / (1 + taste.haste * max(-survey.mean_toll, 0))
+    survey.horizon = math.sqrt(min(rounds, (rules.max_turns - state.turns) / players))
+
+
+@kernel
+def possible_rolls(state: RoyaleState, seat: int) -> tuple[int, int]:
+    """The least and the most that the seat's next move can be."""
+    known = state.roll if seat == state.turn else 0
+    return max(known, 1), known or DIE_SIDES
+
+
+@kernel
+def nearness(here: int, space: int) -> int:
+    """31 for the next space, down to 0 for one a whole lap away."""
+    return distance(space, here)
+
+
+@kernel
+def prize(taste: Record, state: RoyaleState, rules: RoyaleRules, space: int) -> float:
+    """The score for stopping on a space, HP apart."""
+    if can_be_claimed(state, space):
+        return taste.claim + taste.claim_cost * rules.cost[location_at(space)]
+    if state.stormed[space]:
+        return 0.0
+    if GROUND[space] == Ground.CHEST and has_loot(state):
+        return taste.chest
+    return taste.go_to_jail if space == GO_TO_JAIL else 0.0
+
+
+@kernel
+def survey_road(taste: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int) -> None:
+    here, road = state.position[seat], 0
+    for space in range(SPACES):
+        road += survey.toll[space] * nearness(here, space)
+    progress = 0 if state.stormed[GO] else here
+    survey.road[seat] = (taste.road * road + taste.progress * progress) / SPACES + wall_ahead(taste, state, rules, seat)
+
+
+@kernel
+def wall_ahead(taste: Record, state: RoyaleState, rules: RoyaleRules, seat: int) -> float:
+    """What the next wall will do to the seat, in HP, unless another player is nearer to it."""
+    here, lead = state.position[seat], SPACES
+    for other in range(rules.num_players):
+        if in_game(state, other) and state.position[other] != here:
+            lead = min(lead, distance(here, state.position[other]))
+    steps = steps_taken(state, here, lead + 1)
+    if steps > lead:
+        return 0.0
+    space = ahead(here, steps)
+    worth = landing_hp(state, rules, seat, space) + taste.wall_prize * prize(taste, state, rules, space)
+    falls_short = min(steps - 1, DIE_SIDES) / DIE_SIDES  # the rolls that get there count with the next landing
+    return (taste.wall * worth * falls_short - taste.wall_delay) / (1 + taste.wall_fading * steps)
+
+
+@kernel
+def survey_prizes(taste: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int) -> None:
+    here, prizes = state.position[seat], 0.0
+    least, most = possible_rolls(state, seat)
+    survey.reach[seat] = reach = steps_taken(state, here, most)
+    if state.jail[seat] == Jail.FREE:
+        for roll in range(least, most + 1):
+            prizes += prize(taste, state, rules, ahead(here, min(roll, reach)))
+        prizes /= most - least + 1
+    for fallen in range(rules.num_players):
+        if not in_game(state, fallen) and state.position[fallen] != NOBODY:
+            near = nearness(here, state.position[fallen]) / SPACES
+            prizes += taste.dropped_loot * cards_held(state, fallen) * near * near
+    survey.prizes[seat] = prizes
+
+
+@kernel
+def survey_aim(state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int) -> None:
+    """Sight goes both ways, so rivals see the seat from the spaces that it sees, unless it stands behind a wall."""
+    here = state.position[seat]
+    first, count = (here, 1) if state.walls[here] else sight(state, here)
+    for other in range(rules.num_players):
+        there = state.position[other]
+        arriving = min(max(DIE_SIDES + 1 - distance(there, first), 0), count)
+        survey.aim[seat, other] = DIE_SIDES if distance(first, there) < count else arriving

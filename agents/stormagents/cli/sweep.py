@@ -1,0 +1,51 @@
+"""`stormenv sweep`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from stormagents.cli import common
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help="A YAML sweep file.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: runs/sweep-<file's name>]")] = None,
+    storage: Annotated[
+        str | None, typer.Option(metavar="FILE|URL", help="A journal file or a database. [default: DIR/study.log]")
+    ] = None,
+    trials: Annotated[int | None, typer.Option(metavar="N", min=1, help="In all, in place of the file's.")] = None,
+    lost_after: Annotated[
+        float, typer.Option(metavar="SECONDS", min=1, help="When a silent worker's trial is taken over.")
+    ] = 60,
+) -> None:
+    """Search over config keys. Run it again to resume, or to add a worker."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    from stormagents.extras import need
+    from stormagents.sweeping.plan import read_plan
+
+    need("optuna", "sweep")
+    from stormagents.sweeping import worker
+    from stormagents.sweeping.study import open_study
+
+    plan = read_plan(file)
+    plan = plan.model_copy(update={"trials": trials or plan.trials})
+    out = out or Path("runs") / f"sweep-{file.stem}"
+    study = open_study(plan, file.stem, storage or out / "study.log")
+    worker.work(plan, study, out, lost_after)
+
+    rows = worker.results(plan, study)
+    table = Table(box=None)
+    for name in rows[0] if rows else ():
+        table.add_column(Text(name), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(_cell(value)) for value in row.values()))
+    Console().print(table)
+    common.print_written(*worker.write_results(plan, rows, out))
+
+
+def _cell(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else "" if value is None else str(value)

@@ -1,0 +1,136 @@
+"""A value function fitted to one match, by TD(lambda) on games that the match itself never plays."""
+
+import dataclasses
+import itertools
+
+import numpy as np
+import torch
+
+from stormagents.evaluation.contest import Contest
+from stormagents.evaluation.matches import Match, Part
+from stormagents.evaluation.nodes import as_bytes, movers, take, walk
+from stormagents.evaluation.values import Values
+from stormagents.evaluation.workers import one_torch_thread
+from stormenv import Game
+from stormenv.core import stepping
+from stormenv.core.encoding import VECTOR
+from stormenv.core.jit import kernel
+from stormenv.core.luck import seed_key
+from stormenv.core.records import Array
+
+_HIDDEN = (64, 32)
+_LAMBDA = 0.7
+_LEARNING_RATE = 3e-3
+_WEIGHT_DECAY = 0.1
+_MINIBATCH = 512
+_EXAMPLES_A_GAME = 100
+"""Longer games are thinned to this many nodes, since neighbours teach much the same. Shorter ones are repeated."""
+_MOST_PASSES = 4
+
+
+class Fitted(Values):
+    """A small network that sees a node as its mover does, knows where the agent sits, and predicts every return."""
+
+    name = "fitted"
+
+    def __init__(self, game: Game, first: Part, generator: np.random.Generator) -> None:
+        self.mean, self.spread = float(first.returns.mean()), float(first.returns.std()) or 1.0
+        sizes = (game.encoding_named(VECTOR).size + game.num_players, *_HIDDEN, game.num_players)
+        self.layers = []
+        for inputs, outputs in itertools.pairwise(sizes):  # drawn here, since torch.nn would use the global generator
+            weights = generator.uniform(-1, 1, (outputs, inputs)).astype(np.float32) / inputs**0.5
+            self.layers.append((torch.tensor(weights, requires_grad=True), torch.zeros(outputs, requires_grad=True)))
+        nodes = next(walk(first.played, first.seats))
+        self.centre = torch.zeros(sizes[0])
+        if len(nodes.rows):
+            self.centre = self._inputs(game, nodes.states, first.seats[nodes.rows])[0].mean(dim=0)
+
+    def estimate(self, game: Game, states: Array, seats: Array) -> Array:
+        return self.predict(game, states, seats)[np.arange(len(seats)), seats]
+
+    def predict(self, game: Game, states: Array, seats: Array) -> Array:
+        """(len(states), num_players), given the agent's seats."""
+        with torch.no_grad():
+            outputs = self._outputs(game, states, seats)
+        if game.cooperative:
+            return outputs.double().numpy() * self.spread + self.mean
+        return (outputs.softmax(dim=1).double().numpy() * game.num_players - 1) / (game.num_players - 1)
+
+    def loss(self, game: Game, states: Array, seats: Array, targets: Array) -> torch.Tensor:
+        outputs, returns = self._outputs(game, states, seats), torch.from_numpy(targets).float()
+        if game.cooperative:
+            return torch.nn.functional.mse_loss(outputs, (returns - self.mean) / self.spread)
+        return torch.nn.functional.cross_entropy(outputs, (returns * (game.num_players - 1) + 1) / game.num_players)
+
+    def _outputs(self, game: Game, states: Array, seats: Array) -> torch.Tensor:
+        signal, viewers = self._inputs(game, states, seats)
+        for layer in self.layers[:-1]:
+            signal = torch.nn.functional.linear(signal, *layer).relu()
+        signal = torch.nn.functional.linear(signal, *self.layers[-1])
+        if game.cooperative:
+            return signal[:, :1].expand(-1, game.num_players)
+        return signal.gather(1, torch.from_numpy((np.arange(game.num_players) - viewers[:, None]) % game.num_players))
+
+    def _inputs(self, game: Game, states: Array, seats: Array) -> tuple[torch.Tensor, Array]:
+        rows, viewers = np.arange(len(states)), movers(game, states)
+        cells = np.empty((len(rows), len(self.centre)), np.float32)
+        stepping.observe_rows(states, game.rules, game.encoding_named(VECTOR).places, rows, viewers, cells)
+        cells[rows, -1 - (seats - viewers) % game.num_players] = 1
+        return torch.from_numpy(cells).sub_(self.centre), viewers
+
+
+def fit(match: Match, games: int, contest: Contest) -> Values:
+    """Learn from `games` new games, a chunk at a time."""
+    lessons = dataclasses.replace(match, games=games, purpose="fit")
+    generator = np.random.default_rng(seed_key(match.seed, "fit"))
+    title = f"Fitting values for {match.opponent.name}"
+    parts = contest.chunks(title, lessons.play_chunk, lessons.chunks, lessons.plays_in_any_order)
+    with one_torch_thread(), torch.enable_grad():
+        first = next(parts)
+        fitted = Fitted(match.game, first, generator)
+        optimiser = torch.optim.AdamW(itertools.chain(*fitted.layers), weight_decay=_WEIGHT_DECAY, fused=True)
+        for chunk, part in enumerate(itertools.chain([first], parts)):
+            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - chunk / len(lessons.chunks))
+            _learn(fitted, optimiser, part, _LAMBDA if chunk else 1.0, generator)
+    return contest.cluster.gather(fitted)[0]  # machines may differ in their last digits
+
+
+def _learn(
+    fitted: Fitted, optimiser: torch.optim.Optimizer, part: Part, decay: float, generator: np.random.Generator
+) -> None:
+    wanted = _EXAMPLES_A_GAME * len(part.seats)
+    for _ in range(_MOST_PASSES):
+        states, seats, targets = _examples(fitted, part, decay, generator)
+        order = generator.permutation(len(seats))
+        for start in range(0, len(order), _MINIBATCH):
+            rows = order[start : start + _MINIBATCH]
+            optimiser.zero_grad()
+            fitted.loss(part.played.game, take(states, rows), seats[rows], targets[rows]).backward()
+            optimiser.step()
+        wanted -= len(seats)
+        if wanted < len(seats) / 2:
+            break
+
+
+def _examples(fitted: Fitted, part: Part, decay: float, generator: np.random.Generator) -> tuple[Array, Array, Array]:
+    """Nodes, the agent's seats, and every seat's lambda-return."""
+    game, examples = part.played.game, []
+    for nodes in walk(part.played, part.seats):
+        kept = generator.random(len(nodes.rows)) * len(nodes.rows) < _EXAMPLES_A_GAME * len(np.unique(nodes.rows))
+        states, rows = take(nodes.states, kept), nodes.rows[kept]
+        targets = fitted.predict(game, states, part.seats[rows])
+        _look_ahead(targets, rows, part.played.returns, decay)
+        examples.append((as_bytes(states), part.seats[rows], targets))
+    states, seats, targets = map(np.concatenate, zip(*examples, strict=True))
+    return states.view(game.definition.state.dtype), seats, targets
+
+
+@kernel
+def _look_ahead(values: Array, rows: Array, returns: Array, decay: float) -> None:
+    """Replace each node's values by its lambda-returns."""
+    for seat in range(values.shape[1]):
+        target = following = 0.0
+        for node in range(len(rows) - 1, -1, -1):
+            is_last = node == len(rows) - 1 or rows[node + 1] != rows[node]
+            target = returns[rows[node], seat] if is_last else decay * target + (1 - decay) * following
+            following, values[node, seat] = values[node, seat], target

@@ -1,0 +1,124 @@
+"""The figures of docs/evaluation.md: how often intervals cover the truth, and what luck correction saves.
+
+python benchmarks/evaluation.py coverage heuristic greedy --game royale --players 2
+python benchmarks/evaluation.py saving ppo heuristic --luck critic --luck fitted
+"""
+
+import dataclasses
+import time
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from stormagents.cli import common
+from stormagents.evaluating import FIT_GAMES, SELF, Loader, corrected
+from stormagents.evaluation import statistics
+from stormagents.evaluation.contest import Contest
+from stormagents.evaluation.exact import grade
+from stormagents.evaluation.matches import Match, games_per_deal, whole_rotations
+from stormagents.evaluation.statistics import Moments
+from stormenv import Game
+from stormenv.core.records import Array
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, help=__doc__)
+
+
+@app.command()
+def coverage(
+    agent: str,
+    opponent: str,
+    game: common.GameName = None,
+    players: common.Players = None,
+    settings: common.Settings = None,
+    luck: str = "fitted",
+    games: Annotated[int, typer.Option(help="In each repeat.")] = 100,
+    repeats: int = 1000,
+    truth_games: Annotated[int, typer.Option(help="Separate games for the truth; 0 grades it exactly.")] = 1_000_000,
+    fit_games: int = FIT_GAMES,
+    seed: common.Seed = 0,
+    workers: common.Workers = 1,
+) -> None:
+    """Cut one long match into repeats, and count those whose intervals hold the true mean."""
+    chosen = common.choose_game([agent], game, players, None, settings)
+    loader, contest = Loader(chosen, seed, False, False), Contest(workers)
+    match = _match(loader, agent, opponent, whole_rotations(games, chosen.num_players) * repeats)
+    if truth_games:
+        deals = Moments.of(
+            _deals(chosen, _returns(dataclasses.replace(match, games=truth_games, purpose="truth"), contest)[0])
+        )
+        truth = deals.mean
+        print(f"truth {truth:.5f}, with standard error {deals.error:.5f}", flush=True)
+    elif opponent == SELF:
+        truth = grade(match.agent.agent, chosen)["expected_score"]
+        print(f"truth {truth:.9f}, exactly")
+    else:
+        raise typer.BadParameter("an exact grade is of a team of copies, so the opponent must be self")
+
+    returns = _returns(corrected(match, loader.values(luck, match.agent), fit_games, contest), contest)
+    raw, fair = ([Moments.of(part) for part in np.split(_deals(chosen, each), repeats)] for each in returns)
+    bounds = statistics.return_bounds(chosen)
+    intervals = {
+        "raw": [statistics.raw_interval(sample, bounds) for sample in raw],
+        "corrected": [statistics.corrected_interval(*pair, bounds) for pair in zip(fair, raw, strict=True)],
+    }
+    for name, found in intervals.items():
+        low, high = np.transpose(found)
+        print(f"{name:10} covers {np.mean((low <= truth) & (truth <= high)):.1%}, mean width {np.mean(high - low):.3f}")
+
+
+@app.command()
+def saving(
+    agent: str,
+    opponent: str,
+    game: common.GameName = None,
+    players: common.Players = None,
+    settings: common.Settings = None,
+    luck: Annotated[list[str], typer.Option()] = ["critic", "fitted"],  # noqa: B006
+    games: int = 2000,
+    fit_games: int = FIT_GAMES,
+    seed: common.Seed = 0,
+) -> None:
+    """Compare each method with raw games that have their own luck, in games and in CPU time to one width."""
+    chosen = common.choose_game([agent], game, players, None, settings)
+    loader, contest = Loader(chosen, seed, False, False), Contest()
+    match = _match(loader, agent, opponent, games)
+    print(f"{'values':10} {'mean':>8} {'fewer games':>12} {'ms a game':>10} {'times quicker':>14} {'set-up s':>9}")
+    raw_cost = 0.0
+    for name in ("none", *luck):
+        warm_up = dataclasses.replace(match, games=1)
+        started = time.process_time()
+        values = loader.values(name, match.agent)
+        set_up = time.process_time() - started
+        _returns(corrected(warm_up, values, 1, contest), contest)
+        started = time.process_time()
+        ready = corrected(match, values, fit_games, contest)
+        playing = time.process_time()
+        raw, fair = _returns(ready, contest)
+        cost, set_up = (time.process_time() - playing) / match.games, set_up + playing - started
+        raw_cost = raw_cost or cost
+        deals = Moments.of(_deals(chosen, fair))
+        fewer = (statistics.games_worth(Moments.of(raw).variance, deals) or np.inf) / match.games
+        quicker = fewer * raw_cost / cost
+        print(f"{name:10} {deals.mean:8.3f} {fewer:12.2f} {cost * 1e3:10.2f} {quicker:14.2f} {set_up:9.1f}", flush=True)
+
+
+def _match(loader: Loader, agent: str, opponent: str, games: int) -> Match:
+    ours = loader.entrant(agent)
+    return Match(
+        loader.game, ours, ours if opponent == SELF else loader.entrant(opponent), games, loader.seed, pieces=1
+    )
+
+
+def _returns(match: Match, contest: Contest) -> Array:
+    """Raw and corrected, a column a game."""
+    parts = contest.chunks("", match.play_chunk, match.chunks, match.plays_in_any_order)
+    return np.hstack([[part.returns, part.returns if part.corrected is None else part.corrected] for part in parts])
+
+
+def _deals(game: Game, returns: Array) -> Array:
+    return returns.reshape(-1, games_per_deal(game)).mean(axis=1)
+
+
+if __name__ == "__main__":
+    app()

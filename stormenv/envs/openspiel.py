@@ -1,0 +1,172 @@
+"""The OpenSpiel face. Importing this module needs the `openspiel` extra."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from stormenv.core import registry
+from stormenv.core.contract import Definition
+from stormenv.core.errors import InputError
+from stormenv.core.game import Game
+from stormenv.core.records import CHANCE, MAX_SEATS, TERMINAL
+from stormenv.core.settings import validate
+from stormenv.core.yamlfile import Document, parse_yaml
+from stormenv.games import load
+
+try:
+    import pyspiel
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError("this needs OpenSpiel: pip install open_spiel", name="pyspiel") from error
+
+# OpenSpiel asks for bounds that a game's definition does not give. These are loose.
+_LONGEST_GAME = 10_000_000
+_HIGHEST_SCORE = 10_000.0
+
+_NOT_SET = {int: -1, float: -1.0}
+"""OpenSpiel fills in every parameter's default, which would hide those of a preset or a rules file."""
+
+_classes: dict[str, type["SpielGame"]] = {}
+
+
+class SpielGame(pyspiel.Game):
+    definition: ClassVar[Definition]
+    game_type: ClassVar[Any]
+
+    def __init__(self, params: dict[str, Any] | None = None, game: Game | None = None) -> None:
+        # A comma would end the parameter in the game's string, so lists are stored with semicolons.
+        params = {
+            name: value.replace(",", ";") if isinstance(value, str) and name != "rules" else value
+            for name, value in (params or {}).items()
+        }
+        self.game = game = game or load(self.definition.id, **self._options(params))
+        info = pyspiel.GameInfo(
+            num_distinct_actions=game.num_actions,
+            max_chance_outcomes=len(game.outcome_names),
+            num_players=game.num_players,
+            min_utility=-_HIGHEST_SCORE if game.cooperative else -1 / (game.num_players - 1),
+            max_utility=_HIGHEST_SCORE if game.cooperative else 1.0,
+            utility_sum=None if game.cooperative else 0.0,
+            max_game_length=_LONGEST_GAME,
+        )
+        super().__init__(self.game_type, info, params)
+
+    def new_initial_state(self) -> "SpielState":
+        return SpielState(self)
+
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
+        if params:
+            raise InputError(f"{self.game.id} takes no observation parameters")
+        return _Observer(self.game, iig_obs_type)
+
+    def _options(self, params: dict[str, Any]) -> dict[str, Any]:
+        unset = self.game_type.parameter_specification
+        options = {name: value for name, value in params.items() if value != unset[name]}
+        for name, value in options.items():
+            if isinstance(value, str) and name != "rules":
+                options[name] = parse_yaml(value.replace(";", ","), name, numbered=False).data
+        if "players" in options and options.setdefault("num_players", options["players"]) != options.pop("players"):
+            raise InputError("players and num_players are one option; give one of them")
+        return options
+
+
+class SpielState(pyspiel.State):
+    def __init__(self, game: SpielGame) -> None:
+        super().__init__(game)
+        self.position = game.game.new_state()
+        """The stormenv State. Action and outcome ids are the same in both libraries."""
+
+    def current_player(self) -> int:
+        seat = self.position.to_move
+        return {CHANCE: pyspiel.PlayerId.CHANCE, TERMINAL: pyspiel.PlayerId.TERMINAL}.get(seat, seat)
+
+    def is_terminal(self) -> bool:
+        return self.position.to_move == TERMINAL
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        return self.position.chance_outcomes()
+
+    def returns(self) -> list[float]:
+        """OpenSpiel pays everyone at the end, those who went out earlier too."""
+        return self.position.returns() if self.is_terminal() else [0.0] * self.position.game.num_players
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return self.position.legal_actions()
+
+    def _apply_action(self, action: int) -> None:
+        self.position.apply(action)
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        game = self.position.game
+        return (game.outcome_names if player == pyspiel.PlayerId.CHANCE else game.action_names)[action]
+
+    def __str__(self) -> str:
+        return self.position.describe()
+
+
+class _Observer:
+    """Everything is public: an observation is the position, and an information state is the history."""
+
+    def __init__(self, game: Game, kind: Any) -> None:
+        self.is_public = kind is None or kind.public_info
+        self.recalls = kind is not None and kind.perfect_recall
+        self.tensor = np.zeros(game.encoding.size if self.is_public and not self.recalls else 0, np.float32)
+        self.dict = {"observation": self.tensor.reshape(game.encoding.shape)} if self.tensor.size else {}
+
+    def set_from(self, state: SpielState, player: int) -> None:
+        if self.tensor.size:
+            self.tensor[:] = state.position.observation(player).ravel()
+
+    def string_from(self, state: SpielState, player: int) -> str:
+        return "" if not self.is_public else state.history_str() if self.recalls else str(state)
+
+
+def register_all() -> None:
+    for game_id in registry.game_ids():
+        game_class(registry.find_definition(game_id))
+
+
+def game_class(definition: Definition) -> type[SpielGame]:
+    """The game's class, which is registered with OpenSpiel on first use."""
+    if definition.id not in _classes:
+        members = {"definition": definition, "game_type": _game_type(definition), "__reduce__": _reduce}
+        _classes[definition.id] = made = type(f"SpielGame_{definition.name}", (SpielGame,), members)
+        pyspiel.register_game(made.game_type, made)  # type: ignore[attr-defined]
+    return _classes[definition.id]
+
+
+def _reduce(game: SpielGame) -> tuple[Any, ...]:
+    return _unpickle, (game.game, game.get_parameters())
+
+
+def _unpickle(game: Game, params: dict[str, Any]) -> SpielGame:
+    return game_class(game.definition)(params, game)
+
+
+def _game_type(definition: Definition) -> Any:
+    kinds, defaults = pyspiel.GameType, validate(definition.options, Document({})).model_dump(mode="json")
+    parameters = {name: v if isinstance(v, bool) else _NOT_SET.get(type(v), "") for name, v in defaults.items()}
+    counts = [count for count in range(1, MAX_SEATS + 1) if _seats(definition, count)]
+    return pyspiel.GameType(
+        short_name=f"stormenv_{definition.id.removesuffix('-v0').replace('-', '_')}",
+        long_name=f"stormenv {definition.id}",
+        dynamics=kinds.Dynamics.SEQUENTIAL,
+        chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=kinds.Information.PERFECT_INFORMATION,
+        utility=kinds.Utility.IDENTICAL if definition.cooperative else kinds.Utility.ZERO_SUM,
+        reward_model=kinds.RewardModel.TERMINAL,
+        min_num_players=min(counts),
+        max_num_players=max(counts),
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=parameters | {"players": _NOT_SET[int], "rules": "", "observation": ""},
+    )
+
+
+def _seats(definition: Definition, count: int) -> bool:
+    try:
+        validate(definition.options, Document({"num_players": count}))
+    except InputError:
+        return False
+    return True

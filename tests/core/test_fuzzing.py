@@ -1,0 +1,90 @@
+"""Damaged states and replays, played on with bounds checks. Each test runs this file in a new interpreter."""
+
+import copy
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import stormenv
+from driving import SHORT_GAMES, every_game, run_python
+from stormenv.conformance import playout
+from stormenv.core.errors import InputError
+from stormenv.core.records import NOBODY
+from stormenv.replays import Replay
+
+ODD = [None, -1, 0, 1, 2, 3, 7, 31, 32, 127, 128, NOBODY, 2**15, 2**70, 0.5, True, "", [], [0], {}]
+PLANTED = {"royale": "actor", "chasers": "actor", "riders": "turn"}
+
+
+def play_on(state, rng, nodes=40):
+    for _ in range(nodes):
+        for encoding in state.game.encoding_names:
+            state.observation(rng.randrange(state.game.num_players), encoding)
+        state.returns()
+        if state.to_move == stormenv.TERMINAL:
+            return
+        state.apply(rng.choice(state.legal_actions() or [outcome for outcome, _ in state.chance_outcomes()]))
+
+
+def damaged(data, donor, rng):
+    """With a few fields, or numbers in them, changed to odd values or to those of another position."""
+    data = copy.deepcopy(data)
+    for key in rng.sample(list(data)[3:], rng.choice([1, 1, 2, 3])):
+        if rng.random() < 0.4:
+            data[key] = donor[key]
+            continue
+        parent = data
+        while isinstance(parent[key], list) and parent[key] and rng.random() < 0.9:
+            parent, key = parent[key], rng.randrange(len(parent[key]))
+        parent[key] = rng.choice(ODD) if rng.random() < 0.6 else rng.randrange(50)
+    return data
+
+
+def fuzz(name, rounds=3000):
+    game, rng = stormenv.load(name, **SHORT_GAMES[name]), random.Random(0)
+    states = [state for seed in range(6) for state in playout(game, seed)]
+    with pytest.raises(IndexError):  # so the checks are really on
+        for state in states:
+            planted = state.clone()
+            planted.record[PLANTED[name]] = 100
+            play_on(planted, rng, 1)
+
+    dicts, accepted = [state.to_dict() for state in rng.sample(states, 200)], 0
+    for _ in range(rounds):
+        data = damaged(rng.choice(dicts), rng.choice(dicts), rng)
+        try:
+            state = game.from_dict(data)
+        except InputError:
+            continue
+        accepted += 1
+        try:
+            state.describe()
+            play_on(state, rng)
+        except Exception as error:
+            raise AssertionError(f"from_dict accepted {data}") from error
+    assert 0.1 * rounds < accepted < 0.9 * rounds
+
+    batch, actions = stormenv.Batch(game, 1, autoreset=False), []
+    while batch.to_move[0] >= 0 and len(actions) < 40:
+        actions.append(rng.choice(np.flatnonzero(batch.masks[0])))
+        batch.step(actions[-1:])
+    lines, refused = Replay.from_actions(game, actions, seed=0).dumps().split("\n"), 0
+    for _ in range(rounds // 50):
+        changed, at = list(lines), rng.randrange(len(lines))
+        changed[at] = rng.choice(
+            ["", rng.choice(lines), lines[at][:-1], f"{lines[at].rpartition(':')[0]}: {rng.choice(ODD)}"]
+        )
+        try:
+            play_on(Replay.loads("\n".join(changed)).states()[-1], rng)
+        except InputError:
+            refused += 1
+    assert refused
+
+
+@pytest.mark.slow
+@every_game
+def test_whatever_a_file_gets_past_the_checks_stays_in_bounds(name):
+    program = f"import test_fuzzing; test_fuzzing.fuzz({name!r}); print('in bounds')"
+    assert run_python(program, Path(__file__).parent, NUMBA_BOUNDSCHECK=1) == "in bounds"

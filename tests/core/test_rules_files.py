@@ -1,0 +1,106 @@
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+import stormenv
+from stormenv.core.errors import InputError
+from stormenv.core.settings import Real, Settings, Whole, validate
+from stormenv.core.yamlfile import parse_yaml
+
+
+class Sample(Settings):
+    rate: Real = 0.0
+    steps: Whole = 0
+
+
+def read(text):
+    return validate(Sample, parse_yaml(text, "sample.yaml"))
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, **options):
+        path = tmp_path / "mes règles.yaml"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return stormenv.load(" Royale", rules=path, **options)
+
+    return load
+
+
+@pytest.mark.parametrize("quote", ["", "'", '"'])
+@pytest.mark.parametrize(("text", "number"), [("2e4", 20_000), ("1.0e6", 10**6), ("1_000_000", 10**6), ("010", 10)])
+def test_numbers_are_read_as_people_type_them(text, number, quote):
+    sample = read(f"steps: {quote}{text}{quote}\nrate: {quote}3e-4{quote}")
+    assert (sample.steps, type(sample.steps), sample.rate) == (number, int, 0.0003)
+
+
+@pytest.mark.parametrize(
+    "text", ["1.5", "true", ".nan", ".inf", "1e999", "0,5", "", "[1]", "ten", "9" * 5000, "0x" + "f" * 5000]
+)
+def test_what_is_not_a_whole_number_is_refused_by_line_and_key(text):
+    with pytest.raises(InputError, match=r"sample.yaml, line 2: steps: "):
+        read(f"rate: 1\nsteps: {text}")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("max_hp: 9\nmax_wals: 3", r"règles.yaml, line 2: max_wals: unknown key; did you mean 'max_walls'"),
+        ("loot_deck:\n  scope: 1\n  bsuh: 1", r"line 3: loot_deck.bsuh: .* did you mean 'bush'"),
+        ("max_hp: 9\n\nmax_hp: 3", r"line 3: repeated key 'max_hp', first on line 1"),
+        ("loot_deck:\n\tscope: 1", r"line 2: .* tab"),
+        ("num_players: 9", r"line 1: num_players: must be from 2 to 7"),
+        ("format: 2", r"line 1: format: .* upgrade"),
+        ("format: 0x" + "f" * 5000, r"line 1: format"),
+        ("- 1", "expected lines of `key: value`"),
+        ("max_hp: !!python/name:os.getcwd", "not supported"),
+        ('max_hp: "\\Uffffffff"', "not valid YAML"),
+        ("max_hp: 3\n---\nmax_hp: 4", "line 2: not valid YAML"),
+        (b"\x81\x8d\xff", "not text"),
+    ],
+    ids=range(12),
+)
+def test_a_fault_in_a_rules_file_is_placed_and_explained(load, content, message):
+    with pytest.raises(InputError, match=message):
+        load(content)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_a_file_saved_on_windows_is_read(load, encoding):
+    assert load("# règles\r\nmax_hp:\u00a09 \r\n".encode(encoding)).options.max_hp == 9
+
+
+def test_keywords_beat_the_file_which_beats_the_defaults(load):
+    options = load("max_hp: 9\nmax_walls: 1", max_hp=4).options
+    assert (options.max_hp, options.max_walls, options.num_players) == (4, 1, 4)
+    assert load("# nothing yet").options == stormenv.load("royale").options
+
+
+LAUGHS = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+
+
+@pytest.mark.parametrize("content", ["#" * 100_000, "a: " + "[" * 5000, LAUGHS, "a: &a [*a]"], ids=range(4))
+def test_endless_input_meets_a_stated_limit(load, content):
+    with pytest.raises(InputError, match=r"limit of \d"):
+        load(content)
+
+
+@pytest.mark.parametrize("path", ["no such file.yaml", ".", "~no-such-user/rules.yaml", "a\0b", 3])
+def test_a_path_that_cannot_be_read_is_refused(path):
+    with pytest.raises(InputError, match=r"cannot read|expected the path"):
+        stormenv.load("royale", rules=path)
+
+
+PIECES = ["rate", "steps", ": ", "\n", " ", "- ", "[", "]", "{", "}", "&a ", "*a", "<<", "? ", "|", "'", '"', "\\", "!!int ",
+          "!!float ", "!!bool ", "%YAML 1.", "---", "1", "_", ".", "e", "0x", "0o", "-", "\t", "#", "\x85", "\0"]  # fmt: skip
+
+
+@settings(max_examples=300, derandomize=True, database=None, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+@example("steps: !!int ")
+@example("%YAML 1.3\n---\nsteps: 1")
+def test_any_text_is_read_or_refused_plainly(text):
+    try:
+        assert isinstance(read(text).steps, int)
+    except InputError as error:
+        assert str(error).startswith("sample.yaml")

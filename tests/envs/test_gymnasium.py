@@ -1,0 +1,182 @@
+import copy
+import pickle
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import stormenv
+from driving import SHORT_GAMES, every_game, random_actions
+
+
+def make(name="royale", **options):
+    return gymnasium.make(f"stormenv/{name}-v0", **SHORT_GAMES[name] | options).unwrapped
+
+
+def make_vec(name="royale", size=8, **options):
+    return gymnasium.make_vec(f"stormenv/{name}-v0", size, **SHORT_GAMES[name] | options)
+
+
+def finish(env):
+    steps = []
+    while not (steps and any(steps[-1][2:])):
+        view, *rest, _ = env.step(env.action_masks().argmax())
+        steps.append((view.tobytes(), *rest))
+    return steps
+
+
+class FirstLegal:
+    def __init__(self):
+        self.seats = set()
+
+    def act(self, state):
+        self.seats.add(state.to_move)
+        return state.legal_actions()[0]
+
+
+@every_game
+def test_gymnasium_s_own_checker_passes(name):
+    check_env(make(name, on_illegal="random"), skip_render_check=True)
+
+
+@every_game
+def test_the_learner_gets_its_own_return_and_last_view_from_every_seat(name):
+    env, seats = make(name), set()
+    for seed in range(14):
+        _, info = env.reset(seed=seed)
+        assert np.flatnonzero(info["action_mask"]).tolist() == env.game_state.legal_actions()
+        assert info["seat"] == env.game_state.to_move
+        steps = finish(env)
+        assert sum(step[1] for step in steps) == pytest.approx(env.game_state.returns()[env.seat])
+        assert steps[-1][0] == env.game_state.observation(env.seat).tobytes() and steps[-1][2:] == (True, False)
+        seats.add(env.seat)
+    assert len(seats) == env.game.num_players
+
+
+def test_a_time_limit_is_a_truncation_with_the_learner_s_own_view():
+    env = make(max_cycles=3, seat=2)
+    env.reset(seed=0)
+    assert finish(env)[-1] == (env.game_state.observation(2).tobytes(), 0.0, False, True)
+    with pytest.raises(stormenv.IllegalAction, match="call reset"):
+        env.step(0)
+
+
+def test_an_illegal_action_raises_or_is_replaced_and_flagged():
+    strict, lenient = make(), make(on_illegal="random")
+    strict.reset(seed=0), lenient.reset(seed=0)
+    before = strict.game_state
+    with pytest.raises(stormenv.IllegalAction):
+        strict.step(-1)
+    assert strict.game_state == before
+    assert lenient.step(-1)[4]["illegal_action"]
+    assert not lenient.step(lenient.action_masks().argmax())[4]["illegal_action"]
+
+
+def test_opponents_take_the_seats_after_the_learner_s_in_order():
+    others = [FirstLegal() for _ in range(3)]
+    env = make(opponents=others, seat=2)
+    env.reset(seed=0)
+    finish(env)
+    assert [agent.seats for agent in others] == [{3}, {0}, {1}]
+
+
+@pytest.mark.parametrize("bad", [-1, 0.5, None])
+@pytest.mark.parametrize("vector", [False, True])
+def test_an_opponent_s_illegal_move_stops_the_game(bad, vector):
+    opponent = FirstLegal()
+    env = (make_vec if vector else make)(opponents=opponent)
+    env.reset(seed=0)
+    opponent.act = lambda state: bad
+    with pytest.raises(stormenv.IllegalAction):
+        for _ in range(20):
+            env.step(env.action_masks().argmax(-1))
+    with pytest.raises(stormenv.IllegalAction, match="call reset"):
+        env.step(env.action_masks().argmax(-1))
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_plays_on_identically(duplicate):
+    env = make()
+    env.reset(seed=5)
+    env.step(env.action_masks().argmax())
+    assert finish(duplicate(env)) == finish(env)
+
+
+@pytest.mark.parametrize("maker", [make, make_vec])
+@pytest.mark.parametrize(
+    ("keyword", "value"),
+    [
+        ("seat", 4),
+        ("on_illegal", "skip"),
+        ("opponents", ["random"] * 2),
+        ("opponents", 3),
+        ("max_cycles", 0),
+        ("max_hq", 1),
+    ],
+)
+def test_a_bad_keyword_is_named(maker, keyword, value):
+    with pytest.raises(ValueError, match=keyword):
+        maker(**{keyword: value})
+
+
+@every_game
+@pytest.mark.parametrize("max_cycles", [None, 4])
+def test_the_vector_face_plays_the_same_game_as_the_single_one(name, max_cycles):
+    single, vector = make(name, seat=1, max_cycles=max_cycles), make_vec(name, seat=1, max_cycles=max_cycles)
+    assert np.array_equal(single.reset(seed=2)[0], vector.reset(seed=2)[0][0])
+    for expected in finish(single):
+        views, *rest, _ = vector.step(vector.action_masks().argmax(1))
+        assert (views[0].tobytes(), *(each[0] for each in rest)) == expected
+
+
+def test_next_step_autoreset_shows_the_last_view_and_then_ignores_one_action():
+    env, rng = make_vec(size=16), np.random.default_rng(0)
+    _, infos = env.reset(seed=0)
+    over, returns, seats = np.zeros(16, bool), [], set()
+    for _ in range(80):
+        actions = np.where(over, -7, random_actions(infos["action_mask"], rng))
+        views, rewards, terminated, truncated, infos = env.step(actions)
+        assert not (terminated & over).any() and not truncated.any() and not rewards[~terminated].any()
+        assert env.observation_space.contains(views) and infos["action_mask"].any(axis=1).all()
+        over = terminated
+        returns += rewards[over].tolist()
+        seats |= set(infos["seat"])
+    assert np.unique(returns) == pytest.approx([-1 / 3, 1]) and seats == {0, 1, 2, 3}
+
+
+def test_same_step_autoreset_puts_the_last_view_in_the_infos():
+    later, at_once = (make_vec(max_cycles=4, autoreset_mode=mode) for mode in ("NextStep", "SameStep"))
+    later.reset(seed=0), at_once.reset(seed=0)
+    over = np.zeros(8, bool)
+    while not over.any():
+        actions = later.action_masks().argmax(1)
+        last_views, _, _, over, _ = later.step(actions)
+        views, _, _, truncated, infos = at_once.step(actions)
+    assert np.array_equal(truncated, over) and np.array_equal(infos["_final_obs"], over)
+    assert np.array_equal(np.stack(infos["final_obs"][over]), last_views[over])
+    assert np.array_equal((views != last_views).any(axis=1), over)
+
+
+def test_without_autoreset_finished_games_wait_for_a_reset_mask():
+    env = make_vec(max_cycles=4, autoreset_mode="Disabled")
+    env.reset(seed=0)
+    over = np.zeros(8, bool)
+    while not over.any():
+        before, _, _, over, _ = env.step(env.action_masks().argmax(1))
+    with pytest.raises(stormenv.IllegalAction, match="reset_mask"):
+        env.step(env.action_masks().argmax(1))
+    assert np.array_equal((env.reset(options={"reset_mask": over})[0] != before).any(axis=1), over)
+
+
+def test_the_vector_face_refuses_or_replaces_illegal_actions():
+    strict, lenient = make_vec(), make_vec(on_illegal="random")
+    strict.reset(seed=0), lenient.reset(seed=0)
+    actions = np.array([0, -1, 2**62, 32, 1, 2, 3, 4])
+    for bad in (actions, actions[:3], actions / 1):
+        with pytest.raises(stormenv.IllegalAction):
+            strict.step(bad)
+    assert np.flatnonzero(lenient.step(actions)[4]["illegal_action"]).tolist() == [1, 2, 3]
+    assert actions[1] == -1
+    lenient.reset(seed=0)
+    assert np.array_equal(strict.step([0] * 8)[0], lenient.step([0] * 8)[0])

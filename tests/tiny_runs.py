@@ -1,0 +1,54 @@
+"""Runs that take a moment."""
+
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+from safetensors.numpy import load_file
+
+from stormagents.cluster import Cluster
+from stormagents.configuring import prepare, read_config
+from stormagents.ppo.trainer import Trainer
+
+ROOT = Path(__file__).parents[1]
+
+TINY = {
+    "game": "royale",
+    "rules": {"num_players": 3, "max_hp": 4},
+    "total_steps": 2048,
+    "checkpoint_every": 512,
+    "threads": 1,
+    "policy": {"hidden": [16], "action_width": 8},
+    "ppo": {"n_envs": 32, "n_steps": 8, "batch_size": 128, "n_epochs": 1},
+    "evaluation": {"games": 6, "opponents": ["random"]},
+}
+
+LEAGUE = TINY | {
+    "players": [2, 3],
+    "opponents": {"self": 1, "past": 2, "random": 1},
+    "league": {"snapshot_every": 256, "size": 2},
+    "shaping": {"start": 1, "end": 0},
+    "ppo": TINY["ppo"] | {"learning_rate": {"start": 1e-3, "end": 1e-4}},
+}
+
+ALONE = Cluster()
+
+
+def trainer(*settings, config=TINY, cluster=ALONE):
+    return Trainer(prepare(read_config(config, settings)), cluster)
+
+
+def weights(path):
+    return {name: array.tobytes() for name, array in load_file(path).items()}
+
+
+def progress(folder):
+    with (folder / "progress.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def start(*arguments, **keywords):
+    """`stormenv ...` in a process of its own."""
+    command = [sys.executable, "-c", "from stormagents.cli import main; main()", *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **keywords)

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+import torch
+
+import stormenv
+from stormagents.ppo.buffer import CLOSED, OPEN, Decisions
+from stormagents.ppo.league import LEARNER, League
+from stormagents.ppo.networks import Choices
+from stormagents.ppo.tables import Tables
+from stormenv.core.stepping import StepResult
+from tiny_runs import trainer
+
+
+class Script:
+    """One two-player game whose order of decisions and values are dictated."""
+
+    def __init__(self):
+        game = stormenv.load("royale", num_players=2)
+        self.decisions = Decisions(game, 16)
+        batch = stormenv.Batch(game, 1, autoreset=False)
+        self.tables = Tables(batch, League({"self": 1}, {}, 1), np.random.default_rng(0))
+
+    def decide(self, *turns):
+        for seat, value in turns:
+            self.tables.batch.to_move[0] = seat
+            added = self.decisions.extend(1)
+            self.tables.link(self.decisions, np.array([0]), added)
+            self.decisions.values[added, 0] = value
+
+    def end(self, *returns):
+        flags = np.ones((1, 2), bool)
+        self.tables.settle(
+            StepResult(np.array([returns], np.float32), flags, ~flags, flags[0]), self.decisions, 1, None
+        )
+
+    def advantages(self, gamma):
+        return self.decisions.advantages(gamma, 0.5)[self.decisions.finished(), 0]
+
+
+def test_advantages_match_a_worked_example_with_repeated_and_out_of_turn_decisions():
+    # Seat 0 opens an offer and sends it, seat 1 answers out of turn, seat 0 goes on, and seat 1's shot wins.
+    script = Script()
+    script.decide((0, 0.1), (0, 0.2), (1, -0.3), (0, 0.4), (1, 0.5))
+    script.end(-1, 1)
+    last_of_0 = -1 - 0.4
+    second_of_0 = 0.9 * 0.4 - 0.2 + 0.9 * 0.5 * last_of_0
+    first_of_0 = 0.9 * 0.2 - 0.1 + 0.9 * 0.5 * second_of_0
+    last_of_1 = 1 - 0.5
+    first_of_1 = 0.9 * 0.5 + 0.3 + 0.9 * 0.5 * last_of_1
+    assert script.advantages(0.9) == pytest.approx([first_of_0, second_of_0, first_of_1, last_of_0, last_of_1])
+
+
+def test_a_decision_left_open_by_one_rollout_gets_its_loss_in_the_next():
+    script = Script()
+    script.decide((0, 0.1), (1, -0.3), (0, 0.4))
+    assert script.advantages(1) == pytest.approx([0.4 - 0.1])
+    script.tables.latest = script.decisions.keep_open()[script.tables.latest]
+    script.decide((1, 0.5))
+    script.end(-1, 1)
+    assert script.advantages(1) == pytest.approx([0.5 + 0.3 + 0.5 * 0.5, -1 - 0.4, 0.5])
+
+
+def test_shaping_sums_to_minus_the_first_potential_over_a_game():
+    script = Script()
+    script.decide((0, 0), (0, 0), (0, 0))
+    script.decisions.potentials[:3] = 0.25, 0.5, -0.75
+    script.end(1, -1)
+    assert script.decisions.advantages(1, 1)[:, 0] == pytest.approx([1 - 0.25, 1 - 0.5, 1 + 0.75])
+
+
+def test_a_truncated_seat_bootstraps_from_its_own_last_view():
+    run = trainer("max_cycles=2", "ppo.n_envs=1", "ppo.n_steps=6", "rules.max_hp=15", "precision=float32")
+    run.rollouts.collect(run.model.network)
+    decisions, views = run.rollouts.decisions, run.rollouts.tables[0].batch.last_views[0]
+    with torch.no_grad():
+        values = run.model.network(torch.from_numpy(views), Choices.of(np.zeros((1, 1), bool)))[1][:, 0]
+    closed = decisions.following[:6] == CLOSED
+    assert closed.sum() == 3 and not decisions.rewards.any() and len(set(values.tolist())) == 3
+    assert sorted(decisions.final[:6][closed, 0]) == pytest.approx(sorted(values.tolist()), abs=1e-6)
+
+
+def test_every_finished_seat_of_real_games_has_its_return_on_its_last_decision():
+    run = trainer("ppo.n_steps=64")
+    returns = run.rollouts.collect(run.model.network)
+    decisions = run.rollouts.decisions
+    following, rewards = decisions.following[: decisions.count], decisions.rewards[: decisions.count]
+    assert decisions.count == 32 * 64 and {-0.5, 1.0} <= set(returns.tolist())
+    assert sorted(rewards[following == CLOSED]) == sorted(returns)
+    assert not rewards[following != CLOSED].any()
+    assert (following == OPEN).sum() <= 32 * 3
+
+
+def test_the_learner_takes_every_seat_equally_often():
+    tables = trainer("opponents={random: 1}", "ppo.n_envs=6").rollouts.tables[0]
+    seats = []
+    for lap in range(3):
+        tables.deal(tables.rows, tables.rows + 6 * lap)
+        seats.append(np.nonzero(tables.players == LEARNER)[1])
+    assert (np.sort(seats, axis=0) == np.arange(3)[:, None]).all()

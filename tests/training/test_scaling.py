@@ -1,0 +1,155 @@
+"""torchrun and sweeps, with every process on this machine's loopback address."""
+
+import contextlib
+import csv
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from stormagents.cli import main
+from stormagents.ppo.resume import read_resume
+from stormagents.ppo.run_folder import RunFolder
+from tiny_runs import LEAGUE, ROOT, TINY, progress, start, trainer, weights
+
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="finds workers through /proc")
+
+
+@contextlib.contextmanager
+def two_nodes(*arguments, restarts=0):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "torch.distributed.run", "--nnodes=2", f"--max-restarts={restarts}"]
+    command += ["--rdzv-backend=c10d", f"--rdzv-endpoint=127.0.0.1:{port}", "--local-addr=127.0.0.1"]
+    env = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "PYTHONPATH": str(ROOT / "tests")}
+    env["TORCH_DISABLE_SHARE_RDZV_TCP_STORE"] = "1"
+    nodes = [
+        subprocess.Popen([*command, f"--rdzv-conf=is_host={host}", *map(str, arguments)], env=env) for host in (1, 0)
+    ]
+    try:
+        yield nodes
+        assert [node.wait(300) for node in nodes] == [0, 0]
+    finally:
+        for node in nodes:
+            node.terminate()
+            node.wait()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+ONE_UPDATE = ("precision=float32", "ppo.batch_size=1e6", "ppo.n_epochs=2", "ppo.learning_rate=0.01")
+RANK_PROGRAM = f"""
+import sys, numpy as np, tiny_runs
+from stormagents.cluster import join_cluster
+with join_cluster() as cluster:
+    run = tiny_runs.trainer(*{ONE_UPDATE}, cluster=cluster)
+    run.rollouts.collect(run.model.network)
+    run.model.train(decisions := run.rollouts.decisions)
+    np.savez(f"{{sys.argv[1]}}/rank{{cluster.rank}}", **decisions.saved(), **run.model.network.state_dict())
+"""
+
+
+@pytest.mark.slow
+def test_two_ranks_update_equals_one_ranks_on_the_joined_data(tmp_path):
+    (tmp_path / "rank.py").write_text(RANK_PROGRAM)
+    with two_nodes(tmp_path / "rank.py", tmp_path):
+        pass
+    first, second = (dict(np.load(tmp_path / f"rank{rank}.npz")) for rank in (0, 1))
+    second["following"][second["following"] >= 0] += len(first["following"])
+    alone = trainer(*ONE_UPDATE, "ppo.n_envs=64")
+    decisions = alone.rollouts.decisions
+    added = decisions.extend(512)
+    for name in decisions.names:
+        getattr(decisions, name)[added] = np.concatenate([first[name], second[name]])
+    alone.model.train(decisions)
+    assert not np.array_equal(first["observations"], second["observations"])
+    for name, weight in alone.model.network.state_dict().items():
+        assert np.array_equal(first[name], second[name])
+        assert np.allclose(first[name], weight, atol=1e-4)
+
+
+@needs_linux
+@pytest.mark.slow
+def test_a_run_on_two_nodes_finishes_after_a_worker_is_killed(tmp_path):
+    (tmp_path / "c.yaml").write_text(json.dumps(LEAGUE | {"total_steps": 512 * 60, "checkpoint_every": 2048}))
+    folder = RunFolder(tmp_path / "run")
+    with two_nodes(ROOT / "train.py", "--config", tmp_path / "c.yaml", "--out", folder.path, restarts=3) as nodes:
+        wait_for(folder.resume.exists)
+        (worker,) = Path(f"/proc/{nodes[1].pid}/task/{nodes[1].pid}/children").read_text().split()
+        os.kill(int(worker), signal.SIGKILL)
+        assert not folder.final.exists()
+    assert [int(row["step"]) for row in progress(folder.path)] == list(range(512, 512 * 60 + 1, 512))
+    assert weights(folder.final)
+    for rank, saved in enumerate(read_resume(folder.resume)["ranks"]):
+        ids = [each for tables in saved["rollouts"]["tables"] for each in tables["batch"]["deals"]["game_id"]]
+        assert {game_id % 64 // 32 for game_id in ids} == {rank}
+
+
+def sweep_file(folder, **plan):
+    pytest.importorskip("optuna", reason="needs the sweep extra")
+    (folder / "base.yaml").write_text(json.dumps(TINY | {"total_steps": 512, "checkpoint_every": 256}))
+    (folder / "sweep.yaml").write_text(json.dumps({"config": "base.yaml"} | plan, indent=1))
+    return ["sweep", str(folder / "sweep.yaml"), "--out", str(folder / "out")]
+
+
+def swept(folder):
+    with (folder / "out/results.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def run_here(arguments):
+    with pytest.raises(SystemExit) as stop:
+        main(arguments)
+    return stop.value.code
+
+
+def test_a_sweep_resumes_prunes_and_writes_its_best_config(tmp_path):
+    space = {"ppo.learning_rate": {"low": "1e-4", "high": 0.1, "log": True}, "policy.hidden": [[8], [8, 8]]}
+    command = sweep_file(tmp_path, space=space, seeds=[0, 1], trials=2, set={"evaluation.games": 60})
+    assert run_here(command) == 0
+    first = swept(tmp_path)
+    assert run_here([*command, "--trials", "14"]) == 0
+    rows = swept(tmp_path)
+    assert len(rows) == 14 and all(row in rows for row in first)
+    assert any(row["note"] == "pruned" for row in rows)
+    assert float(rows[0]["score"]) == max(float(row["score"]) for row in rows if row["score"])
+    best = trainer(config=tmp_path / "out/best.yaml").config
+    assert best.ppo.learning_rate.start == float(rows[0]["ppo.learning_rate"])
+
+
+def test_a_sweep_on_a_database_stops_when_its_space_is_used_up(tmp_path):
+    command = sweep_file(tmp_path, space={"ppo.n_epochs": [1, 2]}, trials=9)
+    assert run_here([*command, "--storage", f"sqlite:///{tmp_path}/study.db"]) == 0
+    assert sorted(row["ppo.n_epochs"] for row in swept(tmp_path)) == ["1", "2"]
+
+
+def test_a_bad_range_is_refused_before_any_trial(tmp_path, capsys):
+    assert run_here(sweep_file(tmp_path, space={"ppo.gamma": {"low": 0.9, "high": 1.5}})) == 2
+    assert "line 4: space.ppo.gamma" in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
+@pytest.mark.slow
+def test_two_workers_share_a_study_and_killing_one_loses_no_trial(tmp_path):
+    space = {"ppo.n_epochs": [1, 2, 3, 4], "ppo.gamma": [0.9, 1]}
+    command = [*sweep_file(tmp_path, space=space, trials=8, prune=False, set={"total_steps": 8192}), "--lost-after=8"]
+    with start(*command) as doomed, start(*command) as survivor:
+        finished = next(line for line in doomed.stderr if line.startswith("Trial")).split()[1].rstrip(",")
+        time.sleep(0.2)
+        doomed.kill()
+        survivor.communicate(timeout=300)
+    rows = swept(tmp_path)
+    assert survivor.returncode == 0 and finished in [row["trial"] for row in rows]
+    assert len({(row["ppo.n_epochs"], row["ppo.gamma"]) for row in rows}) == len(rows) == 8

@@ -1,0 +1,109 @@
+import copy
+
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
+from stable_baselines3.common.logger import Logger
+
+import stormagents
+import stormenv
+from stormagents.ppo import algorithm
+from stormagents.ppo.networks import Choices
+from stormagents.ppo.policy import Policy, give_spaces
+from stormagents.ppo.things import Things
+from tiny_runs import TINY, trainer
+
+
+@pytest.mark.parametrize("kind", ["mlp", "blocks"])
+@pytest.mark.parametrize("clip_range_vf", [None, 0.01])
+def test_our_update_equals_stock_maskable_ppos(kind, clip_range_vf, monkeypatch):
+    monkeypatch.setattr(algorithm, "OTHER_SEATS_WEIGHT", 0)
+    shared = {"n_epochs": 3, "batch_size": 256, "clip_range": 0.02, "ent_coef": 0.05, "learning_rate": 0.01}
+    shared["clip_range_vf"] = clip_range_vf
+    run = trainer(f"policy.kind={kind}", "precision=float32", config=TINY | {"ppo": TINY["ppo"] | shared})
+    ours, decisions = run.model, run.rollouts.decisions
+    run.rollouts.collect(ours.network)
+    before = copy.deepcopy(ours.policy.state_dict())
+
+    stock = MaskablePPO(Policy, None, policy_kwargs=ours.policy_kwargs, _init_setup_model=False, **shared)
+    give_spaces(stock, run.setup.game)
+    stock._setup_model()
+    stock.set_logger(Logger(None, []))
+    stock.policy.load_state_dict(before)
+    kept = decisions.finished()
+    buffer = stock.rollout_buffer = MaskableRolloutBuffer(len(kept), stock.observation_space, stock.action_space)
+    buffer.observations[:, 0], buffer.actions[:, 0, 0] = decisions.observations[kept], decisions.actions[kept]
+    buffer.log_probs[:, 0], buffer.action_masks[:, 0] = decisions.log_probs[kept], decisions.masks[kept]
+    buffer.values[:, 0], buffer.advantages[:, 0] = decisions.values[kept, 0], decisions.advantages(1, 0.9)[kept, 0]
+    buffer.returns, buffer.full = buffer.values + buffer.advantages, True
+
+    stock.train()
+    figures = ours.train(decisions)
+    assert figures["train/clip_fraction"] > 0
+    for name in ("policy_gradient_loss", "value_loss", "clip_fraction"):
+        assert figures[f"train/{name}"] == pytest.approx(stock.logger.name_to_value[f"train/{name}"], abs=1e-5)
+    for name, weight in ours.policy.state_dict().items():
+        assert not torch.equal(weight, before[name])
+        torch.testing.assert_close(weight, stock.policy.state_dict()[name], atol=2e-4, rtol=0)
+
+
+def test_training_learns_to_beat_random(tmp_path):
+    config = TINY | {"rules": {"num_players": 2, "max_hp": 6}, "opponents": {"random": 1}, "checkpoint_every": 1e6}
+    ppo = ["ppo.n_envs=256", "ppo.n_steps=16", "ppo.batch_size=512", "ppo.n_epochs=2"]
+
+    def wins(name, *settings):
+        folder = stormagents.train(config, tmp_path / name, settings=[*ppo, *settings], quiet=True)
+        return stormagents.evaluate(folder, opponents=["random"], games=1000)["results"][0]["win_rate"]
+
+    assert wins("idle", "total_steps=1", "ppo.learning_rate=0") < 0.56
+    assert wins("trained", "total_steps=60000", "ppo.learning_rate=5e-3") > 0.72
+
+
+def test_imitation_moves_the_policy_towards_the_teacher():
+    run = trainer("imitation={teacher: greedy, weight: 5}", "ppo.learning_rate=0.01", "ppo.n_steps=32")
+    agreement = [run.advance()["train/teacher_agreement"] for _ in range(12)]
+    assert agreement[-1] > agreement[1] + 0.15
+
+
+@pytest.mark.parametrize("settings", [("ppo.batch_size=255",), ("ppo.batch_size=2", "ppo.n_envs=2", "ppo.n_steps=1")])
+def test_any_batch_size_trains_without_nan(settings):
+    run = trainer(*settings)
+    for _ in range(6):
+        run.advance()
+    assert all(weight.isfinite().all() for weight in run.model.network.parameters())
+
+
+def test_target_kl_stops_the_epochs_early():
+    def steps_taken(*settings):
+        run = trainer("ppo.n_epochs=10", "ppo.learning_rate=0.05", *settings)
+        run.advance()
+        return next(iter(run.model.policy.optimizer.state.values()))["step"].item()
+
+    assert steps_taken("ppo.target_kl=0.001") < steps_taken() == 20
+
+
+@pytest.mark.parametrize("game", ["royale", "riders"])
+def test_the_conv_policy_trains_on_the_grid(game):
+    run = trainer(f"game={game}", "rules={}", "observation=grid", "policy.kind=conv", "policy.channels=4")
+    before = run.model.network.trunk.mix.weight.clone()
+    run.advance()
+    assert not torch.equal(before, run.model.network.trunk.mix.weight)
+
+
+def test_an_action_is_scored_from_the_features_of_the_thing_that_it_names():
+    game = stormenv.load("royale")
+    things, names = Things(game), (*game.encoding.layout.names, None)
+    first, second = ([names[cell] for cell in things.cells[game.actions.ids[f"shoot:+{k}"]]] for k in (1, 2))
+    assert first.index("hp:+1") == second.index("hp:+2") and "hp:+2" not in first
+    assert "stormed:5" in [names[cell] for cell in things.cells[game.actions.ids["give:5"]]]
+
+
+def test_the_compiled_gather_equals_torchs():
+    run = trainer("precision=float32")
+    batch = run.rollouts.tables[0].batch
+    for _ in range(20):
+        batch.step(batch.masks.argmax(1))
+    views, choices = torch.from_numpy(batch.observations), Choices.of(np.ones_like(batch.masks))
+    assert torch.equal(run.model.network(views, choices)[0], run.model.network(views.requires_grad_(), choices)[0])
