@@ -6,7 +6,7 @@ python benchmarks/environments.py [GAME ...]
 import random
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Annotated, Any
 
@@ -18,6 +18,10 @@ import stormagents
 import stormenv
 
 ROUNDS = 5
+
+
+def connect_four() -> Any:
+    return pettingzoo.make("aec", "classic/connect_four_v3")
 
 
 def aec_speed(env: Any, seconds: float) -> float:
@@ -47,7 +51,7 @@ def batch_speed(batch: stormenv.Batch, seconds: float) -> float:
     return steps / spent
 
 
-def medians(timers: dict[str, Callable[[float], float]], seconds: float) -> dict[str, float]:
+def medians(timers: Mapping[str, Callable[[float], float]], seconds: float) -> dict[str, float]:
     """Each timer's median over interleaved rounds, after one that warms it up."""
     rounds = [{name: timer(seconds / ROUNDS) for name, timer in timers.items()} for _ in range(ROUNDS + 1)]
     return {name: statistics.median(each[name] for each in rounds[1:]) for name in timers}
@@ -55,9 +59,7 @@ def medians(timers: dict[str, Callable[[float], float]], seconds: float) -> dict
 
 def main(games: Annotated[list[str] | None, typer.Argument()] = None, seconds: float = 2.0) -> None:
     peer = "connect_four_v3, AEC"
-    timers: dict[str, Callable[[float], float]] = {
-        peer: partial(aec_speed, pettingzoo.make("aec", "classic/connect_four_v3"))
-    }
+    timers = {peer: partial(aec_speed, connect_four())}
     for name in games or ("royale", "chasers", "riders"):
         game = stormenv.load(name)
         timers[f"{name}, AEC"] = partial(aec_speed, pettingzoo.make("aec", f"stormenv/{game.id}"))

@@ -11,7 +11,7 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 
-from stormagents.ppo.sb3_vecenv import SeatVecEnv
+from stormagents import SeatVecEnv
 
 SETTINGS: dict[str, dict[str, Any]] = {
     "SB3's defaults (10 epochs, minibatches of 64)": {},

@@ -2,7 +2,7 @@
 
 from sb3_contrib import MaskablePPO
 
-from stormagents.ppo.sb3_vecenv import SeatVecEnv
+from stormagents import SeatVecEnv
 
 env = SeatVecEnv("royale", 256, num_players=2, opponents="random")
 model = MaskablePPO("MlpPolicy", env, n_steps=32, batch_size=512, n_epochs=3, learning_rate=1e-3, gamma=1, verbose=1)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import strategies as st
 
 import stormenv
 from stormenv.envs.aec import TableEnv
@@ -20,6 +21,12 @@ SHORT_GAMES = {
     "riders": {"num_players": 3, "max_rounds": 4},
 }
 every_game = pytest.mark.parametrize("name", SHORT_GAMES)
+
+ANYTHING = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.integers(-1, 9) | st.floats() | st.text(max_size=4),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=4) | st.integers(), inner, max_size=2),
+    max_leaves=5,
+)
 
 
 def table(name, seed=0, **options):

@@ -29,6 +29,7 @@ LEAGUE = TINY | {
     "opponents": {"self": 1, "past": 2, "random": 1},
     "league": {"snapshot_every": 256, "size": 2},
     "shaping": {"start": 1, "end": 0},
+    "luck_weight": 0.5,
     "ppo": TINY["ppo"] | {"learning_rate": {"start": 1e-3, "end": 1e-4}},
 }
 

@@ -7,15 +7,17 @@ if TYPE_CHECKING:
     from stormagents.agent import Agent
     from stormagents.evaluating import evaluate
     from stormagents.ppo.networks import Network
+    from stormagents.ppo.sb3_vecenv import SeatVecEnv
     from stormagents.specs import load
     from stormagents.tournaments import tournament
     from stormagents.training import resume, train
 
-__all__ = ["Agent", "Network", "evaluate", "load", "resume", "tournament", "train"]
+__all__ = ["Agent", "Network", "SeatVecEnv", "evaluate", "load", "resume", "tournament", "train"]
 
 _HOMES = {
     "Agent": "agent",
     "Network": "ppo.networks",
+    "SeatVecEnv": "ppo.sb3_vecenv",
     "evaluate": "evaluating",
     "load": "specs",
     "resume": "training",

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stormenv import Batch, Game, State
+from stormenv.core.batch import ONLY_ROW
 from stormenv.core.errors import InputError
 from stormenv.core.luck import mix, seed_key
 from stormenv.core.records import Array
@@ -69,7 +70,7 @@ class KeyedAgent(Agent):
         self.check_game(state.game)
         if state.to_move < 0:
             raise InputError(f"{self.name} can only act when a seat is to move")
-        return state.game, np.frombuffer(bytearray(bytes(state)), state.game.definition.state.dtype), _ONLY_ROW
+        return state.game, np.frombuffer(bytearray(bytes(state)), state.game.definition.state.dtype), ONLY_ROW
 
 
 class MixedAgent(KeyedAgent):
@@ -81,6 +82,3 @@ class MixedAgent(KeyedAgent):
 
     def probabilities(self, state: State) -> Array:
         return self.distributions(*self.alone(state))[0]
-
-
-_ONLY_ROW = np.zeros(1, np.int64)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Spec = str | os.PathLike[str]
 
 PRETRAINED = Path(__file__).with_name("pretrained")
-"""Each file is `<game id>.ppo-v<n>.safetensors`."""
+"""Each file is `<game id>.ppo-v<n>.<name of its config>.safetensors`."""
 
 
 def load(spec: Spec, game: Game, seed: int = 0, *, deterministic: bool = False, trust: bool = False) -> Agent:
@@ -69,14 +69,10 @@ def checkpoint_of(spec: Spec, game: Game | None = None) -> "Checkpoint | None":
     text = os.fspath(spec)
     path = Path(os.path.expanduser(text))  # noqa: PTH111
     if re.fullmatch(r"ppo(-v\d+)?", name := text.strip().lower()):
-        if game is None:
-            return None
-        if not (versions := [file for file in _bundled(game) if name in ("ppo", _bundled_name(file))]):
-            raise InputError(f"there is no bundled agent {name} for {game.id}")
-        path = versions[-1]
-    elif not text or not os.path.exists(path) or path.suffix.lower() == ".zip":  # noqa: PTH110
+        return game and _bundled(name, game)
+    if not text or not os.path.exists(path) or path.suffix.lower() == ".zip":  # noqa: PTH110
         return None
-    elif path.is_dir():
+    if path.is_dir():
         path = RunFolder(path).best_so_far()
     from stormagents.ppo.checkpoint import Checkpoint
 
@@ -96,15 +92,20 @@ def checkpoints_of(run_folder: Spec) -> list[tuple[int, Path]]:
 def has_bundled(game: Game) -> bool:
     """Whether `ppo` can play the game with these options."""
     try:
-        checkpoint = checkpoint_of("ppo", game)
-        return bool(checkpoint and checkpoint.seen_as(game))
+        return bool(_bundled("ppo", game))
     except InputError:
         return False
 
 
-def _bundled(game: Game) -> list[Path]:
-    files = PRETRAINED.glob(f"{game.id}.ppo-v*.safetensors")
-    return sorted(files, key=lambda file: int(_bundled_name(file).removeprefix("ppo-v")))
+def _bundled(name: str, game: Game) -> "Checkpoint":
+    """The newest of that name that fits the game's map, deck and figures."""
+    from stormagents.ppo.checkpoint import Checkpoint
+
+    files = [file for file in PRETRAINED.glob(f"{game.id}.*.safetensors") if name in ("ppo", _bundled_name(file))]
+    for file in sorted(files, key=lambda file: -int(_bundled_name(file).removeprefix("ppo-v"))):
+        if (checkpoint := Checkpoint.read(file)).facts.fits(game):
+            return checkpoint
+    raise InputError(f"there is no bundled agent {name} for {game.id}{' with these options' if files else ''}")
 
 
 def _bundled_name(file: Path) -> str:

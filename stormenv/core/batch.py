@@ -23,6 +23,7 @@ from stormenv.core.threads import ALONE, CALLER, Crew, cores
 BATCH_FORMAT = 1
 MAX_BATCH_BYTES = 2**30
 MAX_GAME_ID = 2**62
+ONLY_ROW = np.zeros(1, np.int64)
 _ROWS_WORTH_A_THREAD = 384
 
 

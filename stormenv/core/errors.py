@@ -27,3 +27,8 @@ def shown(value: object) -> str:
         return "a huge number"
     text = repr(value)
     return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def printable(text: str) -> str:
+    """With control characters, which a file may have brought, spelt out so that they cannot reach a terminal."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)

@@ -1,6 +1,8 @@
 """A game's options, from keywords and rules files."""
 
+import contextlib
 import os
+from typing import Any
 
 from stormenv.core.errors import InputError, shown
 from stormenv.core.settings import Settings
@@ -13,6 +15,17 @@ class Options(Settings):
     """The base of each game's options. Give `num_players` a range and a default."""
 
     num_players: int
+
+
+def changed_options(options: Options) -> dict[str, Any]:
+    """Few enough options to read, which give this game when the rest take their defaults."""
+    every = kept = options.model_dump(mode="json")
+    for name in [*reversed(every)] * 2:  # twice, since one option, such as a map, can make others necessary
+        fewer = {key: value for key, value in kept.items() if key != name}
+        with contextlib.suppress(ValueError):
+            if name in kept and options.model_validate(fewer).model_dump(mode="json") == every:
+                kept = fewer
+    return kept
 
 
 def read_rules(path: str | os.PathLike[str]) -> Document:

@@ -103,7 +103,7 @@ def _soon_finished(board: Array) -> bool:
 
 
 class Crew:
-    """Helpers for one kernel. They read its arguments from arrays that outlive each call, with room for `most` items."""
+    """Helpers for one kernel. Its arguments are arrays that outlive each call, with room for `most` items."""
 
     def __init__(self, helpers_work: Work, most: int) -> None:
         self.helpers_work = helpers_work

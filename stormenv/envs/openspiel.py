@@ -1,22 +1,23 @@
 """The OpenSpiel face. Importing this module needs the `openspiel` extra."""
 
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from stormenv.core import registry
 from stormenv.core.contract import Definition
 from stormenv.core.errors import InputError
+from stormenv.core.extras import need
 from stormenv.core.game import Game
 from stormenv.core.records import CHANCE, MAX_SEATS, TERMINAL
 from stormenv.core.settings import validate
 from stormenv.core.yamlfile import Document, parse_yaml
 from stormenv.games import load
 
-try:
+if TYPE_CHECKING:
     import pyspiel
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError("this needs OpenSpiel: pip install open_spiel", name="pyspiel") from error
+else:
+    pyspiel = need("pyspiel", "openspiel")
 
 # OpenSpiel asks for bounds that a game's definition does not give. These are loose.
 _LONGEST_GAME = 10_000_000

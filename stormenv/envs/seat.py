@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from stormenv.core.batch import ONLY_ROW
 from stormenv.core.errors import IllegalAction, InputError, shown
 from stormenv.core.game import Game
 from stormenv.core.records import Array
@@ -14,8 +15,6 @@ from stormenv.core.stepping import StepResult
 from stormenv.envs.opponents import Opponents
 from stormenv.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from stormenv.envs.table import MOST_DEALS, Table, game_from, observation_box, replaces_illegal
-
-_ONLY_ROW = np.zeros(1, np.int64)
 
 
 class SeatEnv(gymnasium.Env[Array, Any]):
@@ -100,7 +99,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
                 return result
             if batch.to_move[0] == self.seat:
                 return None
-            result = self._table.play(self._opponents.actions(batch, _ONLY_ROW, np.array([self.seat]))[0])
+            result = self._table.play(self._opponents.actions(batch, ONLY_ROW, np.array([self.seat]))[0])
 
     def _view(self) -> Array:
         return self._table.batch.observations[0].copy() if self._playing else self.game_state.observation(self.seat)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from stormenv.core.batch import Batch
+from stormenv.core.batch import ONLY_ROW, Batch
 from stormenv.core.errors import InputError, shown
 from stormenv.core.game import Game
 from stormenv.core.state import State, as_id
@@ -17,8 +17,6 @@ from stormenv.games import load
 
 MOST_DEALS = 1000
 """How many games in a row may end before the learner's first decision."""
-
-_ONLY_ROW = np.zeros(1, np.int64)
 
 
 def game_from(game: str | Game, options: Mapping[str, Any]) -> Game:
@@ -74,7 +72,7 @@ class Table:
             self.batch.reseed(seed)
             self.next_game = 0
         self.next_game += 1
-        return self.batch.deal(_ONLY_ROW, [self.next_game - 1], start)
+        return self.batch.deal(ONLY_ROW, [self.next_game - 1], start)
 
     def is_legal(self, action: Any) -> bool:
         number = action if type(action) is int else as_id(action)
@@ -85,7 +83,7 @@ class Table:
         if not self.is_legal(action):
             raise self.state.refusal(action)
         self._action[0] = action
-        if not self.batch.step_rows(self.batch.games, self._result, _ONLY_ROW, self._action, ALONE, CALLER):
+        if not self.batch.step_rows(self.batch.games, self._result, ONLY_ROW, self._action, ALONE, CALLER):
             return None
         result, self._result = self._result, self.batch.new_result()
         return result

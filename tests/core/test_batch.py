@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.stats import chisquare
 
 import stormenv
 from driving import SHORT_GAMES, every_game, random_actions
@@ -68,13 +69,15 @@ def test_seeds_and_purposes_share_no_games():
     assert len(set(runs)) == 4
 
 
-def test_the_dice_are_fair_and_the_seats_streams_differ():
-    batch = batch_of(size=6000)
+def test_the_dice_are_fair_for_every_seat():
+    batch = stormenv.Batch(stormenv.load("royale"), 6000)
     firsts = batch.games.states["turn"].copy()
     for _ in range(4):
         batch.step(np.zeros(6000, int))
-    counts = np.bincount(firsts * 6 + batch.games.states["roll"] - 1, minlength=24)
-    assert ((counts - 250) ** 2 / 250).sum() < 50  # chi-squared with 23 degrees of freedom, at p = 0.001
+    states = batch.games.states
+    chose = (states["turn"] == firsts) & (states["roll"] > 0)  # the rest had no choice, and have moved
+    counts = np.bincount((firsts * 6 + states["roll"] - 1)[chose], minlength=24)
+    assert chisquare(counts).pvalue > 0.001 and chose.sum() > 1000
 
 
 @every_game

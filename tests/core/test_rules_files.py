@@ -91,8 +91,8 @@ def test_a_path_that_cannot_be_read_is_refused(path):
         stormenv.load("royale", rules=path)
 
 
-PIECES = ["rate", "steps", ": ", "\n", " ", "- ", "[", "]", "{", "}", "&a ", "*a", "<<", "? ", "|", "'", '"', "\\", "!!int ",
-          "!!float ", "!!bool ", "%YAML 1.", "---", "1", "_", ".", "e", "0x", "0o", "-", "\t", "#", "\x85", "\0"]  # fmt: skip
+PIECES = ["rate", "steps", ": ", "- ", "&a ", "*a", "<<", "? ", "!!int ", "!!float ", "!!bool ", "%YAML 1.", "---"]
+PIECES += ["0x", "0o", *"\n []{}|'\"\\1_.e-\t#\x85\0"]
 
 
 @settings(max_examples=300, derandomize=True, database=None, deadline=None)

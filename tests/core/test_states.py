@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import stormenv
-from driving import SHORT_GAMES, every_game
+from driving import ANYTHING, SHORT_GAMES, every_game
+from helpers import offered
 from stormenv.conformance import playout
 from stormenv.core.errors import InputError
 from stormenv.games.royale.options import LOOT_DECK, STORM_DECK
@@ -31,8 +32,8 @@ OPTIONS = {
         "max_turns": edges(1, 10_000),
         "storm_cost": edges(0, 15),
         "location_costs": st.lists(edges(0, 15), min_size=16, max_size=16),
-        "loot_deck": st.dictionaries(st.sampled_from(list(LOOT_DECK)), edges(0, 9)),
-        "storm_deck": st.dictionaries(st.sampled_from(list(STORM_DECK)), edges(0, 9)),
+        "loot_deck": st.dictionaries(st.sampled_from(list(LOOT_DECK)), edges(0, 8)),
+        "storm_deck": st.dictionaries(st.sampled_from(list(STORM_DECK)), edges(0, 8)),
     },
     "chasers": {
         "num_players": edges(1, 4),
@@ -57,13 +58,6 @@ def test_any_options_round_trip_and_give_positions_that_do(name, data, seed):
         for encoding in game.encoding_names:
             view = state.observation(seed % game.num_players, encoding)
             assert view.dtype == np.float32 and 0 <= view.min() <= view.max() <= 1
-
-
-ANYTHING = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.integers(-1, 9) | st.floats() | st.text(max_size=4),
-    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=4) | st.integers(), inner, max_size=2),
-    max_leaves=5,
-)
 
 
 @every_game
@@ -93,7 +87,8 @@ def test_a_move_that_the_node_does_not_offer_changes_nothing(name):
     states = list(playout(stormenv.load(name, **SHORT_GAMES[name]), 0))
     for state in (states[0], next(state for state in states if state.to_move >= 0), states[-1]):
         before = bytes(state)
-        for move in (-1, len(state.move_names) - 1, len(state.move_names), 2**64, 0.0, True, None, "dance", [0]):
+        absent = [name for name in state.move_names if name not in offered(state)][-1]
+        for move in (-1, state.move_names.index(absent), absent, len(state.move_names), 2**64, 0.0, True, None, "dance", [0]):
             with pytest.raises(stormenv.IllegalAction):
                 state.apply(move)
         assert bytes(state) == before

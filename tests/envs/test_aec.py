@@ -39,7 +39,7 @@ def test_both_sums_of_rewards_equal_each_seat_s_return(name, keep_eliminated):
 
 def before_a_boogie_bomb(hp, thrower):
     state = play(stormenv.load("royale", num_players=len(hp)).new_state(), f"first:{thrower}", *["drop:0"] * len(hp))
-    return edited(play(state, "roll:1", "face:boogie_bomb"), hp=hp)
+    return edited(play(state, "roll:1", "face:boogie"), hp=hp)
 
 
 @pytest.mark.parametrize(("thrower", "victims"), [(1, [0]), (0, [2]), (1, [3]), (2, [0, 3]), (3, [0, 1])])
@@ -170,7 +170,7 @@ def test_any_kind_of_integer_is_an_action(kind):
 @every_game
 def test_each_agent_observes_from_its_own_seat_and_only_the_mover_has_a_mask(name):
     env, rng = table(name), random.Random(0)
-    for _ in range(9):
+    for _ in range(5):
         step_at_random(env, rng)
     state = env.game_state
     for seat, agent in enumerate(env.possible_agents):

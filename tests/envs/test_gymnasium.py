@@ -55,7 +55,7 @@ def test_the_learner_gets_its_own_return_and_last_view_from_every_seat(name):
 
 
 def test_a_time_limit_is_a_truncation_with_the_learner_s_own_view():
-    env = make(max_cycles=3, seat=2)
+    env = make(max_cycles=3, seat=2, max_hp=15)
     env.reset(seed=0)
     assert finish(env)[-1] == (env.game_state.observation(2).tobytes(), 0.0, False, True)
     with pytest.raises(stormenv.IllegalAction, match="call reset"):
@@ -146,7 +146,7 @@ def test_next_step_autoreset_shows_the_last_view_and_then_ignores_one_action():
 
 
 def test_same_step_autoreset_puts_the_last_view_in_the_infos():
-    later, at_once = (make_vec(max_cycles=4, autoreset_mode=mode) for mode in ("NextStep", "SameStep"))
+    later, at_once = (make_vec(max_cycles=4, max_hp=15, autoreset_mode=mode) for mode in ("NextStep", "SameStep"))
     later.reset(seed=0), at_once.reset(seed=0)
     over = np.zeros(8, bool)
     while not over.any():
@@ -159,7 +159,7 @@ def test_same_step_autoreset_puts_the_last_view_in_the_infos():
 
 
 def test_without_autoreset_finished_games_wait_for_a_reset_mask():
-    env = make_vec(max_cycles=4, autoreset_mode="Disabled")
+    env = make_vec(max_cycles=4, max_hp=15, autoreset_mode="Disabled")
     env.reset(seed=0)
     over = np.zeros(8, bool)
     while not over.any():

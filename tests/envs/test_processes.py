@@ -23,7 +23,8 @@ def test_another_process_with_another_hash_seed_plays_the_same_games_and_imports
     program = f"""
         import sys, stormenv, stormenv.conformance, stormenv.royale_v0, stormenv.kit, stormenv.replays
         print([stormenv.conformance.trace(stormenv.load(name), 50) for name in {list(SHORT_GAMES)}])
-        print(sorted({{"torch", "stormagents", "pyspiel", "torchrl", "tianshou", "ray", "optuna"}} & sys.modules.keys()))
+        extras = {{"torch", "stormagents", "pyspiel", "torchrl", "tianshou", "ray", "optuna", "fastapi"}}
+        print(sorted(extras & sys.modules.keys()))
     """
     ours = [trace(stormenv.load(name), 50) for name in SHORT_GAMES]
     assert run_python(textwrap.dedent(program), PYTHONHASHSEED=123).splitlines() == [str(ours), "[]"]

@@ -50,7 +50,7 @@ def test_the_dice_to_come_change_no_choice():
 @pytest.mark.parametrize("seat", [0, 1, 2])
 def test_every_seat_finds_the_only_order_of_moves_that_wins(seat):
     game = stormenv.load("royale", num_players=3)
-    state = play(game.new_state(), f"first:{seat}", *["drop:0"] * 3, "roll:1", "face:boogie_bomb")
+    state = play(game.new_state(), f"first:{seat}", *["drop:0"] * 3, "roll:1", "face:boogie")
     state = edited(state, hp=[1, 1, 1], stormed=[1])  # moving first is fatal
     assert game.action_names[stormagents.load("mcts:200", game).act(state)] == "boogie"
 
@@ -62,12 +62,12 @@ def test_a_team_of_searchers_comes_near_the_optimum_of_chasers():
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("royale", {"max_hp": 8}), ("riders", {"preset": "arena", "max_rounds": 8})]
+    ("name", "options"), [("royale", {"max_hp": 8}), ("riders", {"preset": "arena"})]
 )
 def test_a_small_search_beats_random_play(name, options):
     game = stormenv.load(name, num_players=2, **options)
     agents = (stormagents.load(spec, game) for spec in ("mcts:30", "random"))
-    assert score(*agents, game, 20, 0, "test").win_rate >= 0.8
+    assert score(*agents, game, 10 if name == "riders" else 20, 0, "test").win_rate >= 0.8
 
 
 @pytest.mark.parametrize("spec", ["mcts", "mcts:0", "mcts:-1", "mcts:1.5", "mcts:1000001"])

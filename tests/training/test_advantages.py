@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import stormenv
-from stormagents.ppo.buffer import CLOSED, OPEN, Decisions
+from stormagents.ppo.buffer import CLOSED, NO_ACTION, OPEN, Decisions
 from stormagents.ppo.league import LEARNER, League
 from stormagents.ppo.networks import Choices
 from stormagents.ppo.tables import Tables
@@ -23,9 +23,7 @@ class Script:
     def decide(self, *turns):
         for seat, value in turns:
             self.tables.batch.to_move[0] = seat
-            added = self.decisions.extend(1)
-            self.tables.link(self.decisions, np.array([0]), added)
-            self.decisions.values[added, 0] = value
+            self.decisions.values[self.tables.extend(self.decisions, np.array([0])), 0] = value
 
     def end(self, *returns):
         flags = np.ones((1, 2), bool)
@@ -66,6 +64,32 @@ def test_shaping_sums_to_minus_the_first_potential_over_a_game():
     script.decisions.potentials[:3] = 0.25, 0.5, -0.75
     script.end(1, -1)
     assert script.decisions.advantages(1, 1)[:, 0] == pytest.approx([1 - 0.25, 1 - 0.5, 1 + 0.75])
+
+
+def test_only_what_follows_the_dice_is_weighted_down():
+    # An offer and its afterstate, an answer with no dice, a last action and its afterstate, dice, and a losing move.
+    script = Script()
+    script.decide((0, 0.1), (0, 0.2), (0, 0.4), (0, 0.5), (0, -0.3))
+    script.end(-1, 1)
+    decisions = script.decisions
+    decisions.actions[[1, 3]], decisions.draws[4] = NO_ACTION, 2
+    advantages = decisions.advantages(1, 0.5)
+    luck = 0.25 * (-0.8 + 0.5 * -0.7)
+    ending = 0.1 + 0.5 * luck
+    assert decisions.credits(advantages, 0.5, 0.25) == pytest.approx(
+        [0.1 + 0.5 * (0.2 + 0.5 * ending), 0.2 + 0.5 * ending, ending, luck, -0.7]
+    )
+    assert decisions.credits(advantages, 0.5, 1) == pytest.approx(advantages[:, 0])
+
+
+def test_an_afterstate_is_the_deciders_view_of_where_its_action_led_and_counts_as_no_step():
+    run = trainer("luck_weight=0.5", "ppo.n_envs=1", "ppo.n_steps=3")
+    state = run.rollouts.tables[0].batch.state(0)
+    run.rollouts.collect(run.model.network)
+    decisions, seat = run.rollouts.decisions, state.to_move
+    state.apply(decisions.actions[0])
+    assert (decisions.actions[: decisions.count] == NO_ACTION).tolist() == [False, True] * 3
+    assert decisions.following[0] == 1 and np.array_equal(decisions.observations[1], state.observation(seat))
 
 
 def test_a_truncated_seat_bootstraps_from_its_own_last_view():

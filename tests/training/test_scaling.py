@@ -19,6 +19,7 @@ from stormagents.ppo.resume import read_resume
 from stormagents.ppo.run_folder import RunFolder
 from tiny_runs import LEAGUE, ROOT, TINY, progress, start, trainer, weights
 
+pytestmark = pytest.mark.extra
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="finds workers through /proc")
 
 

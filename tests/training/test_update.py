@@ -62,9 +62,11 @@ def test_training_learns_to_beat_random(tmp_path):
 
 
 def test_imitation_moves_the_policy_towards_the_teacher():
-    run = trainer("imitation={teacher: greedy, weight: 5}", "ppo.learning_rate=0.01", "ppo.n_steps=32")
-    agreement = [run.advance()["train/teacher_agreement"] for _ in range(12)]
-    assert agreement[-1] > agreement[1] + 0.15
+    def agreement(weight):
+        run = trainer(f"imitation={{teacher: greedy, weight: {weight}}}", "ppo.learning_rate=0.01", "ppo.n_steps=32")
+        return [run.advance()["train/teacher_agreement"] for _ in range(8)][-1]
+
+    assert agreement(5) > agreement(1e-9) + 0.15
 
 
 @pytest.mark.parametrize("settings", [("ppo.batch_size=255",), ("ppo.batch_size=2", "ppo.n_envs=2", "ppo.n_steps=1")])
@@ -98,12 +100,19 @@ def test_an_action_is_scored_from_the_features_of_the_thing_that_it_names():
     first, second = ([names[cell] for cell in things.cells[game.actions.ids[f"shoot:+{k}"]]] for k in (1, 2))
     assert first.index("hp:+1") == second.index("hp:+2") and "hp:+2" not in first
     assert "stormed:5" in [names[cell] for cell in things.cells[game.actions.ids["give:5"]]]
+    first, second = ([names[cell] for cell in things.cells[game.actions.ids[f"use:bouncer:+{k}:{k}"]]] for k in (1, 2))
+    assert ("bounce:+1:1", "bounce:+2:2") in zip(first, second, strict=True)
 
 
-def test_the_compiled_gather_equals_torchs():
+def test_the_compiled_scores_and_their_gradients_equal_torchs():
     run = trainer("precision=float32")
-    batch = run.rollouts.tables[0].batch
+    batch, network = run.rollouts.tables[0].batch, run.model.network
     for _ in range(20):
         batch.step(batch.masks.argmax(1))
     views, choices = torch.from_numpy(batch.observations), Choices.of(np.ones_like(batch.masks))
-    assert torch.equal(run.model.network(views, choices)[0], run.model.network(views.requires_grad_(), choices)[0])
+
+    def with_gradients(observations):
+        logits = network(observations, choices)[0] * 100
+        return logits, torch.autograd.grad(logits.sin().mean(), list(network.parameters()), materialize_grads=True)
+
+    torch.testing.assert_close(with_gradients(views), with_gradients(views.clone().requires_grad_()))

@@ -5,7 +5,7 @@ import numpy as np
 from stormagents.agent import KeyedAgent
 from stormagents.baselines.mcts import MAX_SIMULATIONS
 from stormenv import Game, State
-from stormenv.core.errors import InputError
+from stormenv.core.extras import need
 from stormenv.core.records import Array
 from stormenv.core.state import checked_whole
 
@@ -17,10 +17,7 @@ class OpenSpielMcts(KeyedAgent):
 
     def __init__(self, game: Game, simulations: int, seed: int = 0) -> None:
         super().__init__(game, seed)
-        try:
-            import stormenv.envs.openspiel  # noqa: F401
-        except ModuleNotFoundError as error:
-            raise InputError(f"openspiel_mcts: {error}") from None
+        need("pyspiel", "openspiel")
         self.simulations = checked_whole("the number of simulations", simulations, 2, MAX_SIMULATIONS)
         self.name = f"openspiel_mcts-v0:{self.simulations}"
 

@@ -34,10 +34,9 @@ def choose_game(
 ) -> "Game":
     """The game that the flags ask for. What they leave open comes from the first checkpoint among `agents`."""
     from stormagents import specs
-    from stormagents.evaluation.provenance import changed_options
     from stormenv import Game
     from stormenv.core.errors import InputError, shown
-    from stormenv.core.options import read_rules
+    from stormenv.core.options import changed_options, read_rules
     from stormenv.core.registry import find_definition, game_ids
     from stormenv.core.settings import validate
     from stormenv.core.yamlfile import Document, parse_yaml
@@ -53,7 +52,7 @@ def choose_game(
     if players is not None:
         document.put(("num_players",), Document(players, {(): "--players"}))
     if stored and stored.id == definition.id:
-        for key, option in changed_options(stored).items():
+        for key, option in changed_options(stored.options).items():
             if key not in document.data:
                 document.put((key,), Document(option, {(): "the checkpoint's options"}))
     return Game(definition, validate(definition.options, document))
@@ -65,7 +64,7 @@ def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, int, int], None
     from rich import progress
     from rich.console import Console
 
-    from stormagents.evaluation.tables import printable
+    from stormenv.core.errors import printable
 
     console = Console(stderr=True)
     title = progress.TextColumn("{task.description}", markup=False)

@@ -35,20 +35,20 @@ def command(
     trust: Trust = False,
 ) -> None:
     """Play against agents or friends, or watch a replay, in a browser or in the terminal."""
-    import importlib.util
-
     from stormagents import specs
     from stormagents.play.lobby import Lobby
     from stormagents.play.roster import PERSON, Roster
     from stormagents.play.sitting import Sitting
     from stormagents.play.terminal import Terminal, ask_game
     from stormenv.core.errors import InputError
+    from stormenv.core.extras import need
     from stormenv.core.luck import seed_key
     from stormenv.core.registry import game_ids, versioned
     from stormenv.replays import read_replay
 
-    if not terminal and not all(map(importlib.util.find_spec, ("fastapi", "uvicorn"))):
-        raise InputError('the page needs the `play` extra: run pip install ".[play]" in the clone, or use --terminal')
+    if not terminal:
+        need("fastapi", "play")
+        need("uvicorn", "play")
     named = list(agents or ())
     if named and game is None and versioned(named[0]) in game_ids() and not Path(named[0]).exists():
         game = named.pop(0)

@@ -14,7 +14,7 @@ def command(
 ) -> None:
     """Check a saved game and tell it in words."""
     from stormenv import TERMINAL
-    from stormenv.core.errors import InputError
+    from stormenv.core.errors import InputError, printable
     from stormenv.replays import read_replay
 
     replay = read_replay(file)
@@ -22,7 +22,7 @@ def command(
         raise InputError(f"--gif {gif} would overwrite the replay")
     print(f"{replay.game.id}, {replay.game.num_players} players, {len(replay.moves):,} moves, all legal.")
     for key, value in replay.notes.items():
-        print("".join(each if each.isprintable() else repr(each)[1:-1] for each in f"{key}: {value}"))
+        print(printable(f"{key}: {value}"))
     states = replay.walk()
     state = next(states)
     for number, move in enumerate(replay.moves, 1):

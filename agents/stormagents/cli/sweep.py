@@ -24,8 +24,8 @@ def command(
     from rich.table import Table
     from rich.text import Text
 
-    from stormagents.extras import need
     from stormagents.sweeping.plan import read_plan
+    from stormenv.core.extras import need
 
     need("optuna", "sweep")
     from stormagents.sweeping import worker

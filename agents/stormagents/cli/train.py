@@ -40,5 +40,5 @@ def command(
     if not quiet:
         name = shlex.quote(str(folder))
         print(
-            f"Finished. See the curves with `tensorboard --logdir {name}`, and the agent with `stormenv evaluate {name}`."
+            f"Finished. Next: `stormenv evaluate {name}`, or for the curves, `tensorboard --logdir {name}`."
         )

@@ -9,6 +9,7 @@ from typing import Any
 
 import stormenv
 from stormenv import Game
+from stormenv.core.options import changed_options
 
 RESULT_FORMAT = 1
 
@@ -19,7 +20,7 @@ def heading(game: Game, seed: int) -> dict[str, Any]:
         "options": game.options_dict(),
         "seed": int(seed),
         "cooperative": game.cooperative,
-        "changed_options": changed_options(game),
+        "changed_options": changed_options(game.options),
     }
 
 
@@ -41,24 +42,10 @@ def method(game: Game) -> dict[str, str]:
     }
 
 
-def changed_options(game: Game) -> dict[str, Any]:
-    """Few enough options to read, which give this game when the rest take their defaults."""
-    options = game.options_dict()
-    kept = dict(options)
-    for name in reversed(options):
-        fewer = {key: value for key, value in kept.items() if key != name}
-        try:
-            if game.definition.options.model_validate(fewer).model_dump(mode="json") == options:
-                kept = fewer
-        except ValueError:
-            continue
-    return kept
-
-
 def command(name: str, agents: Sequence[str], game: Game, **flags: Any) -> str:
     """A command line, quoted for a POSIX shell. A flag that is None or False is left out."""
     words = ["stormenv", name, *agents, "--game", game.id, "--players", str(game.num_players)]
-    for key, value in changed_options(game).items():
+    for key, value in changed_options(game.options).items():
         if key != "num_players":
             words += ["--set", f"{key}={json.dumps(value, separators=(',', ': '))}"]
     for key, value in flags.items():

@@ -9,6 +9,8 @@ from rich.table import Column
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from stormenv.core.errors import printable
+
 Result = dict[str, Any]
 
 
@@ -126,10 +128,6 @@ def _print_table(table: Table, console: Console) -> None:
     console.print(shown, crop=False)
     if table.note:
         console.print(Text(printable(table.note), "dim"), soft_wrap=True)
-
-
-def printable(text: str) -> str:
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 def _agent_tables(result: Result, name: str, entries: list[Result]) -> list[Table]:

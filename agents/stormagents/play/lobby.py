@@ -10,7 +10,7 @@ from stormagents.play.roster import Roster
 from stormenv import Game
 from stormenv.core.contract import Definition
 from stormenv.core.errors import InputError, shown, suggest
-from stormenv.core.options import Options
+from stormenv.core.options import Options, changed_options
 from stormenv.core.records import MAX_SEATS
 from stormenv.core.registry import find_definition, game_ids, versioned
 from stormenv.core.settings import validate
@@ -30,7 +30,7 @@ class Lobby:
         return {
             "games": [{"id": game_id, "name": game_id.removesuffix("-v0")} for game_id in game_ids()],
             "game": self.game.id,
-            "options": _changed_options(self.game),
+            "options": _typed(changed_options(self.game.options)),
             "seed": "" if self.seed is None else str(self.seed),
         }
 
@@ -43,7 +43,7 @@ class Lobby:
         }
         options = [
             {"name": name, "value": text, "choices": known.get(name) or _choices(fields[name].annotation)}
-            for name, text in _all_typed(game).items()
+            for name, text in _typed(game.options_dict()).items()
         ]
         return {
             "summary": scene.guide.summary,
@@ -78,19 +78,10 @@ def _options_if_valid(game: Game, typed: Mapping[str, str]) -> Options | None:
         return None
 
 
-def _all_typed(game: Game) -> dict[str, str]:
-    options = game.options_dict().items()
-    return {name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) for name, value in options}
-
-
-def _changed_options(game: Game) -> dict[str, str]:
-    """The fewest options that give this game, so that the others still follow a change of preset."""
-    typed = _all_typed(game)
-    for name in reversed(list(typed)):
-        fewer = {key: text for key, text in typed.items() if key != name}
-        if _options_if_valid(game, fewer) == game.options:
-            typed = fewer
-    return typed
+def _typed(options: Mapping[str, Any]) -> dict[str, str]:
+    return {
+        key: each if isinstance(each, str) else json.dumps(each, ensure_ascii=False) for key, each in options.items()
+    }
 
 
 def _choices(annotation: Any) -> list[str]:

@@ -13,7 +13,7 @@ from stormagents.play.insight import Adviser, amount, default_adviser
 from stormagents.play.roster import PERSON
 from stormagents.play.sitting import Sitting
 from stormenv import TERMINAL
-from stormenv.core.errors import InputError, shown
+from stormenv.core.errors import InputError, printable, shown
 from stormenv.core.registry import game_ids
 from stormenv.drawing import scene_of
 
@@ -42,8 +42,7 @@ def ask_game() -> str:
 
 
 def say(text: str = "") -> None:
-    """Print text whose control characters, which a file may have brought, cannot reach the terminal."""
-    print("".join(each if each.isprintable() or each == "\n" else repr(each)[1:-1] for each in text))
+    print("\n".join(map(printable, text.split("\n"))))
 
 
 class Terminal:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from stormagents.agent import MixedAgent
-from stormagents.ppo.checkpoint import Facts, layout_digest
+from stormagents.ppo.checkpoint import Facts
 from stormagents.ppo.networks import Choices, Network, all_values, log_softmax
 from stormagents.ppo.sampling import sample
 from stormenv import Game
@@ -37,7 +37,7 @@ class NetworkAgent(MixedAgent):
     def check_game(self, game: Game) -> None:
         super().check_game(game)
         if game is not self.game:
-            if layout_digest(Game(game.definition, game.options, self.facts.encoding)) != self.facts.layout:
+            if not self.facts.fits(game):
                 raise InputError(f"{self.name} was trained with other actions or observations than these options give")
             self.game = game
 

@@ -39,7 +39,7 @@ def columns(game: Game) -> dict[str, tuple[tuple[int, ...], type]]:
 
 
 class Decisions:
-    """An open decision at the end of a rollout waits for the next one, and meanwhile lends its value to the one before."""
+    """A decision that a rollout leaves open waits for the next, and meanwhile lends its value to the one before."""
 
     observations: Array
     masks: Array

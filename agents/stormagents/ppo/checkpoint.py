@@ -37,9 +37,13 @@ class Facts(Settings):
     imitated: str | None
     written_by: str
 
+    def fits(self, game: Game) -> bool:
+        return layout_digest(game, self.encoding) == self.layout
 
-def layout_digest(game: Game) -> str:
-    return hashlib.sha256(json.dumps([game.action_names, game.encoding.layout.names]).encode()).hexdigest()[:16]
+
+def layout_digest(game: Game, encoding: str) -> str:
+    names = [game.action_names, game.encoding_named(encoding).layout.names]
+    return hashlib.sha256(json.dumps(names).encode()).hexdigest()[:16]
 
 
 def save_checkpoint(path: Path, facts: Facts, network: Network) -> None:
@@ -69,13 +73,12 @@ class Checkpoint:
         """`game` in this checkpoint's encoding, if the network can play it."""
         if game.id != self.facts.game:
             raise InputError(f"{self.path} was trained on {self.facts.game}, and cannot play {game.id}")
-        seen = Game(game.definition, game.options, self.facts.encoding)
-        if layout_digest(seen) != self.facts.layout:
+        if not self.facts.fits(game):
             raise InputError(
                 f"{self.path} was trained on {game.id} with other actions or observations than these options give; "
                 "use the preset or rules file that it was trained with"
             )
-        return seen
+        return Game(game.definition, game.options, self.facts.encoding)
 
     def network(self, game: Game, *, trust: bool = False) -> Network:
         architecture = self.facts.architecture

@@ -9,11 +9,11 @@ import torch
 from sb3_contrib import MaskablePPO
 from torch import Tensor, nn
 
-from stormagents.extras import need
 from stormagents.ppo.checkpoint import Facts
 from stormagents.ppo.networks import Network
 from stormagents.ppo.policy import EveryAction, Policy, give_spaces
 from stormenv import Game
+from stormenv.core.extras import need
 
 
 class _Masked(nn.Module):

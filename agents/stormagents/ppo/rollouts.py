@@ -44,14 +44,16 @@ class Rollouts:
         n_envs = config.ppo.n_envs
         self.decisions = Decisions(games[0], config.buffer_size)
         self.tables = []
-        for game, ids in zip(games, np.array_split(np.arange(n_envs) + cluster.rank * n_envs, len(games)), strict=True):
+        shares = np.array_split(np.arange(n_envs) + cluster.rank * n_envs, len(games))
+        for count, game in {game.num_players: game for game in games}.items():
+            ids = np.concatenate([each for each, its in zip(shares, games, strict=True) if its.num_players == count])
             settings = {"purpose": "train", "stride": n_envs * cluster.size, "threads": config.threads}
             batch = Batch(game, len(ids), config.seed, False, config.max_cycles, **settings)  # type: ignore[arg-type]
             self.tables.append(Tables(batch, league, self.rng))
             self.tables[-1].deal(np.arange(len(ids)), ids)
 
     def collect(self, network: Network) -> Array:
-        """Add exactly `length` learner decisions to the buffer. Return the returns of the learner seats that finished."""
+        """Add exactly `length` decisions to the buffer, and give the returns of the learner seats that finished."""
         returns, room = [], self.length
         with torch.inference_mode():
             while room:
@@ -70,7 +72,7 @@ class Rollouts:
         return np.bincount(players, minlength=self.league.next_player)
 
     def _tick(self, network: Network, room: int) -> tuple[int, list[Array]]:
-        """One move in nearly every game. Return how many were the learner's, and the returns of its seats that finished.
+        """One move in nearly every game. Give how many were the learner's, and its finished seats' returns.
 
         Of the snapshots only the most awaited moves, so that its batch is large.
         """

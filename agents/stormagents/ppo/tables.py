@@ -47,7 +47,7 @@ class Tables:
     def settle(
         self, result: StepResult, decisions: Decisions, reward_scale: float, last_value: Callable[[Array, Array], Array]
     ) -> Array:
-        """End the trajectories of seats that finished, deal again where no learner is left, and return their returns."""
+        """End the trajectories of seats that finished and give their returns. Deal again where no learner is left."""
         ending = (result.terminated | result.truncated) & ~self.finished
         if not ending.any():
             return np.zeros(0, np.float32)

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 
 from stormenv import Game
+from stormenv.core.blocks import Span
 
 MOST_FEATURES_A_BLOCK = 12
 """A block with more numbers than this for each thing, such as a plane for each seat's view of a space, is left out."""
@@ -26,8 +27,8 @@ class Things:
         cells, identities = [], []
         for span in game.actions.spans:
             for action, indices in enumerate(np.ndindex(span.shape), span.start):
-                named = [(axis.kind, axis.things[i]) for axis, i in zip(span.axes, indices, strict=True) if axis.kind]
-                about = {key: cell for thing in named for key, cell in facts[thing].items()}
+                named = _named(span, indices)
+                about = {key: cell for thing in (*named, tuple(named)) for key, cell in facts[thing].items()}
                 cells += [(action, columns.setdefault(key, len(columns)), cell) for key, cell in about.items()]
                 own = [] if named else [action]
                 identities += [(action, labels.setdefault(x, len(labels))) for x in (span.block.name, *named, *own)]
@@ -45,10 +46,17 @@ class Things:
             self.used[action, : len(used)] = used
 
 
+def _named(span: Span, indices: tuple[int, ...]) -> list[tuple[str, int]]:
+    return [(axis.kind, axis.things[i]) for axis, i in zip(span.axes, indices, strict=True) if axis.kind]
+
+
 def _cells_by_thing(game: Game) -> dict[Hashable, dict[Hashable, int]]:
-    """For each (kind, thing), its cells, keyed by what they say about any thing of that kind."""
+    """The cells about each (kind, thing), and about each tuple of them, keyed by what they say of any of the kind."""
     facts: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
     for span in game.encoding.layout.spans:
+        if len(span.axes) > 1 and all(axis.kind for axis in span.axes):
+            for cell, indices in enumerate(np.ndindex(span.shape), span.start):
+                facts[tuple(_named(span, indices))][span.block.name] = cell
         for position, axis in enumerate(span.axes):
             if axis.kind is None or span.size > MOST_FEATURES_A_BLOCK * len(axis.labels):
                 continue

@@ -29,7 +29,7 @@ class Setup:
     config: Config
     game: Game
     tables: list[Game]
-    """The game at each player count that is trained."""
+    """The game at each of `players`. A count that is listed twice gets twice the games."""
     agents: dict[str, Agent]
     teacher: MixedAgent | None
     first_weights: dict[str, Any] | None
@@ -109,7 +109,7 @@ class Trainer:
             game=game.id,
             options=game.options_dict(),
             encoding=game.encoding.name,
-            layout=layout_digest(game),
+            layout=layout_digest(game, game.encoding.name),
             architecture=config.policy,
             step=self.step,
             reward_scale=self.rollouts.reward_scale,

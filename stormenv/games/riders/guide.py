@@ -59,7 +59,7 @@ def guide(position: State) -> Guide:
         "Resting takes your turn. It readies your cards and brings back your dead, but heals nobody.",
         "A space holds two figures, or one rider. A rider shoves others aside, and shares its wounds with its mount.",
         *["Monsters only react. One attacks if you step away from beside it, or attack someone else from there. One "
-          "that you attack strikes back, even as it dies, unless your wounds reach its overkill."] * bool(options.monsters),
+          "that you attack strikes back, even as it dies, unless you reach its overkill."] * bool(options.monsters),
         *[f"Abilities and cards. {'. '.join(note.capitalize() for note in notes)}."] * bool(notes),
     ]  # fmt: skip
     summary = "Lead three heroes and a mount through a dungeon, and finish your quests before the other guilds do."

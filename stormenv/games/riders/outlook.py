@@ -1,8 +1,10 @@
 """The derived features: what a space offers a hero, and what the decision at hand would lead to."""
 
+import numpy as np
+
 from stormenv.core.encoding import View, copies, show
 from stormenv.core.jit import kernel
-from stormenv.core.records import NOBODY, Array, Record
+from stormenv.core.records import NOBODY, Array, Record, record
 from stormenv.core.scratch import local_ints, local_record
 from stormenv.games.riders.actions import slot_of
 from stormenv.games.riders.board import (
@@ -17,7 +19,7 @@ from stormenv.games.riders.board import (
 )
 from stormenv.games.riders.features import Feature, Outlook
 from stormenv.games.riders.goals import to_home, to_relic
-from stormenv.games.riders.limits import DIRECTIONS, SPACE_SIZE
+from stormenv.games.riders.limits import DIRECTIONS, MOST_FIGURES, SPACE_SIZE
 from stormenv.games.riders.monsters import payback_space
 from stormenv.games.riders.movement import PORTAL, WAYS
 from stormenv.games.riders.quests import is_wanted, needs_relic
@@ -28,6 +30,14 @@ from stormenv.games.riders.tables import FAR
 GOALS = Outlook.RIVAL + 1
 MEASURES = len(Outlook)
 
+FOES = record(
+    "foes",
+    **dict.fromkeys(("setting", "fetching", "monsters", "all_told"), np.int64),
+    space=(np.uint16, MOST_FIGURES + 1),
+    wanted=(np.int8, MOST_FIGURES + 1),
+)
+"""A guild's enemies on the board, monsters first, and what else is the same from every space."""
+
 
 @kernel
 def nearness(points: int) -> float:
@@ -35,27 +45,41 @@ def nearness(points: int) -> float:
 
 
 @kernel
-def look_from(state: RidersState, rules: RidersRules, setting: int, hero: int, space: int, outlook: Array) -> None:
-    """Fill in an `Outlook` as paths and counts."""
-    seat = rules.side[hero]
-    outlook[Outlook.RELIC] = to_relic(state, rules, setting, space) if needs_relic(state, rules, seat) else FAR
-    outlook[Outlook.HOME] = to_home(rules, setting, seat, space) if state.carrying[hero] else FAR
-    nearest, close, seen = FAR, 0, False
+def list_foes(state: RidersState, rules: RidersRules, seat: int, foes: Record) -> None:
+    foes.setting, foes.fetching, count = door_setting(state, rules), needs_relic(state, rules, seat), 0
     for monster in range(rules.first_monster, rules.figures):
-        there = state.position[monster]
-        if there != NOBODY:
-            points, visible = distance(rules, setting, space, there), may_see(rules, setting, space, there)
-            nearest, close, seen = min(nearest, points), close + (visible & (points <= 1)), seen | visible
+        foes.space[count] = state.position[monster]
+        count += on_board(state, monster)
+    foes.monsters = count
+    for rival in range(rules.first_monster):
+        foes.space[count], foes.wanted[count] = state.position[rival], is_wanted(state, rules, seat, rival)
+        count += on_board(state, rival) & (rules.side[rival] != seat)
+    foes.all_told = count
+
+
+@kernel
+def look_from(state: RidersState, rules: RidersRules, foes: Record, hero: int, space: int, outlook: Array) -> None:
+    """Fill in an `Outlook` as paths and counts."""
+    setting = foes.setting
+    outlook[Outlook.RELIC] = to_relic(state, rules, setting, space) if foes.fetching else FAR
+    outlook[Outlook.HOME] = to_home(rules, setting, rules.side[hero], space) if state.carrying[hero] else FAR
+    nearest, close, seen = FAR, 0, False
+    for foe in range(foes.monsters):
+        points, visible = _path_and_sight(rules, setting, space, foes.space[foe])
+        nearest, close, seen = min(nearest, points), close + (visible & (points <= 1)), seen | visible
     outlook[Outlook.MONSTER], outlook[Outlook.GUARDS], outlook[Outlook.MONSTER_SEEN] = nearest, close, seen
     nearest, wanted, close, seen = FAR, FAR, 0, False
-    for rival in range(rules.first_monster):
-        there = state.position[rival]
-        if there != NOBODY and rules.side[rival] != seat:
-            points, visible = distance(rules, setting, space, there), may_see(rules, setting, space, there)
-            nearest, close, seen = min(nearest, points), close | (visible & (points <= 1)), seen | visible
-            wanted = min(wanted, points if is_wanted(state, rules, seat, rival) else FAR)
+    for foe in range(foes.monsters, foes.all_told):
+        points, visible = _path_and_sight(rules, setting, space, foes.space[foe])
+        nearest, close, seen = min(nearest, points), close | (visible & (points <= 1)), seen | visible
+        wanted = min(wanted, points if foes.wanted[foe] else FAR)
     outlook[Outlook.RIVAL] = wanted if wanted < FAR else nearest
     outlook[Outlook.RIVAL_CLOSE], outlook[Outlook.RIVAL_SEEN] = close, seen
+
+
+@kernel
+def _path_and_sight(rules: RidersRules, setting: int, space: int, there: int) -> tuple[int, bool]:
+    return distance(rules, setting, space, there), may_see(rules, setting, space, there)
 
 
 @kernel
@@ -68,10 +92,11 @@ def show_outlook(view: View, feature: int, index: int, outlook: Array) -> None:
 
 @kernel
 def show_heroes_outlook(state: RidersState, rules: RidersRules, seat: int, view: View) -> None:
-    setting, outlook = door_setting(state, rules), local_ints(MEASURES)
+    foes, outlook = local_record(FOES), local_ints(MEASURES)
+    list_foes(state, rules, seat, foes)
     for hero in heroes_of(rules, seat):
         if on_board(state, hero):
-            look_from(state, rules, setting, hero, state.position[hero], outlook)
+            look_from(state, rules, foes, hero, state.position[hero], outlook)
             show_outlook(view, Feature.HERO_OUTLOOK, rules.rank[hero], outlook)
             for goal in range(GOALS):
                 show(view, Feature.HERO_OUTLOOK, nearness(outlook[goal]), rules.rank[hero], goal)
@@ -79,9 +104,10 @@ def show_heroes_outlook(state: RidersState, rules: RidersRules, seat: int, view:
 
 @kernel
 def show_places(state: RidersState, rules: RidersRules, view: View) -> None:
-    setting, outlook, places = door_setting(state, rules), local_ints(MEASURES), local_ints(MOST_RETURN_SPACES)
+    foes, outlook, places = local_record(FOES), local_ints(MEASURES), local_ints(MOST_RETURN_SPACES)
+    list_foes(state, rules, state.turn, foes)
     for index in range(list_places(state, rules, state.active, state.phase == Phase.PLACE_RIDER, places)):
-        look_from(state, rules, setting, state.active, places[index], outlook)
+        look_from(state, rules, foes, state.active, places[index], outlook)
         show(view, Feature.PLACE_RELIC, nearness(outlook[Outlook.RELIC]), places[index])
         show(view, Feature.PLACE_RIVAL, nearness(outlook[Outlook.RIVAL]), places[index])
 
@@ -90,11 +116,11 @@ def show_places(state: RidersState, rules: RidersRules, view: View) -> None:
 def show_surroundings(state: RidersState, rules: RidersRules, seat: int, view: View) -> None:
     """Of an active hero on the board."""
     crowd, here, there = local_record(CROWD), local_ints(MEASURES), local_ints(MEASURES)
-    hero, setting = state.active, door_setting(state, rules)
-    space = state.position[hero]
+    hero, space, foes = state.active, state.position[state.active], local_record(FOES)
+    list_foes(state, rules, state.turn, foes)
     survey(state, rules, hero, crowd)
     show_reach(state, rules, crowd, seat, view)
-    look_from(state, rules, setting, hero, space, here)
+    look_from(state, rules, foes, hero, space, here)
     show_outlook(view, Feature.HERE, 0, here)
     for goal in range(GOALS):
         show(view, Feature.HERE, nearness(here[goal]), goal)
@@ -105,7 +131,7 @@ def show_surroundings(state: RidersState, rules: RidersRules, seat: int, view: V
         if beyond == NOBODY:
             continue
         feature, index = Feature.PORTAL if way == PORTAL else Feature.AHEAD, way % DIRECTIONS
-        look_from(state, rules, setting, hero, beyond, there)
+        look_from(state, rules, foes, hero, beyond, there)
         show_outlook(view, feature, index, there)
         for goal in range(GOALS):
             is_as_near = (there[goal] <= here[goal]) & (here[goal] < FAR)

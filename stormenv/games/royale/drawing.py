@@ -25,6 +25,7 @@ from stormenv.drawing.icons import icon
 from stormenv.drawing.parts import BOARD, MARGIN, SIDEBAR, Chip
 from stormenv.games.royale import guide
 from stormenv.games.royale.actions import LONGEST_BOUNCE
+import itertools
 from stormenv.games.royale.board import (
     GO,
     GROUND,
@@ -161,7 +162,7 @@ def _wall(board: Panel, rect: Rect) -> None:
     width, height = (rect.width - 1.5) / 4, (rect.height - 1.5) / 3
     for row in range(3):
         edges = (0, 0.5, 1.5, 2.5, 3.5, 4) if row == 1 else (0, 1, 2, 3, 4)
-        for left, right in zip(edges, edges[1:], strict=False):
+        for left, right in itertools.pairwise(edges):
             brick = Rect(rect.x + 1.5 + left * width, rect.y + 1.5 + row * height, (right - left) * width, height)
             board.box(brick._replace(width=brick.width - 1.5, height=height - 1.5), "#d58a4c", 1)
 

@@ -1,21 +1,23 @@
-"""Damaged states and replays, played on with bounds checks. Each test runs this file in a new interpreter."""
+"""Damaged states, replays and maps, and games at odd options, all in a new interpreter that checks every index."""
 
 import copy
 import random
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import stormenv
+from robustness.soak import require_bounds_checks
 from driving import SHORT_GAMES, every_game, run_python
 from stormenv.conformance import playout
 from stormenv.core.errors import InputError
 from stormenv.core.records import NOBODY
+from stormenv.games.riders.options import SCENARIOS
 from stormenv.replays import Replay
 
 ODD = [None, -1, 0, 1, 2, 3, 7, 31, 32, 127, 128, NOBODY, 2**15, 2**70, 0.5, True, "", [], [0], {}]
-PLANTED = {"royale": "actor", "chasers": "actor", "riders": "turn"}
 
 
 def play_on(state, rng, nodes=40):
@@ -45,11 +47,7 @@ def damaged(data, donor, rng):
 def fuzz(name, rounds=3000):
     game, rng = stormenv.load(name, **SHORT_GAMES[name]), random.Random(0)
     states = [state for seed in range(6) for state in playout(game, seed)]
-    with pytest.raises(IndexError):  # so the checks are really on
-        for state in states:
-            planted = state.clone()
-            planted.record[PLANTED[name]] = 100
-            play_on(planted, rng, 1)
+    require_bounds_checks(name)
 
     dicts, accepted = [state.to_dict() for state in rng.sample(states, 200)], 0
     for _ in range(rounds):
@@ -81,10 +79,28 @@ def fuzz(name, rounds=3000):
         except InputError:
             refused += 1
     assert refused
+    if name == "riders":
+        fuzz_scenarios(rng, rounds // 10)
+
+
+def fuzz_scenarios(rng, rounds):
+    text, accepted = (SCENARIOS / "citadel.yaml").read_text(), 0
+    for _ in range(rounds):
+        at = rng.randrange(text.index("map:"), len(text))
+        changed = text[:at] + rng.choice(["", *" .|-D+019ai\n", "99"]) + text[at + 1 :]
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                (file := Path(folder) / "scenario.yaml").write_text(changed)
+                game = stormenv.load("riders", rules=file)
+        except InputError:
+            continue
+        accepted += 1
+        play_on(game.new_state(), rng, 150)
+    assert 0 < accepted < rounds
 
 
 @pytest.mark.slow
 @every_game
 def test_whatever_a_file_gets_past_the_checks_stays_in_bounds(name):
-    program = f"import test_fuzzing; test_fuzzing.fuzz({name!r}); print('in bounds')"
-    assert run_python(program, Path(__file__).parent, NUMBA_BOUNDSCHECK=1) == "in bounds"
+    program = f"from robustness import soak, test_bounds as b; b.fuzz({name!r}); soak.soak({name!r}, 3000); print('ok')"
+    assert run_python(program, NUMBA_BOUNDSCHECK=1) == "ok"

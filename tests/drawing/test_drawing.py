@@ -1,0 +1,69 @@
+import random
+from xml.etree import ElementTree
+
+import gymnasium
+import numpy as np
+import pytest
+from pettingzoo.test import render_test
+from PIL import Image
+
+import stormenv
+from driving import SHORT_GAMES, every_game, step_at_random, table
+from stormenv.conformance import playout
+from stormenv.drawing import scene_of, svg, write_gif
+
+
+@pytest.fixture(autouse=True)
+def no_display(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.delenv("DISPLAY", raising=False)
+
+
+@every_game
+@pytest.mark.filterwarnings("ignore:.*prints the board")
+def test_pettingzoos_render_test_passes(name, monkeypatch):
+    monkeypatch.setattr("stormenv.envs.rendering.RENDER_FPS", 1000)
+    render_test(lambda render_mode=None: table(name, render_mode=render_mode))
+
+
+@every_game
+def test_pictures_keep_their_size_and_change_as_play_goes_on(name):
+    env = table(name, render_mode="rgb_array")
+    first = env.render()
+    step_at_random(env, random.Random(0))
+    assert first.dtype == np.uint8 and first.shape == env.render().shape and first.shape[2] == 3
+    assert (first != env.render()).any()
+
+
+@every_game
+def test_every_position_is_drawn_and_every_decision_differently(name):
+    states = list(playout(stormenv.load(name, **SHORT_GAMES[name]), 0))
+    drawings = {bytes(state): svg(state) for state in states if state.to_move >= 0}
+    assert len(set(drawings.values())) == len(drawings)
+    assert len({(scene_of(state).width, scene_of(state).height) for state in states}) == 1
+
+
+def test_a_users_names_stay_text():
+    name = "<b>&\"x'"
+    game = stormenv.load("chasers", deck=[{"name": name, "copies": 2, "proximity": [1, 4]}])
+    assert name in "".join(ElementTree.fromstring(svg(game.new_state())).itertext())
+
+
+def test_a_gif_has_a_frame_a_decision(tmp_path):
+    states = [state for state in playout(stormenv.load("chasers"), 0) if state.to_move >= 0][:4]
+    write_gif(states, tmp_path / "game.gif")
+    with Image.open(tmp_path / "game.gif") as gif:
+        assert gif.n_frames == 4
+
+
+@every_game
+@pytest.mark.slow
+def test_gymnasiums_recorder_writes_a_video(name, tmp_path):
+    moviepy = pytest.importorskip("moviepy", reason="needs the test-all extra")
+    env = gymnasium.make(f"stormenv/{name}-v0", render_mode="rgb_array")
+    with gymnasium.wrappers.RecordVideo(env, str(tmp_path), lambda episode: True, disable_logger=True) as recorder:
+        _, info = recorder.reset(seed=0)
+        for _ in range(3):
+            info = recorder.step(info["action_mask"].argmax())[-1]
+    with moviepy.VideoFileClip(str(next(tmp_path.glob("*.mp4")))) as clip:
+        assert clip.n_frames == 4

@@ -1,0 +1,102 @@
+import socket
+
+import pytest
+
+import stormenv
+from stormagents.cli import main
+from stormagents.play.lobby import Lobby
+from stormagents.play.roster import Roster
+from stormagents.play.tables import MOST_TABLES
+
+pytest.importorskip("fastapi", reason="needs the play extra")
+pytest.importorskip("httpx", reason="needs the test-all extra")
+from fastapi.testclient import TestClient
+
+from stormagents.play.server import make_app
+
+pytestmark = pytest.mark.extra
+
+DUEL = {"game": "royale", "options": {"num_players": "2"}, "seats": ["person", "random"], "seed": "1"}
+
+
+@pytest.fixture
+def client():
+    return TestClient(make_app(Lobby(Roster(), stormenv.load("royale"))), base_url="http://127.0.0.1:8765")
+
+
+def start(client, **changes):
+    return client.post("/api/tables", json=DUEL | changes)
+
+
+def move(client, view, *moves):
+    return client.post(f"/api/tables/{view['id']}/moves", json={"revision": view["revision"], "moves": moves})
+
+
+def first_move(view):
+    return view["groups"][0]["choices"][0]["name"]
+
+
+@pytest.mark.parametrize("headers", [{"Host": "elsewhere.example"}, {"Origin": "http://elsewhere.example"}])
+def test_another_host_or_origin_is_refused(client, headers):
+    assert client.post("/api/tables", json=DUEL, headers=headers).status_code == 403
+    assert client.post("/api/tables", json=DUEL, headers={"Origin": "http://127.0.0.1:8765"}).status_code == 200
+
+
+def test_a_request_must_be_small_json(client):
+    assert client.post("/api/replays", json={"text": "x" * 2**20}).status_code == 413
+    assert client.post("/api/tables", data={"game": "royale"}).status_code == 415
+
+
+@pytest.mark.parametrize("agent", ["os:getcwd", "pyproject.toml", "mcts:100000000"])
+def test_a_request_can_name_no_module_file_or_endless_search(client, agent):
+    answer = start(client, seats=["person", agent])
+    assert answer.status_code == 400 and "is not an agent here" in answer.json()["error"]
+
+
+def test_a_request_can_name_no_rules_file(client, tmp_path):
+    (tmp_path / "rules.yaml").write_text("max_hp: 5")
+    assert start(client, options={"num_players": "2", "rules": str(tmp_path / "rules.yaml")}).status_code == 400
+
+
+def test_an_illegal_stale_or_repeated_move_changes_nothing(client):
+    view = start(client).json()
+    refused = move(client, view, first_move(view), "accept")
+    assert refused.status_code == 400 and client.get(f"/api/tables/{view['id']}").json() == view
+    after = move(client, view, first_move(view)).json()
+    repeated = move(client, view, first_move(view))
+    assert repeated.status_code == 409 and "nothing was changed" in repeated.json()["error"]
+    assert client.get(f"/api/tables/{view['id']}").json() == after
+
+
+def test_an_undo_does_not_change_the_dice(client):
+    view = start(client).json()
+    after = move(client, view, first_move(view)).json()
+    undone = client.post(f"/api/tables/{view['id']}/undo", json={"revision": after["revision"]}).json()
+    assert undone["text"] == view["text"] != after["text"]
+    assert move(client, undone, first_move(view)).json()["text"] == after["text"]
+
+
+def test_a_saved_game_goes_on_as_the_original_does(client):
+    view = start(client).json()
+    view = move(client, view, first_move(view)).json()
+    copy = client.post("/api/replays", json=client.get(f"/api/tables/{view['id']}/replay").json()).json()
+    assert move(client, copy, first_move(view)).json()["log"] == move(client, view, first_move(view)).json()["log"]
+
+
+def test_only_so_many_games_are_held(client):
+    first, *_, last = (start(client).json() for _ in range(MOST_TABLES + 1))
+    assert [client.get(f"/api/tables/{view['id']}").status_code for view in (first, last)] == [404, 200]
+
+
+def test_solved_chasers_gives_the_true_cost_of_each_move(client):
+    view = start(client, game="chasers", options={"preset": "mini"}, seats=["person", "person"]).json()
+    opinions = client.get(f"/api/tables/{view['id']}/opinions", params={"agent": "optimal", "at": 0}).json()["opinions"]
+    assert opinions[0]["cost"] == 0 < opinions[-1]["cost"]
+    prospects = client.get(f"/api/tables/{view['id']}/prospects", params={"agent": "optimal", "at": 0}).json()
+    assert prospects["now"] == ["11.19"]
+
+
+def test_a_port_in_use_gets_a_plain_message(capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(SystemExit) as stop:
+        main(["play", "--no-browser", "--port", str(taken.getsockname()[1])])
+    assert stop.value.code == 2 and "is in use" in capsys.readouterr().err

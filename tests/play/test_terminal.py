@@ -1,0 +1,50 @@
+import io
+
+import pytest
+
+from stormagents.cli import main
+from stormenv.replays import read_replay
+
+DUEL = ["--game", "royale", "--seat", "person", "--seat", "greedy", "--seed", "3"]
+
+
+@pytest.fixture
+def typing(monkeypatch, capsys):
+    def run(arguments, *lines):
+        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+        with pytest.raises(SystemExit) as stop:
+            main(["play", "--terminal", *map(str, arguments)])
+        assert stop.value.code == 0
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("arguments", "ending"),
+    [
+        (DUEL, "wins"),
+        (["--game", "chasers", "--seed", 1], "The team scores"),
+        (["--game", "riders", "--set", "max_rounds=3", "--seed", 1], "Look back over"),
+    ],
+)
+def test_a_whole_game_is_played_by_number(typing, arguments, ending):
+    assert ending in typing(arguments, *["1"] * 2000)
+
+
+def test_what_is_not_a_move_is_told_and_play_goes_on(typing):
+    told = typing(DUEL, "99", "hint", "graph")
+    assert "'99' is not a move: type a number from 1 to 32" in told and "suggests" in told and "Chance of win" in told
+
+
+def test_an_undone_move_is_not_saved_and_a_saved_game_goes_on(typing, tmp_path):
+    typing(DUEL, "drop:4", "undo", "drop:5", f"save {tmp_path / 'a.yaml'}", "1", f"save {tmp_path / 'b.yaml'}")
+    typing(["--replay", tmp_path / "a.yaml"], "1", f"save {tmp_path / 'c.yaml'}")
+    moves = read_replay(tmp_path / "b.yaml").moves
+    assert "drop:5" in moves[:3] and read_replay(tmp_path / "c.yaml").moves == moves
+
+
+def test_a_game_can_be_taken_over_from_an_earlier_position(typing, tmp_path):
+    typing(DUEL, "drop:4", "1", "go 0", "take 0 1", "drop:9", f"save {tmp_path / 'a.yaml'}")
+    replay = read_replay(tmp_path / "a.yaml")
+    assert replay.moves[1:] == ("drop:9",) and replay.notes["seats"] == ["person", "person"]

@@ -1,0 +1,66 @@
+"""What an earlier release stored still opens, and its games still play out alike."""
+
+import json
+import shlex
+import shutil
+
+import pytest
+
+import stormagents
+import stormenv
+from promises.freeze import GAMES, STORED, facts_of
+from stormagents.cli import main
+from stormagents.sweeping.plan import read_plan
+from stormenv.replays import Replay, read_replay
+from tiny_runs import progress
+
+
+def stored(name):
+    return json.loads((STORED / name).read_text())
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_golden_game_has_its_moves_returns_observations_and_baselines(name):
+    replay, then = read_replay(STORED / f"{name}.replay-1.yaml"), stored(f"{name}.json")
+    now = facts_of(replay)
+    for old, new in zip(then.pop("positions"), now.pop("positions"), strict=True):
+        assert replay.game.from_dict(old["state"]) == replay.game.from_dict(new["state"])
+        for encoding, cells in old["views"].items():
+            assert new["views"][encoding] == pytest.approx(cells, abs=1e-6)
+    assert now == then
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_seed_gives_the_dice_that_it_gave(name):
+    replay = read_replay(STORED / f"{name}.replay-1.yaml")
+    chosen = [move for state, move in zip(replay.states(), replay.moves, strict=False) if state.legal_actions()[1:]]
+    assert Replay.from_actions(replay.game, chosen, seed=1).moves == replay.moves
+
+
+def test_a_batch_opens():
+    game = stormenv.load("chasers-v0")
+    fresh = stormenv.Batch(game, 2, seed=5)
+    fresh.step(fresh.masks.argmax(1))
+    assert stormenv.Batch.from_dict(game, stored("batch-1.json")).to_dict() == fresh.to_dict()
+
+
+def test_a_run_resumes(tmp_path):
+    folder = shutil.copytree(STORED / "run-1", tmp_path / "run")
+    stormagents.resume(folder, settings=["total_steps=128"], quiet=True)
+    assert [row["step"] for row in progress(folder)] == ["32", "64", "96", "128"]
+
+
+def test_a_results_command_repeats_it_from_the_stored_checkpoint(tmp_path, monkeypatch):
+    monkeypatch.chdir(STORED)
+    then = stored("result-1.json")
+    with pytest.raises(SystemExit):
+        main([*shlex.split(then["command"])[1:], "--json", f"{tmp_path}/now.json", "--csv", f"{tmp_path}/now.csv"])
+    now = json.loads((tmp_path / "now.json").read_text())
+    assert now.keys() >= then.keys() and now["results"][0].items() >= then["results"][0].items()
+    assert now["exact"]["expected_score"] == pytest.approx(then["exact"]["expected_score"], abs=1e-5)
+    assert (tmp_path / "now.csv").read_text() == (STORED / "games-1.csv").read_text()
+
+
+def test_a_rules_file_and_a_sweep_file_open():
+    assert stormenv.load("riders-v0", rules=STORED / "rules-1.yaml").options.starts == (("a1", "a2"), ("c2", "c1"))
+    assert read_plan(STORED / "sweep-1.yaml").space["ppo.n_epochs"].choices == (1, 2)
