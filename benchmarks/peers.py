@@ -46,7 +46,9 @@ def pgx_timer(name: str, size: int) -> Timer:
         while spent < seconds:
             masks = np.asarray(state.legal_action_mask)
             actions = (rng.random(masks.shape, np.float32) + masks).argmax(axis=1)
-            inputs = jax.block_until_ready(jax.device_put((actions, rng.integers(2**32, size=(size, 2), dtype=np.uint32))))
+            inputs = jax.block_until_ready(
+                jax.device_put((actions, rng.integers(2**32, size=(size, 2), dtype=np.uint32)))
+            )
             start = time.perf_counter()
             state = jax.block_until_ready(step(state, *inputs))
             spent += time.perf_counter() - start

@@ -16,12 +16,12 @@ from pathlib import Path
 import numpy as np
 import pettingzoo
 import typer
-from environments import aec_speed, batch_speed, connect_four, medians
 from matplotlib.figure import Figure
-from peers import openspiel_timer, pgx_timer
 
 import stormagents
 import stormenv
+from environments import aec_speed, batch_speed, connect_four, medians
+from peers import Timer, openspiel_timer, pgx_timer
 from stormenv.core.threads import cores
 
 GAMES = ("royale", "chasers", "riders")
@@ -37,7 +37,10 @@ def print_table(header: list[str], rows: Iterable[list[str]]) -> None:
 
 
 def beside_the_peers(seconds: float) -> dict[str, float]:
-    timers = {PEER: partial(aec_speed, connect_four()), "OpenSpiel backgammon, Python loop": openspiel_timer("backgammon")}
+    timers: dict[str, Timer] = {
+        PEER: partial(aec_speed, connect_four()),
+        "OpenSpiel backgammon, Python loop": openspiel_timer("backgammon"),
+    }
     timers |= {f"{name}, AEC": partial(aec_speed, pettingzoo.make("aec", f"stormenv/{name}-v0")) for name in GAMES}
     timers["Pgx backgammon, batch of 1,024"] = pgx_timer("backgammon", 1024)
     timers["Pgx Connect Four, batch of 1,024"] = pgx_timer("connect_four", 1024)

@@ -2,6 +2,13 @@
 # accepts bad offers.
 game: royale
 rules: {num_players: 4}
-total_steps: 4e6
+total_steps: 3e6
 checkpoint_every: 1e6
-opponents: {self: 0.4, random: 0.3, heuristic: 0.3}
+opponents: {self: 0.4, random: 0.4, heuristic: 0.2}
+ppo:
+  n_envs: 1024
+  n_steps: 16
+  n_epochs: 3
+  learning_rate: {start: 1.5e-3, end: 0}
+  ent_coef: {start: 0.02, end: 0}
+  vf_coef: 5

@@ -1,6 +1,7 @@
 """Draw the manual's pictures of the games: `python docs/make_pictures.py`."""
 
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
@@ -13,7 +14,7 @@ SEED = 2
 FRAMES = 36
 
 
-def positions(name: str, **options: int) -> list[stormenv.State]:
+def positions(name: str, **options: Any) -> list[stormenv.State]:
     """Every decision of one game among copies of `heuristic`."""
     batch = stormenv.Batch(stormenv.load(name, **options), 1, SEED, autoreset=False)
     agent, states = stormagents.load("heuristic", batch.game), []

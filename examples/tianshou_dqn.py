@@ -31,7 +31,7 @@ def train(rounds: int = 20, games_a_round: int = 8, **options: Any) -> tuple[Any
     actions = env.action_space
     learners = MultiAgentOffPolicyAlgorithm(algorithms=[make_learner() for _ in env.agents], env=env)
     envs = DummyVectorEnv([make_env])
-    collector = Collector(learners, envs, VectorReplayBuffer(50_000, 1), exploration_noise=True)
+    collector: Collector = Collector(learners, envs, VectorReplayBuffer(50_000, 1), exploration_noise=True)
     collector.reset(gym_reset_kwargs={"seed": 0})
     for number in range(rounds):
         with policy_within_training_step(learners.policy):

@@ -37,7 +37,7 @@ def train(rounds: int = 20, games_a_round: int = 8, **options: Any) -> tuple[Pro
 
     for number in range(rounds):
         with torch.no_grad():
-            data = torch.cat([decisions(env.rollout(100_000, policy)) for _ in range(games_a_round)])
+            data: Any = torch.cat([decisions(env.rollout(100_000, policy)) for _ in range(games_a_round)])
             data["advantage"] = data["value_target"] - critic(data)["state_value"]
         for _ in range(4):
             losses = loss(data)

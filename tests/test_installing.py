@@ -39,6 +39,8 @@ def test_an_installed_copy_trains_evaluates_and_plays(source, tmp_path, tmp_path
     run(stormenv, "train", "--config", "quickstart", "--set", "total_steps=1", "evaluation.games=8", "--out", "run")
     run(stormenv, "evaluate", "run", "--opponents", "ppo", "--games", 8, "--json", "a.json", "--report", "a.html")
     assert json.loads((tmp_path / "a.json").read_text())["results"][0]["games"] == 8
-    played = run(stormenv, "play", "riders", "--terminal", input="1\n" * 5, env=os.environ | {"XDG_STATE_HOME": str(tmp_path)})
+    played = run(
+        stormenv, "play", "riders", "--terminal", input="1\n" * 5, env=os.environ | {"XDG_STATE_HOME": str(tmp_path)}
+    )
     assert "player 1: ppo" in played and "your move" in played
     assert next(venv.glob("lib/*/site-packages/stormagents/play/static/index.html"))

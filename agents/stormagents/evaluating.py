@@ -84,7 +84,7 @@ def evaluate(
     def match(side: Entrant, other: Entrant | None) -> Match:
         return corrected(Match(game, side, other or side, count, seed), values, fit_games, contest)
 
-    extras = {}
+    extras: dict[str, Any] = {}
     with files.saving_faults(replays, cluster.leads), files.csv_rows(csv, files.COLUMNS) as rows:
         if exact:
             from stormagents.evaluation.exact import grade

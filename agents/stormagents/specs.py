@@ -69,7 +69,7 @@ def checkpoint_of(spec: Spec, game: Game | None = None) -> "Checkpoint | None":
     text = os.fspath(spec)
     path = Path(os.path.expanduser(text))  # noqa: PTH111
     if re.fullmatch(r"ppo(-v\d+)?", name := text.strip().lower()):
-        return game and _bundled(name, game)
+        return _bundled(name, game) if game else None
     if not text or not os.path.exists(path) or path.suffix.lower() == ".zip":  # noqa: PTH110
         return None
     if path.is_dir():

@@ -46,7 +46,7 @@ class Field:
         return self._spell(array.tolist()) if self.optional or self.names else array.tolist()
 
     def parse(self, data: Any, rules: Record) -> np.ndarray:
-        array = np.zeros(self.shape, self.dtype)
+        array: np.ndarray = np.zeros(self.shape, self.dtype)
         if self.members:
             if not isinstance(data, list | tuple):
                 raise InputError(f"expected a list, not {shown(data)}")

@@ -58,7 +58,7 @@ def find_definition(name: str) -> Definition:
 
 def import_games(names: Iterable[str | os.PathLike[str]]) -> None:
     """Import modules, or `.py` files, that call `register_game`. This runs their code."""
-    for name in map(os.fspath, names):
+    for name in (os.fspath(each) for each in names):
         file = Path(os.path.expanduser(name)).resolve() if name.endswith(".py") else None  # noqa: PTH111 (never raises)
         module = file.stem if file else name
         if file and not file.is_file():

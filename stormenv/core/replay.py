@@ -132,7 +132,7 @@ def _play(state: State, move: int | str) -> str:
 
 def _play_through(state: State, move: str) -> list[str]:
     """Play a move as someone typed it, after any forced moves that come first. Return all their names."""
-    played = []
+    played: list[str] = []
     while True:
         legal = state.legal_actions() or [outcome for outcome, _ in state.chance_outcomes()]
         names = [state.move_names[each] for each in legal]

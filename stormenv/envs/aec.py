@@ -51,7 +51,9 @@ class TableEnv(AECEnv[str, Observation, Any]):
         self.observation_spaces = {agent: self._observation_space() for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.Discrete(self.game.num_actions) for agent in self.possible_agents}
         self.state_space = observation_box(self.game)
-        self.agents = []
+        self.agents: list[str] = []
+        self.agent_selection: str
+        self.infos: dict[str, dict[str, Any]]
 
         self._renderer = Renderer(render_mode)
         self._table = Table(self.game, max_cycles)
@@ -110,7 +112,7 @@ class TableEnv(AECEnv[str, Observation, Any]):
         view = self.observe(agent) if observe else None
         return view, self._cumulative_rewards[agent], self.terminations[agent], self.truncations[agent], {}
 
-    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         self._need_reset("agent_iter()")
         return self._turns(max_iter)
 
@@ -173,6 +175,6 @@ class TableEnv(AECEnv[str, Observation, Any]):
         if not self._has_reset:
             raise RuntimeError(f"call reset() before {what}")
 
-    def _observation_space(self) -> spaces.Space[Observation]:
+    def _observation_space(self) -> spaces.Space[Any]:
         mask = spaces.Box(0, 1, (self.game.num_actions,), np.int8)
         return spaces.Dict({"observation": observation_box(self.game), "action_mask": mask})

@@ -89,7 +89,8 @@ class Seats:
     def _play_on(self, result: StepResult | None, due: Array, start: State | None, deal_at_once: bool) -> SeatsResult:
         """Deal the rows that are `due`, and let the opponents play until every game waits for the learner."""
         batch, size = self.batch, self.batch.size
-        told = SeatsResult(np.zeros(size, np.float32), *np.zeros((3, size), bool), {})
+        terminated, truncated, replaced = np.zeros((3, size), bool)
+        told = SeatsResult(np.zeros(size, np.float32), terminated, truncated, replaced, {})
         deals = np.zeros(size, np.int64)
         while True:
             if result is not None and len(ended := self._ended(result)):
@@ -116,7 +117,7 @@ class Seats:
 
     def _tell(self, told: SeatsResult, result: StepResult, rows: Array) -> None:
         for ours, theirs in zip(told[:3], result[:3], strict=True):
-            ours[rows] = theirs[rows, self.seats[rows]]  # type: ignore[index]
+            ours[rows] = theirs[rows, self.seats[rows]]
         told.last_views.update(zip(rows.tolist(), self.batch.observe(rows, self.seats[rows]), strict=True))
 
     def _deal(self, rows: Array, start: State | None) -> StepResult:

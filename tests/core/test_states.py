@@ -88,7 +88,18 @@ def test_a_move_that_the_node_does_not_offer_changes_nothing(name):
     for state in (states[0], next(state for state in states if state.to_move >= 0), states[-1]):
         before = bytes(state)
         absent = [name for name in state.move_names if name not in offered(state)][-1]
-        for move in (-1, state.move_names.index(absent), absent, len(state.move_names), 2**64, 0.0, True, None, "dance", [0]):
+        for move in (
+            -1,
+            state.move_names.index(absent),
+            absent,
+            len(state.move_names),
+            2**64,
+            0.0,
+            True,
+            None,
+            "dance",
+            [0],
+        ):
             with pytest.raises(stormenv.IllegalAction):
                 state.apply(move)
         assert bytes(state) == before

@@ -76,7 +76,9 @@ def move(page, name=None):
     settle(page)
 
 
-@pytest.mark.parametrize(("game", "options"), [("royale", {"max_hp": "6"}), ("chasers", {}), ("riders", {"max_rounds": "6"})])
+@pytest.mark.parametrize(
+    ("game", "options"), [("royale", {"max_hp": "6"}), ("chasers", {}), ("riders", {"max_rounds": "6"})]
+)
 def test_a_whole_game_with_the_bundled_agent(page, game, options):
     begin(page, game, **options)
     while not page.locator("#again").is_visible():

@@ -47,7 +47,9 @@ def facts_of(replay):
         views = {name: state.observation(state.to_move, name) for name in game.encoding_names if name.endswith("-v0")}
         return {
             "state": state.to_dict(),
-            "views": {name: {str(i): float(view.flat[i]) for i in np.flatnonzero(view)} for name, view in views.items()},
+            "views": {
+                name: {str(i): float(view.flat[i]) for i in np.flatnonzero(view)} for name, view in views.items()
+            },
         }
 
     return {

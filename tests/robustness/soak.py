@@ -104,7 +104,9 @@ def riders_options(edge, rng):
         "quests_to_win": edge(1, 3),
         "heroes": {f"hero{number}": hero(number) for number in range(edge(1, 4))},
         "cards": {f"card{n}": {"attack": attack(), "drains": rng.random() < 0.3, **boosts()} for n in range(12)},
-        "mounts": {f"mount{n}": {"life": edge(1, 30), "attack": rng.choice([None, attack()])} for n in range(edge(1, 8))},
+        "mounts": {
+            f"mount{n}": {"life": edge(1, 30), "attack": rng.choice([None, attack()])} for n in range(edge(1, 8))
+        },
         "upgrades": {f"upgrade{number}": boosts() for number in range(edge(1, 8))},
         "bestiary": {"beast": beast},
     }

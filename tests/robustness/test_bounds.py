@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import stormenv
-from robustness.soak import require_bounds_checks
 from driving import SHORT_GAMES, every_game, run_python
+from robustness.soak import require_bounds_checks
 from stormenv.conformance import playout
 from stormenv.core.errors import InputError
 from stormenv.core.records import NOBODY

@@ -137,7 +137,10 @@ def test_the_heuristic_does_not_sell_the_card_that_would_finish_it(face, asked):
     ],
 )
 def test_the_heuristic_beats_random_under_other_options(options):
-    assert win_rate("heuristic", "random", 2000 if "max_turns" in options else 300, **options) > 1 / options["num_players"] + 0.1
+    assert (
+        win_rate("heuristic", "random", 2000 if "max_turns" in options else 300, **options)
+        > 1 / options["num_players"] + 0.1
+    )
 
 
 def test_greedy_beats_random_and_the_heuristic_beats_greedy():

@@ -61,9 +61,7 @@ def test_a_team_of_searchers_comes_near_the_optimum_of_chasers():
     assert score(few, few, game, 200, 0, "test").mean_return < 9 < score(many, many, game, 200, 0, "test").mean_return
 
 
-@pytest.mark.parametrize(
-    ("name", "options"), [("royale", {"max_hp": 8}), ("riders", {"preset": "arena"})]
-)
+@pytest.mark.parametrize(("name", "options"), [("royale", {"max_hp": 8}), ("riders", {"preset": "arena"})])
 def test_a_small_search_beats_random_play(name, options):
     game = stormenv.load(name, num_players=2, **options)
     agents = (stormagents.load(spec, game) for spec in ("mcts:30", "random"))

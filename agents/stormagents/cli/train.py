@@ -39,6 +39,4 @@ def command(
         raise typer.Exit(128 + getattr(stop, "signal_number", 2)) from None
     if not quiet:
         name = shlex.quote(str(folder))
-        print(
-            f"Finished. Next: `stormenv evaluate {name}`, or for the curves, `tensorboard --logdir {name}`."
-        )
+        print(f"Finished. Next: `stormenv evaluate {name}`, or for the curves, `tensorboard --logdir {name}`.")

@@ -47,7 +47,7 @@ class Contest:
         """The result of one match, or of two on the same games, with the first's lead over the second."""
         tallies, difference = [Tally(match) for match in matches], Difference(matches[0].game)
         labels = [f"{file_label(match.agent.name)}-with-{file_label(opponent)}" for match in matches]
-        keepers = [self.replays and ReplayKeeper(self.replays, label, self.max_replays) for label in labels]
+        keepers = [ReplayKeeper(self.replays, label, self.max_replays) if self.replays else None for label in labels]
         any_order = all(match.plays_in_any_order for match in matches)
         for parts in self.chunks(opponent, partial(_play_all, matches), matches[0].chunks, any_order):
             for match, part, tally, keeper in zip(matches, parts, tallies, keepers, strict=True):

@@ -80,7 +80,8 @@ class CrossTable:
         bounds = return_bounds(self.game)
         low, high = raw_interval(pooled, bounds)
         ends = [min(interval[0], low + mean - pooled.mean), max(interval[1], high + mean - pooled.mean)]
-        interval = tuple(np.clip(ends, *bounds).tolist() if bounds else ends)
+        low, high = np.clip(ends, *bounds).tolist() if bounds else ends
+        interval = low, high
         return {
             "iqm": mean,
             "ci95": [*interval],

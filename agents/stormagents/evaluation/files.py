@@ -102,7 +102,7 @@ class ReplayKeeper:
         self.picks: dict[str, tuple[tuple[float, ...], Part, int]] = {}
 
     def add(self, part: Part) -> None:
-        for row in np.flatnonzero(part.numbers < self.first_games):
+        for row in np.flatnonzero(part.numbers < self.first_games).tolist():
             self._save(part, row)
         for title, (rows, measures) in _rankings(part).items():
             if len(rows):

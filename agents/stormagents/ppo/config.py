@@ -122,7 +122,7 @@ class Imitation(Settings):
 class Evaluation(Settings):
     every: Steps | None = None
     games: Annotated[int, between(1, 1_000_000)] = 1000
-    opponents: Annotated[tuple[str, ...] | None, BeforeValidator(as_list), Field(min_length=1)] = None
+    opponents: Annotated[tuple[str, ...], BeforeValidator(as_list), Field(min_length=1)] | None = None
 
 
 def _some_weight(weights: dict[str, float]) -> dict[str, float]:

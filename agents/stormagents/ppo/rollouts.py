@@ -54,7 +54,7 @@ class Rollouts:
 
     def collect(self, network: Network) -> Array:
         """Add exactly `length` decisions to the buffer, and give the returns of the learner seats that finished."""
-        returns, room = [], self.length
+        returns, room = list[Array](), self.length
         with torch.inference_mode():
             while room:
                 decided, earned = self._tick(network, room)

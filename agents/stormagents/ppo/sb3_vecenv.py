@@ -61,7 +61,7 @@ class SeatVecEnv(VecEnv):
         result = self._seats.step(self._actions, deal_at_once=True)
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for row in np.flatnonzero(result.replaced):
+        for row in np.flatnonzero(result.replaced).tolist():
             infos[row]["illegal_action"] = True
         for row, view in result.last_views.items():
             infos[row] |= {

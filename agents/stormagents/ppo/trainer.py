@@ -115,7 +115,7 @@ class Trainer:
             reward_scale=self.rollouts.reward_scale,
             shaping=self.rollouts.shaping,
             trained_against=tuple(spec if spec in (SELF, PAST) else self.setup.agents[spec].name for spec in seated),
-            imitated=self.setup.teacher and self.setup.teacher.name,
+            imitated=self.setup.teacher.name if self.setup.teacher else None,
             written_by=f"stormenv {stormenv.__version__}",
         )
 

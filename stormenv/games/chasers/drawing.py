@@ -109,8 +109,8 @@ def _landscape(board: Panel) -> None:
 def _road(board: Panel, position: State) -> None:
     state, road = position.record, Rect(_VIEW.x, _HORIZON + 10, _VIEW.width, 30)
     board.box(road, "#2a2f3c")
-    for x in range(16, BOARD - 30, 36):
-        board.line([(x, road.centre[1]), (x + 16, road.centre[1])], "#8d93a3", 2)
+    for dash in range(16, BOARD - 30, 36):
+        board.line([(dash, road.centre[1]), (dash + 16, road.centre[1])], "#8d93a3", 2)
     here = 0 if state.phase == Phase.ESCAPE else int(state.proximity)
     for proximity in range(CLOSEST + 1):
         x = _VIEW.x + (proximity + 0.5) * _STOP

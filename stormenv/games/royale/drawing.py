@@ -1,5 +1,7 @@
 """The ring of spaces, with the dice and decks inside it and the players beside it."""
 
+import itertools
+
 import numpy as np
 
 from stormenv.core.records import NOBODY, TERMINAL, Array
@@ -25,7 +27,6 @@ from stormenv.drawing.icons import icon
 from stormenv.drawing.parts import BOARD, MARGIN, SIDEBAR, Chip
 from stormenv.games.royale import guide
 from stormenv.games.royale.actions import LONGEST_BOUNCE
-import itertools
 from stormenv.games.royale.board import (
     GO,
     GROUND,
@@ -190,7 +191,7 @@ def _status(board: Panel, position: State) -> None:
         board.text(middle, 172, title, 28, GOLD, "middle", bold=True, fit=460)
         icon(board, "crown", middle, 245, 72, GOLD, CARD)
         for index, seat in enumerate(winners):
-            parts.token(board, seat, middle + 60 * (index - (len(winners) - 1) / 2), 312, 24)
+            parts.token(board, int(seat), middle + 60 * (index - (len(winners) - 1) / 2), 312, 24)
         return
     doing = f"Player {state.actor} {_DOING.get(Phase(state.phase), 'rolls')}"
     board.text(middle, 172, "Who goes first?" if state.phase == Phase.FIRST else doing, 26, LIGHT, "middle", bold=True)

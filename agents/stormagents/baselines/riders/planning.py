@@ -61,6 +61,7 @@ def plan(taste: Record, state: RidersState, rules: RidersRules) -> tuple[float, 
         price_wounds(taste, state, rules, ledger, hero)
     _list_walks(state, rules, ends, walks)
 
+    best: tuple[float, int, int]
     best, opening, staying = (NO_ATTACK, Act.END, 0), (NO_ATTACK, NOBODY, NOBODY), NO_ATTACK
     best_walk, may_attack = NO_ATTACK, state.phase == Phase.TARGET or not state.attacked
     for look in range(walks.count + int(taste.second_looks)):

@@ -1,0 +1,138 @@
+# A stormenv replay. `stormenv replay FILE` checks it and tells it in words.
+format: 1
+game: chasers-v0
+options:
+  num_players: 3
+  preset: "standard"
+  sheets: null
+  start_proximity: 1
+  time_checks_to_end: 3
+  knockouts_to_die: 3
+  bonus: 5
+  deck: [{"name": "time_check", "copies": 4, "proximity": [1, 4], "time_check": true}, {"name": "debris", "copies": 5, "proximity": [3, 4], "knockout": "one"}, {"name": "tornado", "copies": 2, "proximity": [4, 4], "knockout": "all"}, {"name": "hail", "copies": 2, "proximity": [2, 4], "damage": "antenna"}, {"name": "flood", "copies": 2, "proximity": [1, 3], "damage": "engine"}, {"name": "lightning", "copies": 2, "proximity": [2, 4], "damage": "gps"}, {"name": "downpour", "copies": 1, "proximity": [1, 4], "debuff": {"driving": 2}}, {"name": "fog", "copies": 1, "proximity": [1, 4], "debuff": {"tracking": 2}}, {"name": "static", "copies": 1, "proximity": [1, 4], "debuff": {"data": 2}}, {"name": "cold_snap", "copies": 1, "proximity": [1, 4], "debuff": {"mechanics": 2}}, {"name": "swerve", "copies": 2, "proximity": [1, 4], "shift": 2}, {"name": "lull", "copies": 1, "proximity": [1, 4]}]
+notes:
+  seed: 1
+moves:
+- roll:5
+- roll:2
+- roll:1
+- roll:6
+- roll:1
+- roll:6
+- roll:5
+- roll:3
+- roll:2
+- roll:4
+- roll:1
+- roll:6
+- assign:2
+- assign:1
+- assign:6
+- assign:6
+- assign:1
+- assign:3
+- assign:2
+- assign:1
+- assign:4
+- pass
+- pass
+- track
+- roll:2
+- pass
+- drive:closer
+- roll:6
+- data
+- roll:3
+- card:debris
+- card:flood
+- victim:1
+- pass
+- fix:engine
+- roll:5
+- data
+- roll:6
+- card:downpour
+- card:swerve
+- pass
+- pass
+- track
+- roll:1
+- card:lightning
+- data
+- roll:5
+- drive:away
+- roll:6
+- card:lightning
+- card:cold_snap
+- pass
+- pass
+- data
+- roll:2
+- fix:gps
+- roll:5
+- pass
+- card:lull
+- card:lightning
+- pass
+- pass
+- fix:gps
+- roll:6
+- pass
+- data
+- roll:6
+- track
+- roll:5
+- card:hail
+- card:debris
+- track
+- roll:1
+- card:static
+- drive:closer
+- roll:6
+- data
+- roll:1
+- card:static
+- card:fog
+- pass
+- track
+- roll:3
+- pass
+- data
+- roll:5
+- pass
+- card:debris
+- card:swerve
+- pass
+- data
+- roll:3
+- track
+- roll:5
+- drive:away
+- roll:2
+- card:time_check
+- card:tornado
+- data
+- roll:4
+- track
+- roll:2
+- drive:closer
+- roll:5
+- card:time_check
+- card:tornado
+- pass
+- pass
+- track
+- roll:2
+- pass
+- drive:closer
+- roll:5
+- data
+- roll:5
+- card:debris
+- card:debris
+- victim:0
+- victim:1
+- data
+- roll:5
+- card:time_check
+- card:time_check
