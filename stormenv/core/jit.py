@@ -55,10 +55,12 @@ class _Kernel(CPUDispatcher):
             name, self._cache.key = function.__qualname__, fingerprint(function, arguments)
             # Symbols are named from per-process counters, so two games cached by two processes could share one.
             function.__qualname__ = f"{name}_{self._cache.key}"
+            # LLVM unrolls a short loop whole, and only this pass, which Numba leaves off, vectorises what is left.
+            vectorises, config.SLP_VECTORIZE = config.SLP_VECTORIZE, 1
             try:
                 return super().compile(arguments)
             finally:
-                function.__qualname__ = name
+                function.__qualname__, config.SLP_VECTORIZE = name, vectorises
 
 
 def _cannot_overlap(arguments: tuple[Any, ...]) -> bool:

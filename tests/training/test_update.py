@@ -69,7 +69,7 @@ def test_imitation_moves_the_policy_towards_the_teacher():
     assert agreement(5) > agreement(1e-9) + 0.15
 
 
-@pytest.mark.parametrize("settings", [("ppo.batch_size=255",), ("ppo.batch_size=2", "ppo.n_envs=2", "ppo.n_steps=1")])
+@pytest.mark.parametrize("settings", [("ppo.batch_size=255",), ("ppo.batch_size=2", "ppo.n_envs=1", "ppo.n_steps=3")])
 def test_any_batch_size_trains_without_nan(settings):
     run = trainer(*settings)
     for _ in range(6):

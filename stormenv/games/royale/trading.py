@@ -35,16 +35,18 @@ def allow_offers(state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
 def allow_offer_steps(state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
     given, asked = total(state.given), total(state.asked)
     if asked == 0 and given < rules.trade_size:
-        allow_assets(state, state.turn, state.given, moves, Act.GIVE_LOCATION, Act.GIVE_CARD)
+        allow_assets(state, moves, False)
     if given > 0 and asked < rules.trade_size:
-        allow_assets(state, state.partner, state.asked, moves, Act.ASK_LOCATION, Act.ASK_CARD)
+        allow_assets(state, moves, True)
     if asked > 0:
         allow(moves, Act.SEND)
 
 
 @kernel
-def allow_assets(state: RoyaleState, seat: int, side: Array, moves: Record, for_location: int, for_card: int) -> None:
-    """The seat's assets that are not yet on its side of the offer."""
+def allow_assets(state: RoyaleState, moves: Record, asking: bool) -> None:
+    """The partner's assets, or else the offerer's, that are not yet on that side of the offer."""
+    seat, side = (state.partner, state.asked) if asking else (state.turn, state.given)
+    for_location, for_card = (Act.ASK_LOCATION, Act.ASK_CARD) if asking else (Act.GIVE_LOCATION, Act.GIVE_CARD)
     for location in range(LOCATIONS):
         allow_if((state.owner[location] == seat) > side[location], moves, for_location, location)
     for card in range(LOOT_CARDS):
