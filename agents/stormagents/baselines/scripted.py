@@ -36,7 +36,7 @@ class Script:
 class Scripted(MixedAgent):
     def __init__(self, script: Script, game: Game, seed: int = 0) -> None:
         super().__init__(game, seed)
-        self.name = script.name
+        self.name = self._script = script.name
         self.taste = script.taste.copy()
 
     def decide(self, game: Game, states: Array, rows: Array, keys: Array) -> Array:
@@ -53,7 +53,7 @@ class Scripted(MixedAgent):
         # Another process must import the script's module before its kernel can be found.
         from stormagents.baselines import scripted_player
 
-        return scripted_player, (self.name, self.game), self.__dict__
+        return scripted_player, (self._script, self.game), self.__dict__
 
 
 @kernel

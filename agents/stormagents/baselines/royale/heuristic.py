@@ -46,7 +46,7 @@ def prefer(moves: Record, action: int) -> None:
 @kernel
 def rate_turn(taste: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
     """A good offer comes first, while the dice can still make use of what it brings."""
-    offer = bargaining.best_partner(taste, state, rules, moves)
+    offer = bargaining.best_partner(taste, state, rules, moves) if taste.opens_offers else NOBODY
     for position in range(moves.count):
         action, index = moves.block[position], moves.index[position]
         if offer != NOBODY:

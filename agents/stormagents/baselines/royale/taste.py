@@ -46,6 +46,7 @@ TASTE = {
     "wall_fading": 0.0851,
     "loot_card": 0.385,
     "storm_card": 0.0514,
+    "opens_offers": 1,
     "margin": 0.04,
     "margin_per_asset": 0.04,
     "envy": 0.2,

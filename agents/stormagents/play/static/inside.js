@@ -48,7 +48,7 @@ const percent = (probability) => `${(100 * probability).toFixed(0)}%`;
 function noteOnButtons(opinions) {
   for (const button of document.querySelectorAll("#moves .move")) {
     const { probability = null, cost = null } = opinions.find(({ name }) => name === button.value) ?? {};
-    const facts = [probability !== null && percent(probability), cost !== null && `true cost ${cost.toFixed(2)}`];
+    const facts = [probability !== null && `the agent plays it ${percent(probability)}`, cost !== null && `true cost ${cost.toFixed(2)}`];
     if (facts.some(Boolean)) button.dataset.opinion = ` ${facts.filter(Boolean).join(", ")}`;
     else delete button.dataset.opinion;
   }
