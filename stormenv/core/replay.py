@@ -88,7 +88,7 @@ class Replay:
         game, notes = _read_header("\n".join(lines[:split]), name)
         state, moves = game.new_state(), []
         for number, line in enumerate(lines[split + 1 :], split + 2):
-            if move := _uncommented(line).strip().removeprefix("-").strip().strip("'\""):
+            if move := _uncommented(line).strip().removeprefix("-").strip().strip("'\"").removeprefix("```"):
                 try:
                     moves += _play_through(state, move)
                 except IllegalAction as error:

@@ -78,7 +78,8 @@ def parse_yaml(text: str, name: str, *, numbered: bool = True) -> Document:
 
 class _Reader:
     def __init__(self, text: str, name: str, numbered: bool) -> None:
-        self.lines = [line.rstrip() for line in text.split("\n")]
+        # Text copied from a page may bring its Markdown fence along.
+        self.lines = ["" if line.startswith("```") else line.rstrip() for line in text.split("\n")]
         self.name = name
         self.numbered = numbered
         self.yaml = YAML(typ="safe", pure=True)

@@ -9,7 +9,6 @@ LIGHT = "#f3f5fa"
 
 PAPER = "#f6f1e6"
 INK = "#182033"
-PENCIL = "#5d6474"
 
 GOLD = "#ffcf5c"
 RED = "#f2695f"

@@ -113,3 +113,10 @@ def test_the_command_gives_the_result_and_exits_with_2_on_a_move_after_the_end(t
     path.write_text(replay.dumps() + "- pass\n")
     code, out, err = run(capsys, path)
     assert (code, out) == (2, "") and f"line {replay.dumps().count(chr(10)) + 1}: 'pass' cannot be played" in err
+
+
+def test_a_fenced_replay_with_an_emoji_for_a_card_is_read():
+    name = "\U0001f469\u200d\U0001f3a8"
+    deck = [{"name": name, "copies": 1, "proximity": [1, 4]}]
+    replay = Replay.from_actions(stormenv.load("chasers", preset="mini", deck=deck), ["pass", "pass"], seed=0)
+    assert Replay.loads(f"```yaml\n{replay.dumps()}```\n").moves == ("pass", "pass", f"card:{name}")

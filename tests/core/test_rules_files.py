@@ -70,6 +70,10 @@ def test_a_file_saved_on_windows_is_read(load, encoding):
     assert load("# règles\r\nmax_hp:\u00a09 \r\n".encode(encoding)).options.max_hp == 9
 
 
+def test_a_markdown_fence_is_ignored(load):
+    assert load("```yaml\nmax_hp: 9\n```\n").options.max_hp == 9
+
+
 def test_keywords_beat_the_file_which_beats_the_defaults(load):
     options = load("max_hp: 9\nmax_walls: 1", max_hp=4).options
     assert (options.max_hp, options.max_walls, options.num_players) == (4, 1, 4)

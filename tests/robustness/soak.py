@@ -19,7 +19,7 @@ def require_bounds_checks(name):
     """A planted bad index must raise, or the run proves nothing."""
     with pytest.raises(IndexError):
         for state in playout(stormenv.load(name), 0):
-            state.record["turn" if name == "riders" else "actor"] = 100
+            state.record["actor" if name == "chasers" else "turn"] = 100
             state.observation(0)
             state.legal_actions()
 

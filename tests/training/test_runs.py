@@ -164,7 +164,7 @@ def test_init_from_starts_at_the_checkpoints_weights(unbroken, tmp_path):
 @pytest.mark.slow
 def test_a_run_killed_at_random_moments_ends_with_the_weights_of_an_unbroken_one(tmp_path):
     kills = int(os.environ.get("STORMENV_KILLS", 4))
-    config, folder, rng = LEAGUE | {"total_steps": 256 * 25 * kills}, tmp_path / "killed", random.Random(0)
+    config, folder, rng = LEAGUE | {"total_steps": 256 * (40 + 12 * kills)}, tmp_path / "killed", random.Random(0)
     (tmp_path / "config.yaml").write_text(json.dumps(config))
     for attempt in range(kills):
         arguments = ["--resume", folder] if attempt else ["--config", tmp_path / "config.yaml", "--out", folder]

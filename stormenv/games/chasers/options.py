@@ -27,6 +27,7 @@ from stormenv.games.chasers.pieces import (
 from stormenv.games.chasers.presets import PRESETS
 
 LONGEST_NAME = 64
+_JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))  # Persian and many emoji need them
 
 
 def _list_of(fewest: int, most: int, what: str) -> BeforeValidator:
@@ -41,7 +42,8 @@ def _list_of(fewest: int, most: int, what: str) -> BeforeValidator:
 
 
 def _card_name(name: Any) -> str:
-    if not isinstance(name, str) or not name.strip() or not name.isprintable() or len(name) > LONGEST_NAME:
+    visible = name.translate(_JOINERS) if isinstance(name, str) else ""
+    if not visible.strip() or not visible.isprintable() or len(name) > LONGEST_NAME:
         raise ValueError(f"expected one line of text, of 1 to {LONGEST_NAME} characters, not {shown(name)}")
     return name
 

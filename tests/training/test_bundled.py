@@ -1,0 +1,42 @@
+import pytest
+
+import stormagents
+import stormenv
+from stormagents.evaluation.exact import grade
+from stormagents.evaluation.matches import score
+from stormagents.specs import PRETRAINED
+
+
+def test_each_file_is_under_three_megabytes():
+    sizes = [file.stat().st_size for file in PRETRAINED.glob("*.safetensors")]
+    assert len(sizes) == 5 and max(sizes) < 3e6
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "least"),
+    [
+        ("royale", {}, 0.33),
+        ("royale", {"num_players": 7}, 0.19),
+        ("riders", {}, 0.8),
+        ("riders", {"preset": "arena"}, 0.8),
+    ],
+)
+def test_it_beats_greedy(name, options, least):
+    game = stormenv.load(name, **options)
+    agents = (stormagents.load(spec, game) for spec in ("ppo-v0", "greedy"))
+    assert score(*agents, game, 600 if name == "royale" else 100).win_rate > least
+
+
+def test_a_team_of_copies_scores_19_in_chasers():
+    agent = stormagents.load("ppo-v0", game := stormenv.load("chasers"))
+    assert score(agent, agent, game, 600).mean_return > 19
+
+
+def test_it_is_within_one_percent_of_optimal_on_mini():
+    game = stormenv.load("chasers", preset="mini")
+    assert grade(stormagents.load("ppo-v0", game), game)["share_of_optimum"] > 0.99
+
+
+def test_a_scenario_that_none_was_trained_on_is_told_so():
+    with pytest.raises(ValueError, match="no bundled agent ppo for riders-v0 with these options"):
+        stormagents.load("ppo", stormenv.load("riders", preset="citadel"))
