@@ -136,6 +136,8 @@ def _agent_tables(result: Result, name: str, entries: list[Result]) -> list[Tabl
     note = _fair_share(result)
     if trained := result["agents"][name].get("trained_against"):
         note = f"{note} It trained against {', '.join(map(str, trained))}.".strip()
+    if teacher := result["agents"][name].get("imitated"):
+        note = f"{note} It also imitated {teacher}."
     tables = [Table(name, [other_side(result), "games", *measures], raw, note)]
     if entries[0]["corrected"]:
         rows = [[entry["opponent"], _worth(entry["corrected"]), *_measures(entry["corrected"])] for entry in entries]
