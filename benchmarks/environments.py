@@ -17,7 +17,8 @@ import typer
 import stormagents
 import stormenv
 
-ROUNDS = 5
+ROUNDS = 15
+"""Many short ones, so that a machine whose speed wanders treats every timer alike."""
 
 
 def connect_four() -> Any:

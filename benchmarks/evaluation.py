@@ -37,11 +37,11 @@ def coverage(
     truth_games: Annotated[int, typer.Option(help="Separate games for the truth; 0 grades it exactly.")] = 1_000_000,
     fit_games: int = FIT_GAMES,
     seed: common.Seed = 0,
-    workers: common.Workers = 1,
+    workers: common.Workers = None,
 ) -> None:
     """Cut one long match into repeats, and count those whose intervals hold the true mean."""
     chosen = common.choose_game([agent], game, players, None, settings)
-    loader, contest = Loader(chosen, seed, False, False), Contest(workers)
+    loader, contest = Loader(chosen, seed, False, False), Contest(common.workers_or_cores(workers))
     match = _match(loader, agent, opponent, whole_rotations(games, chosen.num_players) * repeats)
     if truth_games:
         deals = Moments.of(

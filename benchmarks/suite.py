@@ -77,7 +77,7 @@ def calls_a_second(work: Callable[[], object], seconds: float) -> float:
 
 
 def cloning_and_search(name: str, seconds: float) -> list[str]:
-    batch = under_way(name, 16)
+    batch = under_way(name, 4)
     search = partial(stormagents.load(f"mcts:{SIMULATIONS}", batch.game).act_batch, batch, np.arange(batch.size))
     timers = {"clone": partial(calls_a_second, batch.state(0).clone), "search": partial(calls_a_second, search)}
     speeds = medians(timers, seconds)

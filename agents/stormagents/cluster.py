@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from stormenv.core.records import Array
+from stormenv.core.threads import cores
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -55,6 +56,11 @@ class Cluster:
         values = [None] * self.size
         torch.distributed.all_gather_object(values, value)
         return values
+
+
+def own_cores() -> int:
+    """This process's share of the machine."""
+    return max(cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), 1)
 
 
 @contextlib.contextmanager

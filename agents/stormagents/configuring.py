@@ -12,6 +12,7 @@ import numpy as np
 from stormagents import specs
 from stormagents.agent import Agent, MixedAgent
 from stormagents.baselines import scripts_for
+from stormagents.cluster import own_cores
 from stormagents.ppo.buffer import columns
 from stormagents.ppo.config import CONFIG_FORMAT, PAST, SELF, Config, own_word
 from stormenv import Batch, Game
@@ -19,7 +20,6 @@ from stormenv.core import registry
 from stormenv.core.errors import InputError, shown, suggest
 from stormenv.core.options import read_rules
 from stormenv.core.settings import validate
-from stormenv.core.threads import cores
 from stormenv.core.yamlfile import Document, Key, parse_yaml, read_yaml
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ def prepare(document: Document, *, fresh: bool = True) -> "Setup":
         "rules": game.options_dict(),
         "observation": game.encoding.name,
         "device": device,
-        "threads": config.threads or max(cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), 1),
+        "threads": config.threads or own_cores(),
         "precision": _precision(device) if config.precision == "auto" else config.precision,
         "reward_scale": config.reward_scale or _reward_scale(game),
         "evaluation": config.evaluation.model_copy(update={"opponents": judges}),

@@ -23,7 +23,9 @@ Settings = Annotated[
 Seed = Annotated[int, typer.Option("--seed", metavar="S", help="Fixes the dice and the agents' choices.")]
 Deterministic = Annotated[bool, typer.Option("--deterministic", help="Networks take their likeliest move.")]
 Trust = Annotated[bool, typer.Option("--trust", help="Load a Stable-Baselines3 .zip, which can run any code.")]
-Workers = Annotated[int, typer.Option("--workers", metavar="N", help="Processes to play in. It changes no result.")]
+Workers = Annotated[
+    int | None, typer.Option("--workers", metavar="N", help="Processes, which change no result. [default: all cores]")
+]
 JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the result as JSON.")]
 Report = Annotated[Path | None, typer.Option("--report", metavar="FILE.html", help="Write a page that opens offline.")]
 CsvFile = Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Write a row for each game.")]
@@ -85,6 +87,12 @@ def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, int, int], None
             bar.refresh()
 
         yield show
+
+
+def workers_or_cores(workers: int | None) -> int:
+    from stormagents.cluster import own_cores
+
+    return own_cores() if workers is None else workers
 
 
 def print_written(*paths: Path | None) -> None:
