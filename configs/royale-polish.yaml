@@ -1,10 +1,10 @@
-# The second half of the bundled agent's training: `--set init_from=<a run of royale.yaml>`.
+# The second half of the training of `ppo-v0`: `--set init_from=<a run of royale.yaml>`.
 # By then the policy hardly explores. A light pull towards the teacher has it try that player's moves again, and it
 # keeps those that its critic prefers.
 game: royale
 rules: {num_players: 4}
 players: [2, 2, 3, 4, 4, 4, 4, 4, 4, 4, 4, 7]
-init_from: ppo
+init_from: ppo-v0
 seed: 1
 total_steps: 6e7
 checkpoint_every: 1e7

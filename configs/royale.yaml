@@ -1,4 +1,4 @@
-# The first half of the bundled agent's training; royale-polish.yaml is the second. It starts by imitating `heuristic`.
+# The first half of the training of `ppo-v0`; royale-polish.yaml is the second. It starts by imitating `heuristic`.
 game: royale
 rules: {num_players: 4}
 players: [2, 2, 2, 3, 4, 4, 4, 4, 4, 4, 4, 7]

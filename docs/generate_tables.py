@@ -14,7 +14,7 @@ from pathlib import Path
 import stormenv
 from stormenv.core.atomic import write_atomically
 from stormenv.core.blocks import Axis, Layout, Span
-from stormenv.core.encoding import Encoding
+from stormenv.core.encoding import VECTOR, Encoding
 from stormenv.core.errors import InputError
 from stormenv.core.textfile import read_text
 
@@ -50,7 +50,9 @@ def table(request: str) -> str:
 
 
 def _vector(encoding: Encoding) -> list[str]:
-    rows = [(_numbers(span.start, span.stop), *_meaning(span)) for span in encoding.layout.spans]
+    """Of an encoding that extends `vector`, only what it adds."""
+    spans = [s for s in encoding.layout.spans if encoding.name == VECTOR or s.block.encodings == (encoding.name,)]
+    rows = [(_numbers(span.start, span.stop), *_meaning(span)) for span in spans]
     return [f"`{encoding.name}` has shape `{encoding.shape}`.", _markdown(("index", "feature", "value"), rows)]
 
 

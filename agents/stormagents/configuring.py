@@ -158,9 +158,13 @@ def _first_weights(config: Config, game: Game) -> dict[str, Any] | None:
     if checkpoint is None:
         raise InputError(f"there is no checkpoint or run folder {shown(config.init_from)}")
     theirs = (checkpoint.facts.encoding, checkpoint.facts.architecture)
-    if theirs != (game.encoding.name, config.policy):
+    if theirs == (game.encoding.name, config.policy):
+        return checkpoint.network(game, trust=True).state_dict()
+    from stormagents.ppo.widening import can_widen, widened
+
+    if theirs[1] != config.policy or not can_widen(checkpoint, game):
         raise InputError(f"it needs `observation: {theirs[0]}` and `policy: {theirs[1].model_dump(mode='json')}`")
-    return checkpoint.network(game, trust=True).state_dict()
+    return widened(checkpoint, game)
 
 
 def _device(name: str) -> str:

@@ -21,6 +21,8 @@ Spec = str | os.PathLike[str]
 PRETRAINED = Path(__file__).with_name("pretrained")
 """Each file is `<game id>.ppo-v<n>.<name of its config>.safetensors`."""
 
+_LOOKAHEAD = re.compile(r"\s*lookahead(?:-v0)?:(.*)", re.IGNORECASE | re.DOTALL)
+
 
 def load(spec: Spec, game: Game, seed: int = 0, *, deterministic: bool = False, trust: bool = False) -> Agent:
     """The agent that `spec` names, ready to play `game`.
@@ -54,10 +56,10 @@ def load(spec: Spec, game: Game, seed: int = 0, *, deterministic: bool = False, 
     if checkpoint := checkpoint_of(text, game):
         from stormagents.ppo.agent import NetworkAgent
 
-        bundled = checkpoint.path.parent == PRETRAINED
-        about = {"name": _bundled_name(checkpoint.path) if bundled else text, "sha256": checkpoint.sha256()}
-        network = checkpoint.network(game, trust=trust)
+        network, about = checkpoint.network(game, trust=trust), _about(checkpoint, text)
         return NetworkAgent(network, checkpoint.facts, game, seed, deterministic=deterministic, **about)
+    if match := _LOOKAHEAD.fullmatch(text):
+        return _looking_ahead(match[1], game, seed, trust)
     if re.fullmatch(r"[\w.]+:\w+", text):
         return _users_agent(text, game, seed)
     known = [*(each.removesuffix("-v0") for each in scripts_for(game)), "mcts:1000", "optimal", "ppo"]
@@ -81,7 +83,8 @@ def checkpoint_of(spec: Spec, game: Game | None = None) -> "Checkpoint | None":
 
 def game_of(spec: Spec) -> Game | None:
     """The game and options that a checkpoint or a run was trained on."""
-    checkpoint = checkpoint_of(spec)
+    match = _LOOKAHEAD.fullmatch(os.fspath(spec))
+    checkpoint = checkpoint_of(match[1] if match else spec)
     return checkpoint.own_game() if checkpoint else None
 
 
@@ -95,6 +98,21 @@ def has_bundled(game: Game) -> bool:
         return bool(_bundled("ppo", game))
     except InputError:
         return False
+
+
+def _about(checkpoint: "Checkpoint", spec: str, prefix: str = "") -> dict[str, Any]:
+    name = _bundled_name(checkpoint.path) if checkpoint.path.parent == PRETRAINED else spec
+    return {"name": prefix + name, "sha256": checkpoint.sha256()}
+
+
+def _looking_ahead(spec: str, game: Game, seed: int, trust: bool) -> Agent:
+    checkpoint = checkpoint_of(spec, game)
+    if checkpoint is None:
+        raise InputError(f"lookahead takes a checkpoint, a run folder or ppo, as in lookahead:ppo, not {shown(spec)}")
+    from stormagents.ppo.lookahead import LookaheadAgent
+
+    network, about = checkpoint.network(game, trust=trust), _about(checkpoint, spec, "lookahead-v0:")
+    return LookaheadAgent(network, checkpoint.facts, game, seed, deterministic=True, **about)
 
 
 def _bundled(name: str, game: Game) -> "Checkpoint":

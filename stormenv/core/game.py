@@ -35,7 +35,8 @@ class Game:
         self.outcome_names = self.outcomes.names
         self.num_actions = self.actions.size
 
-        self.encoding_names = (VECTOR, GRID) if board_of(self.axes) else (VECTOR,)
+        own = sorted({name for block in definition.features for name in block.encodings} - {VECTOR, GRID})
+        self.encoding_names = (VECTOR, GRID, *own) if board_of(self.axes) else (VECTOR, *own)
         self._encodings: dict[str, Encoding] = {}
         self.encoding = self.encoding_named(observation)
         self.rules = self._rules_record()

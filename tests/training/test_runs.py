@@ -11,6 +11,7 @@ import torch
 from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
 
 import stormagents
+from royale.positions import rolled
 from stormagents.ppo.run_folder import RunFolder
 from stormagents.ppo.trainer import Trainer
 from tiny_runs import LEAGUE, TINY, progress, start, weights
@@ -159,6 +160,20 @@ def test_init_from_starts_at_the_checkpoints_weights(unbroken, tmp_path):
     assert weights(tmp_path / "a/final.safetensors") == weights(first)
     with pytest.raises(ValueError, match=r"init_from: it needs .*16"):
         train(TINY | {"init_from": str(first)}, tmp_path / "b", "policy.hidden=[32]")
+
+
+@pytest.mark.parametrize("kind", ["blocks", "mlp"])
+def test_a_network_plays_as_before_in_an_encoding_with_more_features(kind, tmp_path):
+    config = TINY | {"total_steps": 256, "policy": TINY["policy"] | {"kind": kind}}
+    train(config, tmp_path / "narrow", "ppo.learning_rate=0.02")
+    config |= {"init_from": str(tmp_path / "narrow"), "ppo": TINY["ppo"] | {"learning_rate": 0}}
+    train(config, tmp_path / "wide", "observation=outlook")
+    state = rolled(3, "crosshairs", [2, 4, 6], holds={0: ["bouncer"], 1: ["scope"]})
+    narrow, wide = (stormagents.load(tmp_path / name, state.game) for name in ("narrow", "wide"))
+    assert wide.about()["encoding"] == "outlook-v0"
+    assert wide.probabilities(state) == pytest.approx(narrow.probabilities(state), rel=1e-4)
+    with pytest.raises(ValueError, match="it needs `observation: vector"):
+        train(config, tmp_path / "grid", "observation=grid")
 
 
 @pytest.mark.slow

@@ -70,6 +70,13 @@ def finished(game: Game, states: Array, seats: Array) -> Array:
     return flags
 
 
+def earned(game: Game, states: Array, seats: Array) -> Array:
+    """Each seat's return, or 0 if it has not finished."""
+    returns = np.empty(len(states), np.float32)
+    _write_earned(states, game.rules, seats, returns)
+    return returns
+
+
 def movers(game: Game, states: Array) -> Array:
     """The seat that decides, or whose luck a chance node draws on."""
     seats = np.empty(len(states), np.int64)
@@ -162,6 +169,12 @@ def _settle_all(states: Array, rules: Record, key: int) -> None:
 def _flag_finished(states: Array, rules: Record, seats: Array, flags: Array) -> None:
     for row in range(len(states)):
         flags[row] = engine.has_finished(states[row], rules, seats[row])
+
+
+@kernel
+def _write_earned(states: Array, rules: Record, seats: Array, returns: Array) -> None:
+    for row in range(len(states)):
+        returns[row] = engine.seat_return(states[row], rules, seats[row])
 
 
 @kernel

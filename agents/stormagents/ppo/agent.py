@@ -28,6 +28,8 @@ class NetworkAgent(MixedAgent):
         self.facts = facts
         self.deterministic = deterministic
         self.name = about.get("name", "network")
+        self.chunk: int | None = CHUNK
+        """None takes all positions at once. It is quicker, but their last digits then depend on each other."""
         self._about = about
 
     def about(self) -> dict[str, Any]:
@@ -50,45 +52,55 @@ class NetworkAgent(MixedAgent):
         return actions
 
     def distributions(self, game: Game, states: Array, rows: Array) -> Array:
-        chances = np.zeros((len(rows), game.num_actions))
-        for part, choices, logits in self._logits(game, states, rows):
-            log_chances = log_softmax(logits.double(), choices.rows, CHUNK).numpy()
-            chances[part][choices.rows.numpy(), choices.actions.numpy()] = np.exp(log_chances)
+        chances = self.chances(game, states, rows)
         if self.deterministic:
             return (np.arange(game.num_actions) == chances.argmax(axis=1)[:, None]).astype(np.float64)
+        return chances
+
+    def chances(self, game: Game, states: Array, rows: Array) -> Array:
+        """The policy's own probabilities."""
+        chances = np.zeros((len(rows), game.num_actions))
+        for part, choices, logits in self._logits(game, states, rows):
+            log_chances = log_softmax(logits.double(), choices.rows, part.stop - part.start).numpy()
+            chances[part][choices.rows.numpy(), choices.actions.numpy()] = np.exp(log_chances)
         return chances
 
     def values(self, game: Game, states: Array, rows: Array) -> Array:
         """(len(rows), num_players): the critic's estimate of each seat's return. It was trained on decisions."""
         viewers = np.maximum(states["to_move"][rows], 0).astype(np.int64)
+        relative = self.values_seen_by(game, states, rows, viewers)
+        if game.cooperative:
+            return np.repeat(relative[:, :1], game.num_players, axis=1)
+        return np.take_along_axis(relative, (np.arange(game.num_players) - viewers[:, None]) % game.num_players, 1)
+
+    def values_seen_by(self, game: Game, states: Array, rows: Array, viewers: Array) -> Array:
+        """The returns that the critic expects for each viewer, and then for the seats after it."""
         relative = np.empty((len(rows), game.num_players))
         no_choices = Choices.of(np.zeros((1, game.num_actions), bool))
-        for part in _chunks(len(rows)):
+        for part in self._parts(len(rows)):
             values = all_values(self._forward(game, states, rows[part], viewers[part], no_choices)[1])
             relative[part] = values[: len(rows[part]), : game.num_players].numpy() / self.facts.reward_scale
         if self.facts.shaping:
             potentials = np.empty(len(rows), np.float32)
             stepping.potential_rows(states, game.rules, rows, viewers, potentials)
             relative[:, 0] += self.facts.shaping * potentials
-        if game.cooperative:
-            return np.repeat(relative[:, :1], game.num_players, axis=1)
-        return np.take_along_axis(relative, (np.arange(game.num_players) - viewers[:, None]) % game.num_players, 1)
+        return relative
 
     def _logits(self, game: Game, states: Array, rows: Array) -> Iterator[tuple[slice, Choices, torch.Tensor]]:
         seats = states["to_move"][rows].astype(np.int64)
         masks = np.zeros((len(rows), game.num_actions), bool)
         stepping.mask_rows(states, game.rules, rows, masks)
-        for part in _chunks(len(rows)):
+        for part in self._parts(len(rows)):
             choices = Choices.of(masks[part])
             yield part, choices, self._forward(game, states, rows[part], seats[part], choices)[0]
 
     def _forward(self, game: Game, states: Array, rows: Array, seats: Array, choices: Choices) -> Any:
         encoding = game.encoding_named(self.facts.encoding)
-        cells = np.zeros((CHUNK, encoding.size), np.float32)
+        cells = np.zeros((self.chunk or len(rows), encoding.size), np.float32)
         stepping.observe_rows(states, game.rules, encoding.places, rows, seats, cells)
         with torch.inference_mode():
-            return self.network(torch.from_numpy(cells).view(CHUNK, *encoding.shape), choices)
+            return self.network(torch.from_numpy(cells).view(-1, *encoding.shape), choices)
 
-
-def _chunks(count: int) -> Iterator[slice]:
-    return (slice(start, start + CHUNK) for start in range(0, count, CHUNK))
+    def _parts(self, count: int) -> Iterator[slice]:
+        size = self.chunk or max(count, 1)
+        return (slice(start, start + size) for start in range(0, count, size))

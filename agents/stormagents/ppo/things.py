@@ -33,6 +33,7 @@ class Things:
                 own = [] if named else [action]
                 identities += [(action, labels.setdefault(x, len(labels))) for x in (span.block.name, *named, *own)]
 
+        self.columns = columns
         self.cells = np.full((game.num_actions, max(len(columns), 1)), game.encoding.size)
         for action, column, cell in cells:
             self.cells[action, column] = cell

@@ -45,6 +45,8 @@ class Trainer:
             self.model.network.load_state_dict(setup.first_weights)
         seated = {spec: setup.agents[spec] for spec in config.opponents if spec not in (SELF, PAST)}
         self.league = League(config.opponents, seated, config.league.size)
+        if isinstance(setup.teacher, NetworkAgent):
+            setup.teacher.chunk, setup.teacher.network.fast = None, self.model.network.fast
         self.rollouts = Rollouts(config, setup.tables, self.league, setup.teacher, cluster)
         self.best_score = -math.inf
 

@@ -1,7 +1,7 @@
 """royale: the last player with HP wins."""
 
 from stormenv.core.contract import Definition
-from stormenv.games.royale import actions, health, observation, options, state, text, turn
+from stormenv.games.royale import actions, features, health, observation, options, state, text, turn
 
 DEFINITION = Definition(
     name="royale",
@@ -12,8 +12,8 @@ DEFINITION = Definition(
     check=state.check,
     actions=actions.Act,
     outcomes=actions.Outcome,
-    features=observation.Feature,
-    axes=lambda options: observation.AXES,
+    features=features.Feature,
+    axes=lambda options: features.AXES,
     start=turn.start,
     legal_actions=turn.legal_actions,
     chance_outcomes=turn.chance_outcomes,

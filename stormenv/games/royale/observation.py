@@ -1,12 +1,8 @@
 """What a seat sees."""
 
-from enum import auto
-
-from stormenv.core.blocks import Axis, Blocks
-from stormenv.core.encoding import GRID, VECTOR, View, add, copies, has, show, show_all, show_counts
-from stormenv.core.jit import Names, kernel
+from stormenv.core.encoding import View, add, copies, has, show, show_all, show_counts
+from stormenv.core.jit import kernel
 from stormenv.core.records import NOBODY
-from stormenv.games.royale import actions
 from stormenv.games.royale.actions import LONGEST_BOUNCE
 from stormenv.games.royale.board import (
     DIE_SIDES,
@@ -28,82 +24,14 @@ from stormenv.games.royale.board import (
 )
 from stormenv.games.royale.combat import shot_damage
 from stormenv.games.royale.decks import total
+from stormenv.games.royale.features import HP_SCALE, SPENT_PER_CELL, Effect, Feature
 from stormenv.games.royale.movement import can_be_claimed, landing_hp, steps_taken
 from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.outlook import show_bounce_outlook, show_outlook
 from stormenv.games.royale.state import Phase, RoyaleState, in_game, seat_after
 from stormenv.games.royale.trading import locations_owned
 
-SPENT_PER_CELL = 4
 HALF_RENT = 10
-HP_SCALE = 5
-"""The change in HP that a landing feature shows as 1."""
-
-
-class Effect(Names):
-    GAIN = auto()
-    LOSS = auto()
-    CLAIM = auto()
-    CHEST = auto()
-
-
-AXES = actions.AXES | {
-    "phase": Axis.of(Phase.labels()),
-    "group": Axis.of(range(MOST_SPENT // SPENT_PER_CELL)),
-    "effect": Axis.of(Effect.labels()),
-}
-
-
-class Feature(Blocks):
-    SEATED = "seated:{seat}", "The table has this seat."
-    IN_GAME = "in_game:{seat}", "The player is in the game."
-    HP = "hp:{seat}", "HP / `max_hp`."
-    LOW_HP = "low_hp:{seat}", "1 / HP, which tells the last few points apart."
-    POSITION = "position:{seat}", "(Space + 1) / 32 of the player, or of its dropped loot once it is out."
-    LEAD = "lead:{seat}", "Steps from the observer to the player / 32."
-    JAIL = "jail:{seat}", "0.5 in Jail, and 1 after a failed roll."
-    HAND = "hand:{seat}:{card}", "Copies held, or dropped once the player is out, as n / (n + 1)."
-    DAMAGE = "damage:{seat}", "What the player's shot deals / 4."
-    RENT = "rent:{seat}", "The costs of the player's locations together, as n / (n + 10)."
-    SETS = "sets:{seat}", "Whole colour sets owned, as n / (n + 1)."
-    ESTATE = "estate:{seat}", "Locations owned / 16."
-    TURN = "turn:{seat}", "It is this player's turn."
-    ACTOR = "actor:{seat}", "This player decides, draws or rolls now."
-    PARTNER = "partner:{seat}", "The open offer is to this player."
-    SURGE = "surge:{seat}", "This player drew the surge under way."
-
-    WALL = "wall:{space}", "A wall stands there."
-    STORMED = "stormed:{space}", "The Storm has it."
-    OWN_REACH = "own_reach:{space}", "The chance that the observer's next move stops there."
-    RIVAL_REACH = "rival_reach:{space}", "The same summed over the rivals, up to 1."
-    SPACE_CARDS = "space_cards:{space}", "Undrawn Storm cards that name the space, as n / (n + 1)."
-    MINE = "mine:{location}", "The observer owns it."
-    OWNER = "owner:{location}", "1 - k / 7 if the rival at `+k` owns it.", VECTOR
-    GIVEN_LOCATION = "given:{location}", "The offerer gives it."
-    ASKED_LOCATION = "asked:{location}", "The offerer asks for it."
-    STANDS = "stands:{seat}:{space}", "HP / `max_hp`, on the space where the player stands.", GRID
-    OWNS = "owns:{seat}:{space}", "The player owns the space.", GRID
-
-    LOOT_DECK = "loot_deck:{card}", "Undrawn copies, as n / (n + 1)."
-    GIVEN_CARD = "given:{card}", "Copies that the offerer gives, as n / (n + 1)."
-    ASKED_CARD = "asked:{card}", "Copies that the offerer asks for, as n / (n + 1)."
-    NEXT_SPENT = "next_spent:{one_use_card}", "The spent card that comes back first."
-    SPENT = "spent:{group}", "All spent cards in order, four to a number, as the digits of a base-6 fraction."
-    STORM_DECK = "storm_deck:{storm_kind}", "Undrawn Storm cards, as n / (n + 1)."
-    SURGE_UNDER = "surge_under", "A surge lies under the Storm deck."
-    STORM_CARD = "storm_card", "(Number + 1) / 41 of the Storm card being resolved."
-
-    PHASE = "phase:{phase}", "What the game waits for."
-    ROLL = "roll:{pips}", "The roll, until `move` uses it."
-    FACE = "face:{face}", "The action die, until it is used."
-    MOVED = "moved", "`move` has been played this turn."
-    TRAIL_START = "trail_start", "Where `move` began / 32, while a wall may go on its trail."
-    TRAIL_LENGTH = "trail_length", "Spaces on that trail / 7."
-    PASSED_GO = "passed_go", "A Storm card is due at the end of the turn."
-    ENDING = "turn_is_ending", "The turn ends once the Storm is resolved."
-    OFFERS = "offers_left", "Offers left this turn, as n / (n + 1)."
-    CLOCK = "clock", "Turns ended / `max_turns`."
-    LANDING = "landing:{effect}", "What the roll not yet moved leads to: HP gained and lost / 5, a claim, a chest."
-    BOUNCE = "bounce:{seat}:{bounce}", "0.5 + the HP that such a bounce gains / 10, while a bouncer can be used."
 
 
 @kernel
@@ -117,6 +45,8 @@ def observe(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> No
         show_landing(state, rules, view)
     if state.hand[state.turn, Loot.BOUNCER] and (state.phase == Phase.MAIN or state.phase == Phase.JAIL):
         show_bounces(state, rules, seat, view)
+    if has(view, Feature.ROAD):
+        show_outlook(state, rules, seat, view)
 
 
 @kernel
@@ -260,3 +190,5 @@ def show_bounces(state: RoyaleState, rules: RoyaleRules, observer: int, view: Vi
             for bounce in range(LONGEST_BOUNCE):
                 change = landing_hp(state, rules, seat, stop_of(state, seat, bounce + 1))
                 show(view, Feature.BOUNCE, max(0.5 + change * (0.5 / HP_SCALE), 0.0), after, bounce)
+            if has(view, Feature.ROAD):
+                show_bounce_outlook(state, rules, seat, after, view)

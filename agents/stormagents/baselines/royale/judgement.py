@@ -6,7 +6,7 @@ through the next round. Its chance of winning is its share of all strength.
 
 import math
 
-from stormagents.baselines.royale.survey import SURVEY, nearness, possible_rolls, take_survey
+from stormagents.baselines.royale.survey import SURVEY, take_survey
 from stormenv.core.jit import kernel
 from stormenv.core.records import Record
 from stormenv.core.scratch import local_record
@@ -14,9 +14,9 @@ from stormenv.games.royale.board import DIE_SIDES, FACE_SIDES, GO, LOCATIONS, SP
 from stormenv.games.royale.combat import CLINGER_DAMAGE, MED_KIT_HP, STINK_BOMB_DAMAGE, shot_damage
 from stormenv.games.royale.movement import GO_BONUS, landing_hp
 from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.outlook import CROSSHAIRS_CHANCE, nearness, possible_rolls
 from stormenv.games.royale.state import Jail, RoyaleState, in_game
 
-CROSSHAIRS_CHANCE = FACE_SIDES[Face.CROSSHAIRS] / DIE_SIDES
 BOOGIE_CHANCE = FACE_SIDES[Face.BOOGIE] / DIE_SIDES
 NEARLY_FULL = 4
 """Within this many HP of the cap, healing starts to go to waste."""

@@ -23,10 +23,8 @@ from stormenv.games.royale.decks import has_loot
 from stormenv.games.royale.health import cards_held
 from stormenv.games.royale.movement import can_be_claimed, landing_hp, steps_taken
 from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.outlook import STRANGER, nearness, possible_rolls
 from stormenv.games.royale.state import Jail, RoyaleState, in_game
-
-STRANGER = MOST_PLAYERS
-"""A seat that owns nothing."""
 
 SURVEY = record(
     "royale survey",
@@ -65,19 +63,6 @@ def take_survey(taste: Record, state: RoyaleState, rules: RoyaleRules, survey: R
     survey.focus = (1 + taste.crowd) / (survey.rivals + taste.crowd)
     rounds = hp / players / (1 + taste.haste * max(-survey.mean_toll, 0))
     survey.horizon = math.sqrt(min(rounds, (rules.max_turns - state.turns) / players))
-
-
-@kernel
-def possible_rolls(state: RoyaleState, seat: int) -> tuple[int, int]:
-    """The least and the most that the seat's next move can be."""
-    known = state.roll if seat == state.turn else 0
-    return max(known, 1), known or DIE_SIDES
-
-
-@kernel
-def nearness(here: int, space: int) -> int:
-    """31 for the next space, down to 0 for one a whole lap away."""
-    return distance(space, here)
 
 
 @kernel

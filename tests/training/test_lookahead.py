@@ -1,0 +1,47 @@
+"""The spec `lookahead:`."""
+
+import pytest
+
+import stormagents
+import stormenv
+from royale.positions import rolled
+from stormagents.evaluation.matches import score
+from stormagents.specs import game_of
+from tiny_runs import TINY, trainer
+
+
+@pytest.fixture(scope="module")
+def untrained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lookahead") / "run"
+    stormagents.train(TINY | {"total_steps": 256, "ppo": TINY["ppo"] | {"learning_rate": 0}}, out=folder)
+    return folder
+
+
+def test_it_takes_a_win_that_the_policy_does_not_see(untrained):
+    state = rolled(1, "crosshairs", [2, 4], hp=[3, 1])
+    plain, looking = (stormagents.load(f"{prefix}{untrained}", state.game) for prefix in ("", "lookahead:"))
+    win = state.game.actions.ids["shoot:+1"]
+    assert plain.probabilities(state)[win] < 0.6
+    assert looking.act(state) == win and looking.probabilities(state)[win] == 1
+
+
+def test_it_brings_its_runs_game_and_says_what_it_is(untrained):
+    game = game_of(f"lookahead:{untrained}")
+    assert game.options.max_hp == 4
+    assert stormagents.load("Lookahead:ppo-v0", game).about()["name"] == "lookahead-v0:ppo-v0"
+
+
+def test_it_reads_a_shaped_critic_in_a_team_game():
+    agent = stormagents.load("lookahead:ppo", game := stormenv.load("chasers"))
+    assert score(agent, agent, game, 200).mean_return > 19
+
+
+def test_it_can_teach():
+    run = trainer("imitation.teacher=lookahead:ppo-v0", "imitation.weight=1")
+    assert 0 < run.advance()["train/teacher_agreement"] < 1
+
+
+@pytest.mark.parametrize("spec", ["lookahead:", "lookahead:heuristic", "lookahead:lookahead:ppo"])
+def test_it_needs_a_network(spec):
+    with pytest.raises(ValueError, match="lookahead takes a checkpoint"):
+        stormagents.load(spec, stormenv.load("royale"))
