@@ -7,7 +7,7 @@ players: [2, 2, 3, 4, 4, 4, 4, 4, 4, 4, 4, 7]
 init_from: ppo-v0
 seed: 2
 total_steps: 4e7
-checkpoint_every: 1e7
+checkpoint_every: 4e6
 threads: 1
 policy: {hidden: [256, 128]}
 opponents: {self: 0.58, heuristic: 0.38, greedy: 0.02, random: 0.02}
