@@ -28,11 +28,12 @@ def main() -> None:
             address = next(iter(server.stdout or ())).split()[2]
             browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
             for game in ("royale", "chasers", "riders"):
-                page, times = browser.new_page(reduced_motion="reduce"), []
+                page = browser.new_page(reduced_motion="reduce")
                 page.goto(address)
                 page.get_by_label(game, exact=True).check()
                 page.get_by_role("button", name="Start the game").click()
                 page.locator("#table[aria-busy=false]").wait_for(timeout=180_000)
+                times: list[float] = []
                 while len(times) < MOVES and (milliseconds := page.evaluate(ONE_MOVE)):
                     times.append(milliseconds)
                 print(f"{game}: median {statistics.median(times):.0f} ms, longest {max(times):.0f} of {len(times)}")
