@@ -9,22 +9,29 @@ from stormagents.specs import PRETRAINED
 
 def test_each_file_is_under_three_megabytes():
     sizes = [file.stat().st_size for file in PRETRAINED.glob("*.safetensors")]
-    assert len(sizes) == 5 and max(sizes) < 3e6
+    assert len(sizes) == 6 and max(sizes) < 3e6
 
 
 @pytest.mark.parametrize(
-    ("name", "options", "least"),
+    ("bundled", "name", "options", "least"),
     [
-        ("royale", {}, 0.33),
-        ("royale", {"num_players": 7}, 0.19),
-        ("riders", {}, 0.8),
-        ("riders", {"preset": "arena"}, 0.8),
+        ("ppo-v0", "royale", {}, 0.33),
+        ("ppo-v0", "royale", {"num_players": 7}, 0.19),
+        ("ppo-v1", "royale", {}, 0.33),
+        ("ppo-v1", "royale", {"num_players": 7}, 0.19),
+        ("ppo-v0", "riders", {}, 0.8),
+        ("ppo-v0", "riders", {"preset": "arena"}, 0.8),
     ],
 )
-def test_it_beats_greedy(name, options, least):
+def test_it_beats_greedy(bundled, name, options, least):
     game = stormenv.load(name, **options)
-    agents = (stormagents.load(spec, game) for spec in ("ppo-v0", "greedy"))
+    agents = (stormagents.load(spec, game) for spec in (bundled, "greedy"))
     assert score(*agents, game, 600 if name == "royale" else 100).win_rate > least
+
+
+@pytest.mark.parametrize(("name", "newest"), [("royale", "ppo-v1"), ("chasers", "ppo-v0")])
+def test_ppo_is_the_newest_for_the_game(name, newest):
+    assert stormagents.load("ppo", stormenv.load(name)).about()["name"] == newest
 
 
 def test_a_team_of_copies_scores_19_in_chasers():
