@@ -2,9 +2,9 @@
 # accepts bad offers.
 game: royale
 rules: {num_players: 4}
-total_steps: 3e6
-checkpoint_every: 1e6
-opponents: {self: 0.4, random: 0.4, heuristic: 0.2}
+total_steps: 2.2e6
+checkpoint_every: 7.5e5
+opponents: {self: 0.3, random: 0.5, heuristic: 0.2}
 ppo:
   n_envs: 1024
   n_steps: 16
