@@ -11,15 +11,15 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from stormagents.api.evaluate import FIT_GAMES, SELF, Loader, corrected
 from stormagents.cli import common
-from stormagents.evaluating import FIT_GAMES, SELF, Loader, corrected
 from stormagents.evaluation import statistics
 from stormagents.evaluation.contest import Contest
 from stormagents.evaluation.exact import grade
 from stormagents.evaluation.matches import Match, games_per_deal, whole_rotations
 from stormagents.evaluation.statistics import Moments
 from stormenv import Game
-from stormenv.core.records import Array
+from stormenv.jit import Array
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, help=__doc__)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stormenv.core.extras import need
+from stormenv.io import need
 
 Timer = Callable[[float], float]
 """Given some seconds, it returns steps a second."""

@@ -8,7 +8,7 @@ import statistics
 import subprocess
 import sys
 
-from stormenv.core.extras import need
+from stormenv.io import need
 
 MOVES = 40
 ONE_MOVE = """async () => {

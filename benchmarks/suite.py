@@ -22,7 +22,7 @@ import stormagents
 import stormenv
 from environments import aec_speed, batch_speed, connect_four, medians
 from peers import Timer, openspiel_timer, pgx_timer
-from stormenv.core.threads import cores
+from stormenv.jit.threads import cores
 
 GAMES = ("royale", "chasers", "riders")
 SIZES = (1, 16, 256, 1024, 4096, 16_384)

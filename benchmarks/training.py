@@ -14,12 +14,12 @@ import torch
 import typer
 from sb3_contrib import MaskablePPO
 
+from stormagents.api.configuring import prepare, read_config
 from stormagents.cluster import Cluster
-from stormagents.configuring import prepare, read_config
-from stormagents.ppo.networks import Choices, log_softmax, row_sums
+from stormagents.nets.networks import Choices, log_softmax, row_sums
 from stormagents.ppo.trainer import Trainer
 from stormenv import Batch, Game
-from stormenv.core.records import Array
+from stormenv.jit import Array
 
 GOAL = 0.55
 GAMES = 2000

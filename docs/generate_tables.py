@@ -12,11 +12,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import stormenv
-from stormenv.core.atomic import write_atomically
 from stormenv.core.blocks import Axis, Layout, Span
 from stormenv.core.encoding import VECTOR, Encoding
-from stormenv.core.errors import InputError
-from stormenv.core.textfile import read_text
+from stormenv.io import InputError, read_text, write_atomically
 
 PAGES = Path(__file__).parent / "games"
 _OPENING = re.compile(r"<!--\s*table:")

@@ -1,12 +1,13 @@
 """Multi-agent environments for three dice-driven tabletop games."""
 
 from stormenv.core.batch import Batch
-from stormenv.core.errors import IllegalAction
+from stormenv.core.constants import CHANCE, TERMINAL
 from stormenv.core.game import Game
-from stormenv.core.records import CHANCE, TERMINAL
 from stormenv.core.state import State
+from stormenv.core.state_array import StateArray
 from stormenv.envs import register_game, register_openspiel
 from stormenv.games import load
+from stormenv.io import IllegalAction
 
 __version__ = "0.1.0"
 
@@ -17,6 +18,7 @@ __all__ = [
     "Game",
     "IllegalAction",
     "State",
+    "StateArray",
     "load",
     "register_game",
     "register_openspiel",

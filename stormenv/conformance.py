@@ -19,12 +19,13 @@ import numpy as np
 
 from stormenv.core import engine
 from stormenv.core.batch import Batch
-from stormenv.core.errors import InputError
+from stormenv.core.constants import CHANCE, TERMINAL
 from stormenv.core.game import Game
-from stormenv.core.luck import seed_key
+from stormenv.core.generator import seed_key
 from stormenv.core.moves import MOVES
-from stormenv.core.records import CHANCE, TERMINAL, blank
 from stormenv.core.state import State
+from stormenv.io import InputError
+from stormenv.jit import blank
 
 __all__ = ["CHECKS", "playout"]
 

@@ -3,7 +3,7 @@
 import os
 
 from stormenv.core.replay import MAX_BYTES, Replay
-from stormenv.core.textfile import read_text
+from stormenv.io import read_text
 
 __all__ = ["Replay", "read_replay"]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import stormenv
-from stormenv.core.errors import InputError
+from stormenv.io import InputError
 
 DOCS = Path(__file__).parents[1] / "docs"
 SHIPPED_GAMES = sorted(path.parent.name for path in Path(stormenv.__file__).parent.glob("games/*/__init__.py"))

@@ -8,7 +8,7 @@ import pytest
 import typer.main
 
 from stormagents.cli import app
-from stormagents.ppo.config import Config
+from stormagents.training.config import Config
 from tiny_runs import LEAGUE, trainer
 
 ROOT = Path(__file__).parents[1]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from safetensors.numpy import load_file
 
+from stormagents.api.configuring import prepare, read_config
 from stormagents.cluster import Cluster
-from stormagents.configuring import prepare, read_config
 from stormagents.ppo.trainer import Trainer
 
 ROOT = Path(__file__).parents[1]

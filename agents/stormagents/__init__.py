@@ -5,24 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from stormagents.agent import Agent
-    from stormagents.evaluating import evaluate
-    from stormagents.ppo.networks import Network
-    from stormagents.ppo.sb3_vecenv import SeatVecEnv
-    from stormagents.specs import load
-    from stormagents.tournaments import tournament
-    from stormagents.training import resume, train
+    from stormagents.api.evaluate import evaluate
+    from stormagents.api.specs import load
+    from stormagents.api.tournament import tournament
+    from stormagents.api.train import resume, train
+    from stormagents.nets.networks import Network
+    from stormagents.sb3.vecenv import SeatVecEnv
 
 __all__ = ["Agent", "Network", "SeatVecEnv", "evaluate", "load", "resume", "tournament", "train"]
 
 _HOMES = {
     "Agent": "agent",
-    "Network": "ppo.networks",
-    "SeatVecEnv": "ppo.sb3_vecenv",
-    "evaluate": "evaluating",
-    "load": "specs",
-    "resume": "training",
-    "tournament": "tournaments",
-    "train": "training",
+    "Network": "nets.networks",
+    "SeatVecEnv": "sb3.vecenv",
+    "evaluate": "api.evaluate",
+    "load": "api.specs",
+    "resume": "api.train",
+    "tournament": "api.tournament",
+    "train": "api.train",
 }
 
 

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stormenv import Batch, Game, State
-from stormenv.core.batch import ONLY_ROW
-from stormenv.core.errors import InputError
-from stormenv.core.luck import mix, seed_key
-from stormenv.core.records import Array
+from stormenv import Batch, Game, State, StateArray
+from stormenv.core.generator import mix, seed_key
+from stormenv.io import InputError
+from stormenv.jit import Array
 
 
 class Agent(abc.ABC):
@@ -48,37 +47,37 @@ class KeyedAgent(Agent):
         self._calls = 0
 
     @abc.abstractmethod
-    def decide(self, game: Game, states: Array, rows: Array, keys: Array) -> Array:
-        """An action for each of `states[rows]`, which are records of decisions in `game`."""
+    def decide(self, states: StateArray, keys: Array) -> Array:
+        """An action for each of `states`, all of which are decisions."""
 
     def act(self, state: State) -> int:
         self._calls += 1
-        return int(self.decide(*self.alone(state), np.array([mix(self.key, self._calls)]))[0])
+        return int(self.decide(self.alone(state), np.array([mix(self.key, self._calls)]))[0])
 
     def act_batch(self, batch: Batch, rows: ArrayLike) -> Array:
         self.check_game(batch.game)
         chosen = batch.checked_rows(rows)
-        return self.decide(batch.game, batch.games.states, chosen, batch.noise_keys(chosen, self.key))
+        return self.decide(batch.states[chosen], batch.noise_keys(chosen, self.key))
 
     def check_game(self, game: Game) -> None:
         """Refuse a game that this agent cannot play. Compiled code would misread it."""
         if game.id != self.game.id:
             raise InputError(f"{self.name} was loaded for {self.game.id}, and cannot play {game.id}")
 
-    def alone(self, state: State) -> tuple[Game, Array, Array]:
-        """One checked decision as (game, states, rows)."""
+    def alone(self, state: State) -> StateArray:
+        """One checked decision."""
         self.check_game(state.game)
         if state.to_move < 0:
             raise InputError(f"{self.name} can only act when a seat is to move")
-        return state.game, np.frombuffer(bytearray(bytes(state)), state.game.definition.state.dtype), ONLY_ROW
+        return StateArray(state.game, [state])
 
 
 class MixedAgent(KeyedAgent):
     """A keyed agent that knows its probabilities."""
 
     @abc.abstractmethod
-    def distributions(self, game: Game, states: Array, rows: Array) -> Array:
-        """(len(rows), num_actions): the probability of each action in each of `states[rows]`."""
+    def distributions(self, states: StateArray) -> Array:
+        """(len(states), num_actions): the probability of each action."""
 
     def probabilities(self, state: State) -> Array:
-        return self.distributions(*self.alone(state))[0]
+        return self.distributions(self.alone(state))[0]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from stormenv.core.records import Array
-from stormenv.core.threads import cores
+from stormenv.jit import Array
+from stormenv.jit.threads import cores
 
 if TYPE_CHECKING:
     from torch import Tensor

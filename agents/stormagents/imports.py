@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from stormenv.core.errors import InputError
+from stormenv.io import InputError
 
 
 def find_attribute(reference: str) -> Any:

@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stormenv.core import stepping
+from stormenv.core.constants import TERMINAL
 from stormenv.core.encoding import PLACES
 from stormenv.core.engine import DEAL
-from stormenv.core.errors import IllegalAction, InputError, shown
-from stormenv.core.fields import require
 from stormenv.core.game import Game
-from stormenv.core.jit import specialised
-from stormenv.core.luck import seed_key
-from stormenv.core.records import TERMINAL, Array, blank
-from stormenv.core.state import State, checked_whole
+from stormenv.core.generator import seed_key
+from stormenv.core.state import State
+from stormenv.core.state_array import StateArray, checked_ids, over
 from stormenv.core.stepping import PLAN, PROGRESS, RESUME, Games, StepResult
-from stormenv.core.threads import ALONE, CALLER, Crew, cores
+from stormenv.io import IllegalAction, InputError, checked_whole, require, shown
+from stormenv.jit import Array, blank, specialised
+from stormenv.jit.threads import ALONE, CALLER, Crew, cores
 
 BATCH_FORMAT = 1
 MAX_BATCH_BYTES = 2**30
@@ -64,6 +64,8 @@ class Batch:
         self._all_rows = rows = np.arange(self.size)
         self.step_rows = specialised(stepping.step_rows, self.games, self.new_result(), rows, rows, ALONE, CALLER)
 
+        self.states: StateArray = over(game, self.games.states, view=True)
+        """The positions as they stand. Index it to keep a copy."""
         self.observations: Array = self.games.observations.reshape(self.size, *game.encoding.shape)
         """Each game as its deciding seat sees it. Like `masks` and `to_move`, the next step overwrites it."""
         self.masks: Array = self.games.masks
@@ -81,7 +83,7 @@ class Batch:
 
     def state(self, row: int) -> State:
         """A copy of one game's position."""
-        return State(self.game, self.games.states[checked_whole("row", row, 0, self.size - 1)].tobytes())
+        return self.states[checked_whole("row", row, 0, self.size - 1)]
 
     def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> StepResult:
         """Play one action in every game, or in `rows` alone. If any action is illegal, no game changes."""
@@ -109,7 +111,7 @@ class Batch:
         The result tells of seats that finish before the first decision.
         """
         chosen = self.checked_rows(rows, distinct=True)
-        numbers = _checked_ids("game_ids", game_ids, MAX_GAME_ID, chosen.shape)
+        numbers = checked_ids("game_ids", game_ids, MAX_GAME_ID, chosen.shape)
         if start is not None and not self.game.has_rules_of(start.game):
             start = self.game.from_dict(start.to_dict())
         stepping.begin_rows(self.games, chosen, numbers)
@@ -119,18 +121,10 @@ class Batch:
 
     def observe(self, rows: ArrayLike, seats: ArrayLike, encoding: str | None = None) -> Array:
         """Each row as the seat beside it sees it, in the game's encoding unless another is named."""
-        layout = self.game.encoding_named(encoding or self.game.encoding.name)
-        chosen, viewers = self._rows_and_seats(rows, seats)
-        cells = np.empty((len(chosen), layout.size), np.float32)
-        stepping.observe_rows(self.games.states, self.game.rules, layout.places, chosen, viewers, cells)
-        return cells.reshape(len(chosen), *layout.shape)
+        return self.states[self.checked_rows(rows)].observe(seats, encoding)
 
     def potentials(self, rows: ArrayLike, seats: ArrayLike) -> Array:
-        require(self.game.definition.potential, f"{self.game.id} has no potential")
-        chosen, viewers = self._rows_and_seats(rows, seats)
-        values = np.empty(len(chosen), np.float32)
-        stepping.potential_rows(self.games.states, self.game.rules, chosen, viewers, values)
-        return values
+        return self.states[self.checked_rows(rows)].potentials(seats)
 
     def noise_keys(self, rows: ArrayLike, agent_key: int) -> Array:
         """An agent's randomness for each row's decision, keyed by game, seat and decision and not by the row."""
@@ -145,7 +139,7 @@ class Batch:
         given = np.asarray(rows)
         if given.dtype == bool and given.shape == (self.size,):
             return np.flatnonzero(given)
-        chosen = _checked_ids("rows", given, self.size - 1, (given.size,))
+        chosen = checked_ids("rows", given, self.size - 1, (given.size,))
         if distinct and len(chosen) > 1 and np.bincount(chosen).max() > 1:
             raise InputError("rows must not repeat")
         return chosen
@@ -178,7 +172,7 @@ class Batch:
                 games.states[row] = game.from_dict(state).record
             for name in _DEAL_FIELDS:
                 field = games.deals[name]
-                field[:] = _checked_ids(name, data["deals"][name], np.iinfo(field.dtype).max, field.shape)
+                field[:] = checked_ids(name, data["deals"][name], np.iinfo(field.dtype).max, field.shape)
             autoreset = bool(data["autoreset"])
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"not a saved batch of {game.id}: {error}") from None
@@ -216,10 +210,6 @@ class Batch:
         arrays = self.new_result(), self._all_rows.copy(), self._all_rows.copy()
         return Crew(functools.partial(self.step_rows, self.games, *arrays), self.size), *arrays
 
-    def _rows_and_seats(self, rows: ArrayLike, seats: ArrayLike) -> tuple[Array, Array]:
-        chosen = self.checked_rows(rows)
-        return chosen, _checked_ids("seats", seats, self.game.num_players - 1, chosen.shape)
-
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(Batch.from_dict, threads=self.threads), (self.game, self.to_dict())
 
@@ -241,10 +231,3 @@ def _allocate(game: Game, size: int, plan: Any, truncates: bool) -> Games:
         to_move=np.full(size, TERMINAL, np.int64),
         last_views=np.zeros((size if truncates else 0, game.num_players, game.encoding.size), np.float32),
     )
-
-
-def _checked_ids(name: str, values: ArrayLike, high: int, shape: tuple[int, ...]) -> Array:
-    given = np.asarray(values)
-    if given.shape != shape or (given.size and (given.dtype.kind not in "iu" or given.min() < 0 or given.max() > high)):
-        raise InputError(f"{name} must be whole numbers from 0 to {high} in shape {shape}, not {shown(values)}")
-    return given.astype(np.int64)

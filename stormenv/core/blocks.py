@@ -17,8 +17,8 @@ from typing import Self
 
 import numpy as np
 
-from stormenv.core.jit import Names
-from stormenv.core.records import MAX_BLOCKS, Array
+from stormenv.core.constants import MAX_BLOCKS
+from stormenv.jit import Array, Names
 
 
 class Blocks(Names):

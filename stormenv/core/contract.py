@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from stormenv.core.blocks import Axis, Blocks
+from stormenv.core.constants import MAX_BLOCKS, MAX_MOVES
 from stormenv.core.encoding import View
 from stormenv.core.fields import StateFields
-from stormenv.core.hooks import hook
-from stormenv.core.jit import kernel
 from stormenv.core.options import Options
-from stormenv.core.records import MAX_BLOCKS, MAX_MOVES, Record, record
+from stormenv.jit import Record, hook, kernel, record
 
 if TYPE_CHECKING:
     from stormenv.core.state import State

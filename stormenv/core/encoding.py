@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from stormenv.core.blocks import Axis, Blocks, Layout, axes_of
-from stormenv.core.jit import kernel
-from stormenv.core.records import MAX_BLOCKS, Array, Record, blank, frozen, record
+from stormenv.core.constants import MAX_BLOCKS
+from stormenv.jit import Array, Record, blank, frozen, kernel, record
 
 VECTOR = "vector-v0"
 GRID = "grid-v0"

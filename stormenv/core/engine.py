@@ -3,12 +3,14 @@
 import numpy as np
 
 from stormenv.core import contract
+from stormenv.core.constants import CHANCE, MAX_SEATS, TERMINAL
 from stormenv.core.encoding import View
-from stormenv.core.jit import kernel
-from stormenv.core.luck import KINDS_OF_LUCK, NOISE_STREAMS, mix, pick
+from stormenv.core.generator import KINDS_OF_LUCK, NOISE_STREAMS, mix, pick
 from stormenv.core.moves import MOVES
-from stormenv.core.records import CHANCE, MAX_SEATS, TERMINAL, Array, Record, record
-from stormenv.core.scratch import clear, local_record
+from stormenv.jit import Array, Record, clear, kernel, local_record, record
+
+_MOST_FORCED = 1000
+"""After this many forced moves in a row a position becomes a node, so that a forced loop shows up as a cycle."""
 
 DEAL = record(
     "deal",
@@ -106,6 +108,17 @@ def settle(state: Record, rules: Record, deal: Record, moves: Record) -> None:
             raise RuntimeError("the game's rules gave no move in a position that is not terminal")
         position = draw(deal, moves) if state.to_move == CHANCE else 0
         apply_move(state, rules, moves.block[position], moves.index[position])
+
+
+@kernel
+def play_forced(state: Record, rules: Record, moves: Record) -> None:
+    """Play on while there is only one action or outcome, and leave the next node's in `moves`."""
+    list_moves(state, rules, moves)
+    for _ in range(_MOST_FORCED):
+        if moves.count != 1:
+            return
+        apply_move(state, rules, moves.block[0], moves.index[0])
+        list_moves(state, rules, moves)
 
 
 @kernel

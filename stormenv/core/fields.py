@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from stormenv.core.errors import InputError, shown, suggest
-from stormenv.core.jit import Names
-from stormenv.core.records import NOBODY, TERMINAL, Record, record
+from stormenv.core.constants import NOBODY, TERMINAL
+from stormenv.io import InputError, shown, suggest
+from stormenv.jit import Names, Record, record
 
 Bound: TypeAlias = int | Callable[[Record], int]
 """A number, or a function that reads one from the rules."""
@@ -40,7 +40,7 @@ class Field:
     dtype: type = np.int16
 
     def dump(self, value: Any, rules: Record) -> Any:
-        array = np.asarray(value)[: self._length(rules)] if self.shape else np.asarray(value)
+        array = np.asarray(value)[: self.length(rules)] if self.shape else np.asarray(value)
         if self.members:
             return np.flatnonzero(array).tolist()
         return self._spell(array.tolist()) if self.optional or self.names else array.tolist()
@@ -50,16 +50,16 @@ class Field:
         if self.members:
             if not isinstance(data, list | tuple):
                 raise InputError(f"expected a list, not {shown(data)}")
-            array[[_whole(member, 0, self._length(rules) - 1) for member in data]] = 1
+            array[[_whole(member, 0, self.length(rules) - 1) for member in data]] = 1
         elif self.shape:
-            length = self._length(rules)
+            length = self.length(rules)
             if values := self._read(data, (length, *self.shape[1:]), rules):
                 array[:length] = values
         else:
             array[()] = self._read(data, (), rules)
         return array
 
-    def _length(self, rules: Record) -> int:
+    def length(self, rules: Record) -> int:
         return self.shape[0] if self.used is None else _bound(self.used, rules)
 
     def _spell(self, value: Any) -> Any:
@@ -104,12 +104,6 @@ class StateFields:
                 state[name] = field.parse(data[name], rules)
             except InputError as error:
                 raise InputError(f"{name}: {error}") from None
-
-
-def require(condition: Any, fact: str) -> None:
-    """For a game's `check`: refuse a state in which `fact` does not hold."""
-    if not condition:
-        raise InputError(fact)
 
 
 def _bound(bound: Bound, rules: Record) -> int:

@@ -5,14 +5,14 @@ from typing import Any
 
 from stormenv.core import engine
 from stormenv.core.blocks import Layout
+from stormenv.core.constants import MAX_MOVES, MAX_SEATS, TERMINAL
 from stormenv.core.contract import Definition
 from stormenv.core.encoding import GRID, VECTOR, Encoding, board_of
-from stormenv.core.errors import InputError, shown, suggest
-from stormenv.core.fields import require
 from stormenv.core.options import Options
-from stormenv.core.records import MAX_MOVES, MAX_SEATS, TERMINAL, Record, blank, frozen
 from stormenv.core.registry import find_definition, versioned
-from stormenv.core.state import STATE_FORMAT, State, checked_whole
+from stormenv.core.state import STATE_FORMAT, State
+from stormenv.io import InputError, checked_whole, require, shown, suggest
+from stormenv.jit import Record, blank, frozen
 
 
 class Game:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from stormenv.core.jit import kernel
-from stormenv.core.records import MAX_MOVES, Record, record
+from stormenv.core.constants import MAX_MOVES
+from stormenv.jit import Record, kernel, record
 
 MOVES = record(
     "moves",

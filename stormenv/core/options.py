@@ -4,9 +4,7 @@ import contextlib
 import os
 from typing import Any
 
-from stormenv.core.errors import InputError, shown
-from stormenv.core.settings import Settings
-from stormenv.core.yamlfile import Document, read_yaml
+from stormenv.io import Document, InputError, Settings, read_yaml, shown
 
 RULES_FORMAT = 1
 

@@ -10,7 +10,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from stormenv.core.contract import Definition
-from stormenv.core.errors import InputError, shown, suggest
+from stormenv.io import InputError, shown, suggest
 
 ENTRY_POINT_GROUP = "stormenv.games"
 GAMES_VARIABLE = "STORMENV_GAMES"

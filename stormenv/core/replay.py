@@ -10,17 +10,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from stormenv.core import engine, yamlfile
-from stormenv.core.atomic import write_atomically
+from stormenv.core import engine
 from stormenv.core.batch import MAX_GAME_ID
-from stormenv.core.errors import IllegalAction, InputError, shown
+from stormenv.core.constants import CHANCE
 from stormenv.core.game import Game
-from stormenv.core.luck import seed_key
+from stormenv.core.generator import seed_key
 from stormenv.core.moves import MOVES
-from stormenv.core.records import CHANCE, blank
 from stormenv.core.registry import find_definition
-from stormenv.core.settings import Settings, validate
-from stormenv.core.state import State, checked_whole
+from stormenv.core.state import State
+from stormenv.io import IllegalAction, InputError, Settings, checked_whole, shown, validate, write_atomically, yamlfile
+from stormenv.jit import blank
 
 REPLAY_FORMAT = 1
 MAX_BYTES = 8 * 1024 * 1024

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from stormenv.core import engine
-from stormenv.core.errors import IllegalAction, InputError, shown
-from stormenv.core.records import CHANCE, MAX_MOVES, TERMINAL, Array, Record
+from stormenv.core.constants import CHANCE, MAX_MOVES, TERMINAL
+from stormenv.io import IllegalAction, as_id, shown
+from stormenv.jit import Array, Record
 
 if TYPE_CHECKING:
     from stormenv.core.game import Game
@@ -123,23 +124,6 @@ class State:
 
     def __str__(self) -> str:
         return self.describe()
-
-
-def as_id(move: Any) -> int | None:
-    """A whole number of any integer type as an int, and None for anything else, such as 1.5 or True."""
-    if isinstance(move, bool) or getattr(move, "ndim", 0) != 0:
-        return None
-    try:
-        return move.__index__()
-    except (AttributeError, TypeError):
-        return None
-
-
-def checked_whole(name: str, value: Any, low: int, high: int) -> int:
-    number = as_id(value)
-    if number is None or not low <= number <= high:
-        raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {shown(value)}")
-    return number
 
 
 def _listed(ids: Iterable[int], names: tuple[str, ...]) -> str:

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from stormenv.core import contract, engine
-from stormenv.core.jit import kernel
+from stormenv.core.constants import TERMINAL
 from stormenv.core.moves import MOVES
-from stormenv.core.records import TERMINAL, Array, Record, record
-from stormenv.core.scratch import local_record
-from stormenv.core.threads import claim, post, posts_so_far, report_and_watch
+from stormenv.jit import Array, Record, kernel, local_record, record
+from stormenv.jit.threads import claim, post, posts_so_far, report_and_watch
 
 PLAN = record("plan", seed_key=np.int64, stride=np.int64, most_decisions=np.int64, autoreset=np.int64)
 
@@ -168,28 +167,6 @@ def _present(games: Games, row: int, moves: Record) -> None:
     else:
         games.to_move[row] = TERMINAL
         games.observations[row] = 0
-
-
-@kernel
-def observe_rows(states: Array, rules: Record, places: Record, rows: Array, seats: Array, out: Array) -> None:
-    for position in range(len(rows)):
-        engine.write_observation(states[rows[position]], rules, seats[position], places, out[position])
-
-
-@kernel
-def mask_rows(states: Array, rules: Record, rows: Array, masks: Array) -> None:
-    moves = local_record(MOVES)
-    for position in range(len(rows)):
-        state = states[rows[position]]
-        engine.list_moves(state, rules, moves)
-        for choice in range(moves.count):
-            masks[position, engine.move_id(state, rules, moves, choice)] = True
-
-
-@kernel
-def potential_rows(states: Array, rules: Record, rows: Array, seats: Array, out: Array) -> None:
-    for position in range(len(rows)):
-        out[position] = contract.potential(states[rows[position]], rules, seats[position])
 
 
 @kernel

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from stormenv.core.atomic import write_atomically
-from stormenv.core.errors import InputError, shown
-from stormenv.core.records import CHANCE, Array
+from stormenv.core.constants import CHANCE
 from stormenv.core.state import State
 from stormenv.drawing.parts import typewritten
 from stormenv.drawing.raster import animate, rasterise
 from stormenv.drawing.scene import Form, Guide, Panel, Part, Rect, Scene
 from stormenv.drawing.vector import scene_svg
+from stormenv.io import InputError, shown, write_atomically
+from stormenv.jit import Array
 
 __all__ = ["Form", "Guide", "Panel", "Part", "Rect", "Scene", "picture", "scene_of", "svg", "write_gif"]
 

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from stormenv.core.records import Array
+from stormenv.jit import Array
 
 _UNSEEN_DRIVERS = ("dummy", "offscreen")
 

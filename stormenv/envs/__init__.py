@@ -13,7 +13,7 @@ def register_faces(game_id: str) -> None:
     name, game = f"stormenv/{game_id}", {"game": game_id}
     pettingzoo.register("aec", name, "stormenv.envs.aec:TableEnv", kwargs=game)
     gymnasium.register(
-        name, "stormenv.envs.seat:SeatEnv", vector_entry_point="stormenv.envs.vector:SeatVectorEnv", kwargs=game
+        name, "stormenv.envs.gym_env:SeatEnv", vector_entry_point="stormenv.envs.gym_vector:SeatVectorEnv", kwargs=game
     )
 
 

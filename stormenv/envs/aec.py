@@ -10,13 +10,13 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from stormenv.core.errors import IllegalAction, InputError, shown
 from stormenv.core.game import Game
-from stormenv.core.records import Array
 from stormenv.core.state import State
 from stormenv.core.stepping import StepResult
 from stormenv.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from stormenv.envs.table import Table, game_from, observation_box
+from stormenv.io import IllegalAction, InputError, shown
+from stormenv.jit import Array
 
 Observation = dict[str, Array]
 

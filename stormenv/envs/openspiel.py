@@ -5,14 +5,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from stormenv.core import registry
+from stormenv.core.constants import CHANCE, MAX_SEATS, TERMINAL
 from stormenv.core.contract import Definition
-from stormenv.core.errors import InputError
-from stormenv.core.extras import need
 from stormenv.core.game import Game
-from stormenv.core.records import CHANCE, MAX_SEATS, TERMINAL
-from stormenv.core.settings import validate
-from stormenv.core.yamlfile import Document, parse_yaml
 from stormenv.games import load
+from stormenv.io import Document, InputError, need, parse_yaml, validate
 
 if TYPE_CHECKING:
     import pyspiel

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from stormenv.core.batch import Batch
-from stormenv.core.errors import IllegalAction, InputError, shown
 from stormenv.core.game import Game
-from stormenv.core.records import Array
 from stormenv.core.stepping import StepResult
+from stormenv.io import IllegalAction, InputError, shown
+from stormenv.jit import Array
 
 
 class Opponents:

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from stormenv.core.errors import InputError, shown, suggest
 from stormenv.core.state import State
+from stormenv.io import InputError, shown, suggest
 
 if TYPE_CHECKING:
     from stormenv.drawing.window import Window

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stormenv.core.batch import Batch
-from stormenv.core.errors import IllegalAction, InputError, shown
 from stormenv.core.game import Game
-from stormenv.core.records import Array
 from stormenv.core.state import State
 from stormenv.core.stepping import StepResult
 from stormenv.envs.opponents import Opponents
 from stormenv.envs.table import MOST_DEALS, replaces_illegal, start_from
+from stormenv.io import IllegalAction, InputError, shown
+from stormenv.jit import Array
 
 
 class SeatsResult(NamedTuple):

@@ -8,12 +8,12 @@ import numpy as np
 from gymnasium import spaces
 
 from stormenv.core.batch import ONLY_ROW, Batch
-from stormenv.core.errors import InputError, shown
 from stormenv.core.game import Game
-from stormenv.core.state import State, as_id
+from stormenv.core.state import State
 from stormenv.core.stepping import StepResult
-from stormenv.core.threads import ALONE, CALLER
 from stormenv.games import load
+from stormenv.io import InputError, as_id, shown
+from stormenv.jit.threads import ALONE, CALLER
 
 MOST_DEALS = 1000
 """How many games in a row may end before the learner's first decision."""

@@ -6,10 +6,9 @@ from typing import Any
 from stormenv.core import registry
 from stormenv.core.game import Game
 from stormenv.core.options import read_rules
-from stormenv.core.settings import validate
-from stormenv.core.yamlfile import Document
+from stormenv.io import Document, validate
 
-BUILT_IN = {f"{name}-v0": f"{__name__}.{name}" for name in ("royale", "chasers", "riders")}
+BUILT_IN = {f"{name}-v0": f"{__name__}.{name}.v0" for name in ("royale", "chasers", "riders")}
 
 for _game_id, _module in BUILT_IN.items():
     registry.add_module(_game_id, _module)

@@ -9,7 +9,7 @@ from scipy.stats import chisquare
 import stormenv
 from driving import SHORT_GAMES, every_game, random_actions
 from stormenv import Batch, IllegalAction
-from stormenv.core.errors import InputError
+from stormenv.io import InputError
 
 
 def batch_of(name="royale", size=6, **settings):

@@ -6,8 +6,8 @@ from ruamel.yaml import YAML
 import stormenv
 from driving import SHORT_GAMES, every_game, random_actions
 from stormagents.cli import main
-from stormenv.core.errors import InputError
 from stormenv.core.replay import MAX_BYTES
+from stormenv.io import InputError
 from stormenv.replays import Replay, read_replay
 
 BY_HAND = """\

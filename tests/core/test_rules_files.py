@@ -3,9 +3,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import stormenv
-from stormenv.core.errors import InputError
-from stormenv.core.settings import Real, Settings, Whole, validate
-from stormenv.core.yamlfile import parse_yaml
+from stormenv.io import InputError, Settings, parse_yaml, validate
+from stormenv.io.settings import Real, Whole
 
 
 class Sample(Settings):

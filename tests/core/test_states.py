@@ -12,8 +12,8 @@ import stormenv
 from driving import ANYTHING, SHORT_GAMES, every_game
 from helpers import offered
 from stormenv.conformance import playout
-from stormenv.core.errors import InputError
 from stormenv.games.royale.options import LOOT_DECK, STORM_DECK
+from stormenv.io import InputError
 
 quick = settings(max_examples=20, derandomize=True, database=None, deadline=None)
 

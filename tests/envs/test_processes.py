@@ -7,7 +7,7 @@ import pytest
 import stormenv
 from driving import SHORT_GAMES, output_of, run_python, start_python, threaded_games
 from stormenv.conformance import trace
-from stormenv.core import cache
+from stormenv.jit import cache
 
 
 @pytest.mark.parametrize("method", ["fork", pytest.param("spawn", marks=pytest.mark.slow)])

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 import stormagents
+from stormagents.api.tournament import tournament
 from stormagents.cli import main
-from stormagents.tournaments import tournament
 
 BRIEF = "--game royale --players 3 --set max_hp=3"
 

@@ -8,6 +8,7 @@ from stormagents.evaluation.matches import Match
 from stormagents.evaluation.playing import AgentFault
 from stormagents.evaluation.statistics import Moments
 from stormagents.evaluation.values import Borrowed
+from stormenv import StateArray
 from stormenv.replays import read_replay
 
 OPTIMAL, RANDOM = 11.185344546, 3.095317998
@@ -16,9 +17,9 @@ OPTIMAL, RANDOM = 11.185344546, 3.095317998
 class Nonsense:
     """Large values that depend on every byte of the position, and mean nothing."""
 
-    def values(self, game, states, rows):
-        sums = states.view(np.uint8).reshape(len(states), -1)[rows] @ np.arange(states.dtype.itemsize)
-        return np.repeat((sums % 7.0)[:, None], game.num_players, axis=1)
+    def values(self, states):
+        sums = states.records.view(np.uint8).reshape(len(states), -1) @ np.arange(states.records.itemsize)
+        return np.repeat((sums % 7.0)[:, None], states.game.num_players, axis=1)
 
 
 class Uniform:
@@ -60,7 +61,7 @@ def test_the_correction_is_the_sum_over_a_games_nodes(duel):
             state.apply(odds(state)[0][0])
         if not odds(state):
             return state.returns()[seat]
-        return nonsense.values(duel, np.frombuffer(bytes(state), duel.definition.state.dtype), [0])[0, seat]
+        return nonsense.values(StateArray(duel, [state]))[0, seat]
 
     for seat in range(2):
         replay = part.played.replay(seat)

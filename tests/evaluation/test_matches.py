@@ -12,7 +12,7 @@ import stormenv
 from stormagents.evaluation import workers
 from stormagents.evaluation.matches import score
 from stormagents.evaluation.playing import AgentFault
-from stormenv.core.errors import InputError
+from stormenv.io import InputError
 from stormenv.replays import read_replay
 
 

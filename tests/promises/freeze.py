@@ -14,7 +14,7 @@ import numpy as np
 import stormagents
 import stormenv
 from stormagents.baselines import scripts_for
-from stormenv.core.atomic import write_atomically
+from stormenv.io import write_atomically
 from stormenv.replays import Replay
 from tiny_runs import LEAGUE
 

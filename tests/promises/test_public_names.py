@@ -7,7 +7,7 @@ from pathlib import Path
 import typer.main
 
 from stormagents.cli import app
-from stormagents.ppo.config import Config
+from stormagents.training.config import Config
 
 MODULES = ["stormenv", "stormenv.kit", "stormenv.replays", "stormenv.conformance", "stormenv.drawing", "stormagents"]
 MODULES += ["stormenv.royale_v0", "stormenv.chasers_v0", "stormenv.riders_v0"]

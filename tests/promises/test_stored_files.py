@@ -9,8 +9,8 @@ import pytest
 import stormagents
 import stormenv
 from promises.freeze import GAMES, STORED, facts_of
+from stormagents.api.sweep.plan import read_plan
 from stormagents.cli import main
-from stormagents.sweeping.plan import read_plan
 from stormenv.replays import Replay, read_replay
 from tiny_runs import progress
 

@@ -9,8 +9,8 @@ import pytest
 import stormagents
 import stormenv
 from stormenv.conformance import playout
-from stormenv.core.errors import InputError
-from stormenv.games.royale.board import STORM_CARD_NAMES, Loot
+from stormenv.games.royale.rules.board import STORM_CARD_NAMES, Loot
+from stormenv.io import InputError
 
 SKILLS = ("driving", "tracking", "data", "mechanics")
 

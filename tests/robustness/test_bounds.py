@@ -12,9 +12,9 @@ import stormenv
 from driving import SHORT_GAMES, every_game, run_python
 from robustness.soak import require_bounds_checks
 from stormenv.conformance import playout
-from stormenv.core.errors import InputError
-from stormenv.core.records import NOBODY
+from stormenv.core.constants import NOBODY
 from stormenv.games.riders.options import SCENARIOS
+from stormenv.io import InputError
 from stormenv.replays import Replay
 
 ODD = [None, -1, 0, 1, 2, 3, 7, 31, 32, 127, 128, NOBODY, 2**15, 2**70, 0.5, True, "", [], [0], {}]

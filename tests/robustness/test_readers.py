@@ -13,10 +13,10 @@ from safetensors.numpy import load_file, save_file
 import stormagents
 import stormenv
 from driving import ANYTHING, run_python
-from stormagents.configuring import prepare, read_config
-from stormagents.ppo.config import Config
-from stormagents.specs import checkpoint_of, game_of
-from stormenv.core.errors import InputError
+from stormagents.api.configuring import prepare, read_config
+from stormagents.api.specs import checkpoint_of, game_of
+from stormagents.training.config import Config
+from stormenv.io import InputError
 from tiny_runs import TINY
 
 quick = settings(max_examples=150, derandomize=True, database=None, deadline=None)

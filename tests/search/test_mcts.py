@@ -9,7 +9,7 @@ import stormenv
 from driving import SHORT_GAMES, every_game, run_python
 from helpers import edited, play
 from stormagents.evaluation.matches import score
-from stormenv.core.errors import InputError
+from stormenv.io import InputError
 
 
 def opening(name, size=6):

@@ -10,8 +10,8 @@ import pytest
 
 import stormagents
 import stormenv
-from stormagents.baselines.solver import solve
 from stormagents.evaluation.exact import grade
+from stormagents.search.solver import solve
 
 SKILLS = ("driving", "tracking", "data", "mechanics")
 GEAR = {"driving": "engine", "tracking": "gps", "data": "antenna"}

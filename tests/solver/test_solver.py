@@ -6,18 +6,18 @@ import pytest
 
 import stormenv
 from helpers import edited
-from stormagents.baselines import solver
-from stormagents.baselines.optimal import Optimal
-from stormagents.baselines.solver import Limits, Unsolvable, solve
-from stormagents.baselines.solver_size import fewest_states
 from stormagents.cli import main
+from stormagents.search import solver
+from stormagents.search.optimal import Optimal
+from stormagents.search.solver import Limits, Unsolvable, solve
+from stormagents.search.solver_size import fewest_states
 from stormenv.conformance import playout
 from stormenv.core.blocks import Blocks
 from stormenv.core.contract import Definition, rules_record
 from stormenv.core.fields import Field, StateFields
-from stormenv.core.jit import kernel
 from stormenv.core.moves import allow
 from stormenv.core.options import Options
+from stormenv.jit import kernel
 
 MINI = stormenv.load("chasers", preset="mini")
 
@@ -88,8 +88,7 @@ def track(ring, may_stop):
 
 
 def value(agent, state):
-    states = np.frombuffer(bytes(state), state.game.definition.state.dtype)
-    return agent.values(state.game, states, np.arange(1))[0, 0]
+    return agent.values(stormenv.StateArray(state.game, [state]))[0, 0]
 
 
 def test_mini_has_its_known_value_in_under_a_million_states():
@@ -154,7 +153,7 @@ def test_values_obey_bellmans_equation_at_every_kind_of_node():
 
 def test_a_position_that_cannot_arise_is_solved_too():
     agent, state = Optimal(MINI), edited(MINI.new_state(), deck=[1, 0, 0, 0, 0], points=16, time_checks=0)
-    assert solve(MINI).find(np.frombuffer(bytes(state), MINI.definition.state.dtype)) == -1
+    assert solve(MINI).find(stormenv.StateArray(MINI, [state])) == -1
     # Player 0 drives to Proximity 4 five times in six, where player 1 gathers 4 points four times in six, or else 2.
     assert value(agent, state) == pytest.approx(16 + 5 + 5 / 6 * 4 * 4 / 6 + 1 / 6 * 2)
     assert MINI.action_names[agent.act(state)] == "drive:closer"
@@ -165,7 +164,7 @@ def test_optimal_play_averages_the_optimal_value():
     scores = np.zeros(batch.size)
     while len(rows := np.flatnonzero(batch.to_move >= 0)):
         actions = agent.act_batch(batch, rows)
-        assert agent.distributions(MINI, batch.games.states, rows)[np.arange(len(rows)), actions].all()
+        assert agent.distributions(batch.states[rows])[np.arange(len(rows)), actions].all()
         scores += batch.step(actions, rows).rewards[:, 0]
     assert scores.mean() == pytest.approx(11.185, abs=4 * scores.std() / batch.size**0.5)
 

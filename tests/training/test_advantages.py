@@ -3,10 +3,10 @@ import pytest
 import torch
 
 import stormenv
+from stormagents.nets.networks import Choices
 from stormagents.ppo.buffer import CLOSED, NO_ACTION, OPEN, Decisions
-from stormagents.ppo.league import LEARNER, League
-from stormagents.ppo.networks import Choices
 from stormagents.ppo.tables import Tables
+from stormagents.training.league import LEARNER, League
 from stormenv.core.stepping import StepResult
 from tiny_runs import trainer
 

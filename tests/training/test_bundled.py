@@ -2,9 +2,9 @@ import pytest
 
 import stormagents
 import stormenv
+from stormagents.api.specs import PRETRAINED
 from stormagents.evaluation.exact import grade
 from stormagents.evaluation.matches import score
-from stormagents.specs import PRETRAINED
 
 
 def test_each_file_is_under_three_megabytes():

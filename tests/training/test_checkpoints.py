@@ -10,9 +10,9 @@ from sb3_contrib import MaskablePPO
 
 import stormagents
 import stormenv
-from stormagents import specs
+from stormagents.api import specs
+from stormagents.api.exploit import exploit
 from stormagents.cli import main
-from stormagents.exploiting import exploit
 from tiny_runs import TINY
 
 GAME = stormenv.load("royale", **TINY["rules"])
@@ -47,7 +47,7 @@ def test_a_checkpoint_knows_its_game_and_sits_at_any_table(checkpoint):
 
 def test_a_positions_probabilities_do_not_depend_on_its_company(checkpoint):
     agent, batch = stormagents.load(checkpoint, GAME), positions()
-    together = agent.distributions(GAME, batch.games.states, np.arange(150))
+    together = agent.distributions(batch.states)
     assert np.array_equal(together, [agent.probabilities(batch.state(row)) for row in range(150)])
     assert np.array_equal(together > 0, batch.masks) and np.allclose(together.sum(axis=1), 1)
 
@@ -55,9 +55,7 @@ def test_a_positions_probabilities_do_not_depend_on_its_company(checkpoint):
 def test_an_agent_acts_with_the_probabilities_that_it_gives(checkpoint):
     agent, batch = stormagents.load(checkpoint, GAME), positions()
     state = batch.state(row := int(batch.masks.sum(axis=1).tolist().index(3)))
-    actions = agent.decide(
-        GAME, batch.games.states, np.full(4000, row), np.random.default_rng(0).integers(2**63, size=4000)
-    )
+    actions = agent.decide(batch.states[np.full(4000, row)], np.random.default_rng(0).integers(2**63, size=4000))
     assert np.bincount(actions, minlength=GAME.num_actions) / 4000 == pytest.approx(
         agent.probabilities(state), abs=0.03
     )
@@ -130,7 +128,7 @@ def exported(checkpoint, flag, path):
         main(["export", str(checkpoint), flag, str(path)])
     assert stop.value.code == 0
     batch = positions()
-    return batch, stormagents.load(checkpoint, GAME).distributions(GAME, batch.games.states, np.arange(150))
+    return batch, stormagents.load(checkpoint, GAME).distributions(batch.states)
 
 
 def test_stock_maskable_ppo_opens_the_export_and_acts_as_the_original(checkpoint, tmp_path):

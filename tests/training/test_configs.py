@@ -1,7 +1,7 @@
 import pytest
 
+from stormagents.api.configuring import prepare, read_config, shipped_configs
 from stormagents.cli import main
-from stormagents.configuring import prepare, read_config, shipped_configs
 from tiny_runs import TINY
 
 

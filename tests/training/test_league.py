@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from stormagents.ppo.league import LEARNER
+from stormagents.training.league import LEARNER
 from tiny_runs import LEAGUE, trainer
 
 

@@ -5,8 +5,8 @@ import pytest
 import stormagents
 import stormenv
 from royale.positions import rolled
+from stormagents.api.specs import game_of
 from stormagents.evaluation.matches import score
-from stormagents.specs import game_of
 from tiny_runs import TINY, trainer
 
 

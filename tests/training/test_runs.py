@@ -12,8 +12,8 @@ from tensorboard.backend.event_processing.event_file_loader import LegacyEventFi
 
 import stormagents
 from royale.positions import rolled
-from stormagents.ppo.run_folder import RunFolder
 from stormagents.ppo.trainer import Trainer
+from stormagents.training.run_folder import RunFolder
 from tiny_runs import LEAGUE, TINY, progress, start, weights
 
 

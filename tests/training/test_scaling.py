@@ -15,8 +15,8 @@ import numpy as np
 import pytest
 
 from stormagents.cli import main
-from stormagents.ppo.resume import read_resume
-from stormagents.ppo.run_folder import RunFolder
+from stormagents.training.resume import read_resume
+from stormagents.training.run_folder import RunFolder
 from tiny_runs import LEAGUE, ROOT, TINY, progress, start, trainer, weights
 
 pytestmark = pytest.mark.extra

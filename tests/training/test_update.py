@@ -9,10 +9,10 @@ from stable_baselines3.common.logger import Logger
 
 import stormagents
 import stormenv
+from stormagents.nets.action_features import Things
+from stormagents.nets.networks import Choices
 from stormagents.ppo import algorithm
-from stormagents.ppo.networks import Choices
 from stormagents.ppo.policy import Policy, give_spaces
-from stormagents.ppo.things import Things
 from tiny_runs import TINY, trainer
 
 

@@ -6,14 +6,11 @@ from typing import Any
 import numpy as np
 
 from stormagents.agent import MixedAgent
-from stormenv import Game
+from stormenv import Game, StateArray
 from stormenv.core import engine
-from stormenv.core.hooks import hook
-from stormenv.core.jit import kernel
-from stormenv.core.luck import pick
+from stormenv.core.generator import pick
 from stormenv.core.moves import MOVES
-from stormenv.core.records import Array, Record, blank, record
-from stormenv.core.scratch import local_record
+from stormenv.jit import Array, Record, blank, hook, kernel, local_record, record
 
 
 @hook
@@ -39,14 +36,14 @@ class Scripted(MixedAgent):
         self.name = self._script = script.name
         self.taste = script.taste.copy()
 
-    def decide(self, game: Game, states: Array, rows: Array, keys: Array) -> Array:
-        actions = np.empty(len(rows), np.int64)
-        _decide_rows(self.taste, states, game.rules, rows, keys, actions)
+    def decide(self, states: StateArray, keys: Array) -> Array:
+        actions = np.empty(len(states), np.int64)
+        _decide_rows(self.taste, states.records, states.game.rules, keys, actions)
         return actions
 
-    def distributions(self, game: Game, states: Array, rows: Array) -> Array:
-        best = np.zeros((len(rows), game.num_actions))
-        _mark_best_rows(self.taste, states, game.rules, rows, best)
+    def distributions(self, states: StateArray) -> Array:
+        best = np.zeros((len(states), states.game.num_actions))
+        _mark_best_rows(self.taste, states.records, states.game.rules, best)
         return best / best.sum(axis=1, keepdims=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -69,19 +66,19 @@ def keep_best(taste: Record, state: Record, rules: Record, moves: Record) -> Non
 
 
 @kernel
-def _decide_rows(taste: Record, states: Array, rules: Record, rows: Array, keys: Array, actions: Array) -> None:
+def _decide_rows(taste: Record, states: Array, rules: Record, keys: Array, actions: Array) -> None:
     moves = local_record(MOVES)
-    for index in range(len(rows)):
-        state = states[rows[index]]
+    for index in range(len(states)):
+        state = states[index]
         keep_best(taste, state, rules, moves)
         actions[index] = engine.move_id(state, rules, moves, pick(moves, keys[index]))
 
 
 @kernel
-def _mark_best_rows(taste: Record, states: Array, rules: Record, rows: Array, best: Array) -> None:
+def _mark_best_rows(taste: Record, states: Array, rules: Record, best: Array) -> None:
     moves = local_record(MOVES)
-    for index in range(len(rows)):
-        state = states[rows[index]]
+    for index in range(len(states)):
+        state = states[index]
         keep_best(taste, state, rules, moves)
         for position in range(moves.count):
             best[index, engine.move_id(state, rules, moves, position)] = moves.weight[position]

@@ -34,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(arguments, prog_name="stormenv")
     except (ValueError, OSError, FloatingPointError) as error:
-        from stormenv.core.errors import InputError
+        from stormenv.io import InputError
 
         if not isinstance(error, InputError | OSError | FloatingPointError):
             raise

@@ -35,13 +35,11 @@ def choose_game(
     agents: Sequence[str], name: str | None, players: int | None, rules: Path | None, settings: list[str] | None = None
 ) -> "Game":
     """The game that the flags ask for. What they leave open comes from the first checkpoint among `agents`."""
-    from stormagents import specs
+    from stormagents.api import specs
     from stormenv import Game
-    from stormenv.core.errors import InputError, shown
     from stormenv.core.options import changed_options, read_rules
     from stormenv.core.registry import find_definition, game_ids
-    from stormenv.core.settings import validate
-    from stormenv.core.yamlfile import Document, parse_yaml
+    from stormenv.io import Document, InputError, parse_yaml, shown, validate
 
     stored = next(filter(None, (specs.game_of(agent) for agent in agents if agent.strip().lower() != "self")), None)
     definition = find_definition(name if name is not None else stored.id if stored else game_ids()[0])
@@ -66,7 +64,7 @@ def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, int, int], None
     from rich import progress
     from rich.console import Console
 
-    from stormenv.core.errors import printable
+    from stormenv.io import printable
 
     console = Console(stderr=True)
     title = progress.TextColumn("{task.description}", markup=False)

@@ -54,10 +54,10 @@ def command(
     """Play an agent in every seat against each opponent, and give its results with 95% intervals."""
     from rich.console import Console
 
+    from stormagents.api.evaluate import evaluate
     from stormagents.cluster import join_cluster
-    from stormagents.evaluating import evaluate
     from stormagents.evaluation import files, tables
-    from stormenv.core.errors import InputError, shown
+    from stormenv.io import InputError, shown
 
     if more and not opponents:  # an option takes one value, so the rest of `--opponents A B C` arrives as arguments
         raise InputError(f"unexpected argument {shown(more[0])}; name opponents after --opponents")

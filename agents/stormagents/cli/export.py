@@ -18,10 +18,9 @@ def command(
     trust: common.Trust = False,
 ) -> None:
     """Write a trained agent as ONNX, or for Stable-Baselines3."""
-    from stormagents import specs
+    from stormagents.api import specs
     from stormagents.evaluation.files import check_outputs
-    from stormenv.core.atomic import write_atomically
-    from stormenv.core.errors import InputError
+    from stormenv.io import InputError, write_atomically
 
     if onnx is None and sb3 is None:
         raise InputError("name a file to write, with --onnx or --sb3")
@@ -31,7 +30,7 @@ def command(
     if checkpoint is None:
         raise InputError(f"{agent!r} is not a checkpoint, a run folder or ppo")
 
-    from stormagents.ppo import export
+    from stormagents.sb3 import export
 
     parts = checkpoint.network(chosen, trust=trust), checkpoint.facts, checkpoint.seen_as(chosen)
     for path, convert in ((onnx, export.as_onnx), (sb3, export.as_sb3_zip)):

@@ -35,15 +35,14 @@ def command(
     trust: Trust = False,
 ) -> None:
     """Play against agents or friends, or watch a replay, in a browser or in the terminal."""
-    from stormagents import specs
+    from stormagents.api import specs
     from stormagents.play.lobby import Lobby
     from stormagents.play.roster import PERSON, Roster
     from stormagents.play.sitting import Sitting
     from stormagents.play.terminal import Terminal, ask_game
-    from stormenv.core.errors import InputError
-    from stormenv.core.extras import need
-    from stormenv.core.luck import seed_key
+    from stormenv.core.generator import seed_key
     from stormenv.core.registry import game_ids, versioned
+    from stormenv.io import InputError, need
     from stormenv.replays import read_replay
 
     if not terminal:

@@ -14,7 +14,7 @@ def command(
 ) -> None:
     """Check a saved game and tell it in words."""
     from stormenv import TERMINAL
-    from stormenv.core.errors import InputError, printable
+    from stormenv.io import InputError, printable
     from stormenv.replays import read_replay
 
     replay = read_replay(file)

@@ -29,8 +29,8 @@ def command(
     ] = None,
 ) -> None:
     """Find a small co-operative game's expected score under optimal play."""
-    from stormagents.baselines import solver
     from stormagents.evaluation import files, provenance
+    from stormagents.search import solver
 
     chosen = common.choose_game([], game, players, rules, settings)
     limits = solver.Limits(

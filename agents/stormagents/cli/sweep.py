@@ -24,12 +24,12 @@ def command(
     from rich.table import Table
     from rich.text import Text
 
-    from stormagents.sweeping.plan import read_plan
-    from stormenv.core.extras import need
+    from stormagents.api.sweep.plan import read_plan
+    from stormenv.io import need
 
     need("optuna", "sweep")
-    from stormagents.sweeping import worker
-    from stormagents.sweeping.study import open_study
+    from stormagents.api.sweep import worker
+    from stormagents.api.sweep.study import open_study
 
     plan = read_plan(file)
     plan = plan.model_copy(update={"trials": trials or plan.trials})

@@ -36,9 +36,9 @@ def command(
     """
     from rich.console import Console
 
+    from stormagents.api.tournament import tournament
     from stormagents.cluster import join_cluster
     from stormagents.evaluation import files, tables
-    from stormagents.tournaments import tournament
 
     files.check_outputs([json, report, csv], None, [*agents, rules])
     with join_cluster() as cluster, common.progress_bar(cluster.leads) as progress:

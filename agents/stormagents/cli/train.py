@@ -21,8 +21,8 @@ def command(
     quiet: Annotated[bool, typer.Option("--quiet", help="Show no progress.")] = False,
 ) -> None:
     """Train a PPO agent by self-play."""
-    from stormagents import training
-    from stormenv.core.errors import InputError
+    from stormagents.api import train as training
+    from stormenv.io import InputError
 
     if more_settings and not settings:
         raise InputError(f"unexpected {more_settings[0]!r}; name a config with --config, and change keys with --set")

@@ -10,7 +10,7 @@ from stormagents.evaluation.files import PathLike, ReplayKeeper, Rows, file_labe
 from stormagents.evaluation.matches import Match, Part
 from stormagents.evaluation.tally import Difference, Tally
 from stormagents.evaluation.workers import MAX_WORKERS, across_ranks
-from stormenv.core.state import checked_whole
+from stormenv.io import checked_whole
 
 Result = TypeVar("Result")
 

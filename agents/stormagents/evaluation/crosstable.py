@@ -13,8 +13,8 @@ from stormagents.evaluation.ratings import interquartile_mean, rate
 from stormagents.evaluation.statistics import Moments, raw_interval, return_bounds, win_share
 from stormagents.evaluation.tally import raw_estimate
 from stormenv import Game
-from stormenv.core.errors import InputError
-from stormenv.core.records import Array
+from stormenv.io import InputError
+from stormenv.jit import Array
 
 MAX_GAMES_IN_ALL = 5 * 10**7
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from stormagents.agent import KeyedAgent
-from stormenv.core.luck import seed_key
+from stormenv.core.generator import seed_key
 
 
 @dataclass(frozen=True)

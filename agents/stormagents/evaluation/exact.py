@@ -13,11 +13,11 @@ from rich.table import Table
 from rich.text import Text
 
 from stormagents.agent import MixedAgent
-from stormagents.baselines.solver import TIE, Solution, solve
-from stormenv import Game, State
-from stormenv.core.errors import InputError
-from stormenv.core.records import TERMINAL, Array
-from stormenv.core.state import checked_whole
+from stormagents.search.solver import TIE, Solution, solve
+from stormenv import TERMINAL, Game, State
+from stormenv.core.state_array import over
+from stormenv.io import InputError, checked_whole
+from stormenv.jit import Array
 
 GRADE_FORMAT = 1
 
@@ -126,7 +126,7 @@ def _play(agent: Any, game: Game, solution: Solution) -> tuple[Array, Array]:
 def _policy(agent: Any, game: Game, solution: Solution, nodes: Array) -> Array:
     """The agent's probability for each edge of these decisions."""
     if isinstance(agent, MixedAgent):
-        given = agent.distributions(game, solution.graph.states[nodes], np.arange(len(nodes))).astype(np.float64)
+        given = agent.distributions(over(game, solution.graph.states)[nodes]).astype(np.float64)
     else:
         given = np.array([_ask(agent, _state(game, solution, node)) for node in nodes])
     owners, edges = solution.edges_of(nodes)

@@ -15,9 +15,8 @@ import numpy as np
 from stormagents.evaluation.matches import Part
 from stormagents.evaluation.playing import AgentFault
 from stormagents.evaluation.statistics import win_share
-from stormenv.core.atomic import write_atomically
-from stormenv.core.errors import InputError
 from stormenv.core.replay import Replay
+from stormenv.io import InputError, write_atomically
 
 PathLike: TypeAlias = str | os.PathLike[str]
 

@@ -8,15 +8,14 @@ import torch
 
 from stormagents.evaluation.contest import Contest
 from stormagents.evaluation.matches import Match, Part
-from stormagents.evaluation.nodes import as_bytes, movers, take, walk
+from stormagents.evaluation.nodes import movers, walk
 from stormagents.evaluation.values import Values
 from stormagents.evaluation.workers import one_torch_thread
-from stormenv import Game
-from stormenv.core import stepping
+from stormenv import Game, StateArray
 from stormenv.core.encoding import VECTOR
-from stormenv.core.jit import kernel
-from stormenv.core.luck import seed_key
-from stormenv.core.records import Array
+from stormenv.core.generator import seed_key
+from stormenv.core.state_array import as_bytes, over
+from stormenv.jit import Array, kernel
 
 _HIDDEN = (64, 32)
 _LAMBDA = 0.7
@@ -43,27 +42,30 @@ class Fitted(Values):
         nodes = next(walk(first.played, first.seats))
         self.centre = torch.zeros(sizes[0])
         if len(nodes.rows):
-            self.centre = self._inputs(game, nodes.states, first.seats[nodes.rows])[0].mean(dim=0)
+            self.centre = self._inputs(nodes.states, first.seats[nodes.rows])[0].mean(dim=0)
 
-    def estimate(self, game: Game, states: Array, seats: Array) -> Array:
-        return self.predict(game, states, seats)[np.arange(len(seats)), seats]
+    def estimate(self, states: StateArray, seats: Array) -> Array:
+        return self.predict(states, seats)[np.arange(len(seats)), seats]
 
-    def predict(self, game: Game, states: Array, seats: Array) -> Array:
+    def predict(self, states: StateArray, seats: Array) -> Array:
         """(len(states), num_players), given the agent's seats."""
+        game = states.game
         with torch.no_grad():
-            outputs = self._outputs(game, states, seats)
+            outputs = self._outputs(states, seats)
         if game.cooperative:
             return outputs.double().numpy() * self.spread + self.mean
         return (outputs.softmax(dim=1).double().numpy() * game.num_players - 1) / (game.num_players - 1)
 
-    def loss(self, game: Game, states: Array, seats: Array, targets: Array) -> torch.Tensor:
-        outputs, returns = self._outputs(game, states, seats), torch.from_numpy(targets).float()
+    def loss(self, states: StateArray, seats: Array, targets: Array) -> torch.Tensor:
+        game = states.game
+        outputs, returns = self._outputs(states, seats), torch.from_numpy(targets).float()
         if game.cooperative:
             return torch.nn.functional.mse_loss(outputs, (returns - self.mean) / self.spread)
         return torch.nn.functional.cross_entropy(outputs, (returns * (game.num_players - 1) + 1) / game.num_players)
 
-    def _outputs(self, game: Game, states: Array, seats: Array) -> torch.Tensor:
-        signal, viewers = self._inputs(game, states, seats)
+    def _outputs(self, states: StateArray, seats: Array) -> torch.Tensor:
+        game = states.game
+        signal, viewers = self._inputs(states, seats)
         for layer in self.layers[:-1]:
             signal = torch.nn.functional.linear(signal, *layer).relu()
         signal = torch.nn.functional.linear(signal, *self.layers[-1])
@@ -71,10 +73,9 @@ class Fitted(Values):
             return signal[:, :1].expand(-1, game.num_players)
         return signal.gather(1, torch.from_numpy((np.arange(game.num_players) - viewers[:, None]) % game.num_players))
 
-    def _inputs(self, game: Game, states: Array, seats: Array) -> tuple[torch.Tensor, Array]:
-        rows, viewers = np.arange(len(states)), movers(game, states)
-        cells = np.empty((len(rows), len(self.centre)), np.float32)
-        stepping.observe_rows(states, game.rules, game.encoding_named(VECTOR).places, rows, viewers, cells)
+    def _inputs(self, states: StateArray, seats: Array) -> tuple[torch.Tensor, Array]:
+        game, rows, viewers = states.game, np.arange(len(states)), movers(states)
+        cells = np.pad(states.observe(viewers, VECTOR), ((0, 0), (0, game.num_players)))
         cells[rows, -1 - (seats - viewers) % game.num_players] = 1
         return torch.from_numpy(cells).sub_(self.centre), viewers
 
@@ -105,24 +106,26 @@ def _learn(
         for start in range(0, len(order), _MINIBATCH):
             rows = order[start : start + _MINIBATCH]
             optimiser.zero_grad()
-            fitted.loss(part.played.game, take(states, rows), seats[rows], targets[rows]).backward()
+            fitted.loss(states[rows], seats[rows], targets[rows]).backward()
             optimiser.step()
         wanted -= len(seats)
         if wanted < len(seats) / 2:
             break
 
 
-def _examples(fitted: Fitted, part: Part, decay: float, generator: np.random.Generator) -> tuple[Array, Array, Array]:
+def _examples(
+    fitted: Fitted, part: Part, decay: float, generator: np.random.Generator
+) -> tuple[StateArray, Array, Array]:
     """Nodes, the agent's seats, and every seat's lambda-return."""
     game, examples = part.played.game, []
     for nodes in walk(part.played, part.seats):
         kept = generator.random(len(nodes.rows)) * len(nodes.rows) < _EXAMPLES_A_GAME * len(np.unique(nodes.rows))
-        states, rows = take(nodes.states, kept), nodes.rows[kept]
-        targets = fitted.predict(game, states, part.seats[rows])
+        states, rows = nodes.states[kept], nodes.rows[kept]
+        targets = fitted.predict(states, part.seats[rows])
         _look_ahead(targets, rows, part.played.returns, decay)
-        examples.append((as_bytes(states), part.seats[rows], targets))
-    states, seats, targets = map(np.concatenate, zip(*examples, strict=True))
-    return states.view(game.definition.state.dtype), seats, targets
+        examples.append((as_bytes(states.records), part.seats[rows], targets))
+    records, seats, targets = map(np.concatenate, zip(*examples, strict=True))
+    return over(game, records.view(game.definition.state.dtype)), seats, targets
 
 
 @kernel

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from stormagents.evaluation.aivat import luck_in
 from stormagents.evaluation.entrants import Entrant
-from stormagents.evaluation.luck import luck_in
 from stormagents.evaluation.playing import Played, play
 from stormagents.evaluation.statistics import win_share
 from stormagents.evaluation.values import Values
 from stormenv import Game
-from stormenv.core.records import Array
-from stormenv.core.state import checked_whole
+from stormenv.io import checked_whole
+from stormenv.jit import Array
 
 MAX_GAMES = 10**9
 AGENT, OPPONENT = 0, 1

@@ -8,14 +8,11 @@ from typing import Any
 import numpy as np
 
 from stormagents.agent import Agent
-from stormenv import Batch, Game, State
-from stormenv.core import engine
-from stormenv.core.errors import InputError
-from stormenv.core.jit import kernel
-from stormenv.core.records import MAX_BLOCKS, Array, Record
+from stormenv import Batch, Game, StateArray
+from stormenv.core.constants import MAX_BLOCKS
 from stormenv.core.replay import Replay
-from stormenv.core.scratch import local_ints
-from stormenv.core.state import as_id
+from stormenv.io import InputError, as_id
+from stormenv.jit import Array, kernel, local_ints
 
 _LONGEST_COMPLAINT = 2000
 
@@ -32,7 +29,7 @@ class Played:
     """(games,): each game's id in its batch. Games with one id have the same luck."""
     seating: Array
     """(games, num_players): which of the agents sat in each seat."""
-    states: Array
+    states: StateArray
     returns: Array
     """(games, num_players)"""
     actions: Array
@@ -52,7 +49,7 @@ class Played:
 
     def endings(self) -> list[str]:
         ending = self.game.definition.ending
-        return [ending(State(self.game, state.tobytes())) if ending else "finished" for state in self.states]
+        return [ending(state) if ending else "finished" for state in self.states]
 
     def taken(self) -> Array:
         """Like `offered`: how often each agent took an action of each block."""
@@ -126,8 +123,8 @@ def play(
             names=tuple(names),
             deals=deals,
             seating=seating,
-            states=batch.games.states,
-            returns=returns_of(game, batch.games.states),
+            states=batch.states,
+            returns=batch.states.returns(),
             actions=actions[order],
             actors=actors[order],
             starts=np.concatenate([[0], np.bincount(rows, minlength=len(deals)).cumsum()]),
@@ -151,13 +148,6 @@ def play(
         log.append(np.array([rows, seats, actions], np.int32))
         batch.step(actions, rows)
     return so_far()
-
-
-def returns_of(game: Game, states: Array) -> Array:
-    """(len(states), num_players), in double precision where a batch's rewards are single."""
-    returns = np.empty((len(states), game.num_players))
-    _write_returns(states, game.rules, returns)
-    return returns
 
 
 def _legal_actions(agent: Any, batch: Batch, rows: Array) -> Array:
@@ -196,13 +186,6 @@ def _legal(action: Any, batch: Batch, row: int) -> int:
         kind = "played an illegal move" if number is not None else "gave something that is not an action's id"
         raise Foul(row, f"{kind}: {batch.state(row).refusal(action)}")
     return number
-
-
-@kernel
-def _write_returns(states: Array, rules: Record, returns: Array) -> None:
-    for row in range(len(states)):
-        for seat in range(rules.num_players):
-            returns[row, seat] = engine.seat_return(states[row], rules, seat)
 
 
 @kernel

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import optimize, special, stats
 
 from stormagents.evaluation.statistics import TAIL, Interval
-from stormenv.core.luck import seed_key
-from stormenv.core.records import Array
+from stormenv.core.generator import seed_key
+from stormenv.jit import Array
 
 ELO = 400 / math.log(10)
 RESAMPLES = 2000

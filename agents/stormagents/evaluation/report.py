@@ -12,7 +12,7 @@ import jinja2
 from stormagents.evaluation import charts, tables
 from stormagents.evaluation.files import PathLike
 from stormagents.evaluation.tables import Result, Table, plotted
-from stormenv.core.atomic import write_atomically
+from stormenv.io import write_atomically
 
 
 class Link(NamedTuple):

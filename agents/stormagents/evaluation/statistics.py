@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from stormenv import Game
-from stormenv.core.records import Array
+from stormenv.jit import Array
 
 TAIL = 0.025
 _ROUNDING = 1e-9

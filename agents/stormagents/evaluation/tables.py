@@ -9,7 +9,7 @@ from rich.table import Column
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from stormenv.core.errors import printable
+from stormenv.io import printable
 
 Result = dict[str, Any]
 

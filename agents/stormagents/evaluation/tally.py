@@ -9,7 +9,7 @@ from stormagents.evaluation import statistics
 from stormagents.evaluation.matches import AGENT, OPPONENT, Match, Part, games_per_deal
 from stormagents.evaluation.statistics import Bounds, Interval, Moments, games_worth, return_bounds, win_share
 from stormenv import Game
-from stormenv.core.records import Array
+from stormenv.jit import Array
 
 
 class Sample:

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from stormagents.evaluation.nodes import as_bytes, children, finished, move_weights, settled, take
-from stormagents.evaluation.playing import returns_of
-from stormenv import CHANCE, Game
-from stormenv.core.errors import InputError
-from stormenv.core.records import Array
+from stormagents.evaluation.nodes import move_weights, settled
+from stormenv import CHANCE, StateArray
+from stormenv.core.state_array import as_bytes
+from stormenv.io import InputError
+from stormenv.jit import Array
 
 _AT_ONCE = 4096
 
@@ -19,21 +19,21 @@ class Values(abc.ABC):
 
     name: str
 
-    def __call__(self, game: Game, states: Array, seats: Array) -> Array:
-        values = returns_of(game, states)[np.arange(len(states)), seats]
-        playing = np.flatnonzero(~finished(game, states, seats))
+    def __call__(self, states: StateArray, seats: Array) -> Array:
+        own = np.arange(len(states)), seats
+        values, playing = states.returns()[own], np.flatnonzero(~states.finished()[own])
         for first in range(0, len(playing), _AT_ONCE):
             rows = playing[first : first + _AT_ONCE]
-            values[rows] = self.estimate(game, take(states, rows), seats[rows])
+            values[rows] = self.estimate(states[rows], seats[rows])
         return values
 
     @abc.abstractmethod
-    def estimate(self, game: Game, states: Array, seats: Array) -> Array:
+    def estimate(self, states: StateArray, seats: Array) -> Array:
         """The same, for seats that are still playing."""
 
 
 class Borrowed(Values):
-    """The estimates of an agent that has `values(game, states, rows) -> (len(rows), num_players)` at every node."""
+    """The estimates of an agent that has `values(states) -> (len(states), num_players)` at every node."""
 
     def __init__(self, name: str, agent: Any) -> None:
         if not callable(getattr(agent, "values", None)):
@@ -41,10 +41,10 @@ class Borrowed(Values):
         self.name = name
         self.agent = agent
 
-    def estimate(self, game: Game, states: Array, seats: Array) -> Array:
-        _, rows, copies = np.unique(as_bytes(states), return_index=True, return_inverse=True)
-        values = np.asarray(self.agent.values(game, states, rows), float)
-        if values.shape != (len(rows), game.num_players) or not np.isfinite(values).all():
+    def estimate(self, states: StateArray, seats: Array) -> Array:
+        _, rows, copies = np.unique(as_bytes(states.records), return_index=True, return_inverse=True)
+        values = np.asarray(self.agent.values(states[rows]), float)
+        if values.shape != (len(rows), states.game.num_players) or not np.isfinite(values).all():
             raise InputError(f"luck: {self.name} must give a finite value for each position and seat")
         return values[copies, seats]
 
@@ -60,24 +60,24 @@ class LookingAhead(Values):
         self.at_decisions = at_decisions
         self.deeper = LookingAhead(at_decisions, depth - 1) if depth else None
 
-    def estimate(self, game: Game, states: Array, seats: Array) -> Array:
+    def estimate(self, states: StateArray, seats: Array) -> Array:
         if self.deeper is None:
-            return self.at_decisions(game, settled(game, states), seats)
-        values, at_chance = np.empty(len(states)), states["to_move"] == CHANCE
-        values[~at_chance] = self.at_decisions(game, take(states, ~at_chance), seats[~at_chance])
-        states, seats = take(states, at_chance), seats[at_chance]
-        values[at_chance] = weighted_values(game, states, seats, move_weights(game, states), self.deeper)
+            return self.at_decisions(settled(states), seats)
+        values, at_chance = np.empty(len(states)), states.to_move == CHANCE
+        values[~at_chance] = self.at_decisions(states[~at_chance], seats[~at_chance])
+        states, seats = states[at_chance], seats[at_chance]
+        values[at_chance] = weighted_values(states, seats, move_weights(states), self.deeper)
         return values
 
 
-def weighted_values(game: Game, states: Array, seats: Array, weights: Array, values: Values) -> Array:
+def weighted_values(states: StateArray, seats: Array, weights: Array, values: Values) -> Array:
     """For each state, the sum over its moves of weight times the value of where the move leads."""
     parents, moves = np.nonzero(weights)
     if not len(parents):
         return np.zeros(len(states))
-    reached = children(game, states, parents, moves)
+    reached = states[parents].after(moves)
     # Neighbouring outcomes often lead to one position, as the rolls that pass a check do.
-    words = reached.view(np.uint64).reshape(len(reached), -1)
+    words = reached.records.view(np.uint64).reshape(len(reached), -1)
     new = np.concatenate([[True], (parents[1:] != parents[:-1]) | (words[1:] != words[:-1]).any(axis=1)])
-    found = values(game, take(reached, new), seats[parents[new]])
+    found = values(reached[new], seats[parents[new]])
     return np.bincount(parents, weights[parents, moves] * found[new.cumsum() - 1], len(states))

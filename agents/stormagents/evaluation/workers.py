@@ -13,7 +13,7 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
 from stormagents.cluster import Cluster
-from stormenv.core.errors import InputError
+from stormenv.io import InputError
 
 Result = TypeVar("Result")
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 
 from stormenv import Game
-from stormenv.core.records import Array
 from stormenv.drawing import Panel, Rect
 from stormenv.drawing.colours import EDGE, FAINT, GOLD, LIGHT, RAISED, SEATS
 from stormenv.drawing.parts import token
+from stormenv.jit import Array
 
 _PLOT = Rect(40, 12, 284, 146)
 _LABEL_GAP = 19

@@ -11,9 +11,9 @@ from stormagents.baselines.scripted import Scripted
 from stormagents.play.roster import Roster
 from stormagents.play.sitting import Node
 from stormagents.play.words import label
-from stormenv import TERMINAL, Batch, Game, State
-from stormenv.core.records import Array
+from stormenv import TERMINAL, Batch, Game, State, StateArray
 from stormenv.drawing import scene_of
+from stormenv.jit import Array
 
 ROLLOUTS = 48
 MOST_ROLLOUT_CYCLES = 400
@@ -101,8 +101,7 @@ class Adviser:
         return places, self.prospects([states[place] for place in places])
 
     def _values(self, states: Sequence[State]) -> Array:
-        records = np.frombuffer(bytearray(b"".join(map(bytes, states))), self.game.definition.state.dtype)
-        return np.asarray(self._agent.values(self.game, records, np.arange(len(states))), float)
+        return np.asarray(self._agent.values(StateArray(self.game, states)), float)
 
     def _rolled_out(self, states: Sequence[State]) -> Array:
         """Every position meets the same ROLLOUTS sets of dice, none of them the table's own."""

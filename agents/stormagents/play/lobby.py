@@ -8,15 +8,13 @@ from typing import Any, Literal
 
 from stormagents.play.roster import Roster
 from stormenv import Game
+from stormenv.core.constants import MAX_SEATS
 from stormenv.core.contract import Definition
-from stormenv.core.errors import InputError, shown, suggest
 from stormenv.core.options import Options, changed_options
-from stormenv.core.records import MAX_SEATS
 from stormenv.core.registry import find_definition, game_ids, versioned
-from stormenv.core.settings import validate
-from stormenv.core.yamlfile import Document, parse_yaml
 from stormenv.drawing import scene_of
 from stormenv.drawing.vector import panel_svg
+from stormenv.io import Document, InputError, parse_yaml, shown, suggest, validate
 
 
 @dataclass(frozen=True)

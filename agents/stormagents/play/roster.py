@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from stormagents import specs
+from stormagents.api import specs
 from stormagents.baselines import scripts_for
-from stormagents.baselines.solver import Limits, Unsolvable, solve
+from stormagents.search.solver import Limits, Unsolvable, solve
 from stormenv import Game
-from stormenv.core.errors import InputError, shown, suggest
+from stormenv.io import InputError, shown, suggest
 
 PERSON = "person"
 SEARCHERS = ("mcts:100", "mcts:1000")

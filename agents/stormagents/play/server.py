@@ -15,9 +15,9 @@ from stormagents.play.insight import amount
 from stormagents.play.lobby import Lobby, typed_game
 from stormagents.play.sitting import Sitting
 from stormagents.play.tables import NoTable, Stale, Tables
-from stormenv.core.errors import InputError, shown
-from stormenv.core.records import MAX_SEATS
+from stormenv.core.constants import MAX_SEATS
 from stormenv.drawing.vector import panel_svg
+from stormenv.io import InputError, shown
 from stormenv.replays import Replay
 
 _STATIC = Path(__file__).with_name("static")

@@ -14,7 +14,7 @@ from stormagents.play.lobby import Lobby
 from stormagents.play.server import make_app
 from stormagents.play.sitting import Sitting
 from stormagents.play.views import view
-from stormenv.core.errors import InputError
+from stormenv.io import InputError
 
 
 def serve(lobby: Lobby, opened: Sitting | None, host: str, port: int, *, browser: bool) -> None:

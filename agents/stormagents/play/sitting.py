@@ -11,11 +11,11 @@ from stormagents.agent import KeyedAgent
 from stormagents.play.roster import PERSON, Roster
 from stormenv import CHANCE, TERMINAL, Game, State
 from stormenv.core import engine
-from stormenv.core.errors import IllegalAction, InputError
-from stormenv.core.luck import seed_key
+from stormenv.core.generator import seed_key
 from stormenv.core.moves import MOVES
-from stormenv.core.records import Record, blank
 from stormenv.drawing import scene_of
+from stormenv.io import IllegalAction, InputError
+from stormenv.jit import Record, blank
 from stormenv.replays import Replay
 
 _UNKNOWN = "unknown"
@@ -47,7 +47,7 @@ class Node(NamedTuple):
         if not isinstance(agent, KeyedAgent):
             return agent.act(self.state.clone())
         key = engine.noise_key(self.deal, self.state.to_move, agent.key)
-        return int(agent.decide(*agent.alone(self.state), np.array([key]))[0])
+        return int(agent.decide(agent.alone(self.state), np.array([key]))[0])
 
 
 class Sitting:

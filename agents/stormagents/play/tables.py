@@ -9,7 +9,7 @@ from typing import Any
 from stormagents.play.insight import Adviser
 from stormagents.play.sitting import Sitting
 from stormagents.play.views import view
-from stormenv.core.errors import InputError
+from stormenv.io import InputError
 
 MOST_TABLES = 32
 _REPLY_SECONDS = 0.05

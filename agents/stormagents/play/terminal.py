@@ -13,9 +13,9 @@ from stormagents.play.insight import Adviser, amount, default_adviser
 from stormagents.play.roster import PERSON
 from stormagents.play.sitting import Sitting
 from stormenv import TERMINAL
-from stormenv.core.errors import InputError, printable, shown
 from stormenv.core.registry import game_ids
 from stormenv.drawing import scene_of
+from stormenv.io import InputError, printable, shown
 
 HELP = """\
 NUMBER or NAME   play that move            hint [AGENT]    an agent's probabilities and values

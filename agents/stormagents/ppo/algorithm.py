@@ -11,13 +11,14 @@ from stable_baselines3.common.utils import explained_variance, update_learning_r
 from torch import Tensor
 
 from stormagents.cluster import Cluster
+from stormagents.nets.networks import Choices, Network, all_values, log_softmax, row_sums
 from stormagents.ppo.buffer import NO_ACTION, Decisions
-from stormagents.ppo.config import Config
-from stormagents.ppo.networks import Choices, Network, all_values, log_softmax, row_sums
 from stormagents.ppo.policy import Policy, give_spaces
 from stormagents.ppo.rollouts import Diverged
+from stormagents.training.config import Config
 from stormenv import Game
-from stormenv.core.records import MAX_SEATS, Array
+from stormenv.core.constants import MAX_SEATS
+from stormenv.jit import Array
 
 OTHER_SEATS_WEIGHT = 0.5
 """The weight of the other seats' values, together, in the value loss. The decider's own has weight 1."""

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from stormenv import Game
-from stormenv.core.jit import kernel
-from stormenv.core.records import MAX_SEATS, Array
+from stormenv.core.constants import MAX_SEATS
+from stormenv.jit import Array, kernel
 
 OPEN = -1
 """The seat has neither decided again nor finished."""

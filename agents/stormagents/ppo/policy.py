@@ -10,8 +10,8 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 import stormenv
-from stormagents.ppo.config import Architecture
-from stormagents.ppo.networks import Choices, Network, all_values, build_network
+from stormagents.nets.architecture import Architecture
+from stormagents.nets.networks import Choices, Network, all_values, build_network
 from stormenv import Game
 from stormenv.envs.table import observation_box
 

@@ -9,16 +9,14 @@ import torch
 
 from stormagents.agent import MixedAgent
 from stormagents.cluster import Cluster
-from stormagents.evaluation.nodes import children, finished
+from stormagents.nets.networks import Choices, Network, all_values
+from stormagents.nets.sampling import sample
 from stormagents.ppo.buffer import NO_ACTION, Decisions
-from stormagents.ppo.config import Config
-from stormagents.ppo.league import LEARNER, League
-from stormagents.ppo.networks import Choices, Network, all_values
-from stormagents.ppo.sampling import sample
 from stormagents.ppo.tables import Tables
-from stormenv import Batch, Game
-from stormenv.core import stepping
-from stormenv.core.records import Array
+from stormagents.training.config import Config
+from stormagents.training.league import LEARNER, League
+from stormenv import Batch, Game, StateArray
+from stormenv.jit import Array
 
 
 class Diverged(FloatingPointError):
@@ -116,9 +114,9 @@ class Rollouts:
             batch, added = tables.batch, tables.extend(decisions, their_rows)
             np.take(batch.observations, their_rows, axis=0, out=decisions.observations[added], mode="clip")
             np.take(batch.masks, their_rows, axis=0, out=decisions.masks[added], mode="clip")
-            decisions.potentials[added] = self._potentials(batch, their_rows, batch.to_move[their_rows])
+            decisions.potentials[added] = self._potentials(batch.states, their_rows, batch.to_move[their_rows])
             if self.teacher and self.teaching:
-                chances = self.teacher.distributions(batch.game, batch.games.states, their_rows)
+                chances = self.teacher.distributions(batch.states[their_rows])
                 decisions.taught[added] = chances >= chances.max(axis=1, keepdims=True)
         new = slice(start, decisions.count)
         decisions.actions[new], decisions.log_probs[new], decisions.values[new] = self._act(
@@ -128,17 +126,16 @@ class Rollouts:
 
     def _add_afterstates(self, network: Network, tables: Tables, rows: Array, actions: Array) -> None:
         """Of the actions that lead neither to their seat's next decision nor to its return."""
-        batch, decisions, game = tables.batch, self.decisions, tables.batch.game
-        seats, reached = batch.to_move[rows], children(game, batch.games.states, rows, actions)
-        kept = np.flatnonzero((reached["to_move"] != seats) & ~finished(game, reached, seats))
+        batch, decisions = tables.batch, self.decisions
+        seats, reached = batch.to_move[rows], batch.states[rows].after(actions)
+        kept = np.flatnonzero((reached.to_move != seats) & ~reached.finished()[np.arange(len(rows)), seats])
         if not len(kept):
             return
         added = tables.extend(decisions, rows[kept])
-        cells = decisions.observations[added].reshape(len(kept), -1)
-        stepping.observe_rows(reached, game.rules, game.encoding.places, kept, seats[kept], cells)
+        decisions.observations[added] = reached[kept].observe(seats[kept])
         decisions.masks[added], decisions.actions[added], decisions.log_probs[added] = False, NO_ACTION, 0
         decisions.values[added] = self._values(network, decisions.observations[added])
-        decisions.potentials[added] = self._potentials(batch, kept, seats[kept], reached)
+        decisions.potentials[added] = self._potentials(reached, kept, seats[kept])
 
     def _views(self, rows: list[Array]) -> tuple[Array, Array]:
         pairs = list(zip(self.tables, rows, strict=True))
@@ -158,17 +155,13 @@ class Rollouts:
         no_choices = Choices.of(np.zeros((1, 1), bool), self.device)
         return all_values(network(torch.from_numpy(observations).to(self.device), no_choices)[1]).cpu().numpy()
 
-    def _potentials(self, batch: Batch, rows: Array, seats: Array, states: Array | None = None) -> Array:
-        """Of the batch's own positions, unless others are given."""
-        potentials = np.zeros(len(rows), np.float32)
-        if self.shaping:
-            chosen = batch.games.states if states is None else states
-            stepping.potential_rows(chosen, batch.game.rules, rows, seats, potentials)
+    def _potentials(self, states: StateArray, rows: Array, seats: Array) -> Array:
+        potentials = states[rows].potentials(seats) if self.shaping else np.zeros(len(rows), np.float32)
         return potentials * (self.shaping * self.reward_scale)
 
     def _last_value(self, network: Network, batch: Batch, rows: Array, seats: Array) -> Array:
         """A truncated seat goes on, in thought, from its own last view."""
-        return self._values(network, batch.last_views[rows, seats])[:, 0] + self._potentials(batch, rows, seats)
+        return self._values(network, batch.last_views[rows, seats])[:, 0] + self._potentials(batch.states, rows, seats)
 
     def saved(self) -> dict[str, Any]:
         return {

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from stormagents.ppo.buffer import CLOSED, OPEN, Decisions
-from stormagents.ppo.league import LEARNER, League
+from stormagents.training.league import LEARNER, League
 from stormenv import Batch
-from stormenv.core.errors import InputError
-from stormenv.core.fields import require
-from stormenv.core.records import MAX_SEATS, Array
+from stormenv.core.constants import MAX_SEATS
 from stormenv.core.stepping import StepResult
+from stormenv.io import InputError, require
+from stormenv.jit import Array
 
 _MOST_DEALS = 1000
 

@@ -13,12 +13,12 @@ import stormenv
 from stormagents.agent import Agent, MixedAgent
 from stormagents.cluster import Cluster
 from stormagents.evaluation.matches import score
-from stormagents.ppo.agent import NetworkAgent
+from stormagents.nets.agent import NetworkAgent
+from stormagents.nets.checkpoint import Facts, layout_digest
 from stormagents.ppo.algorithm import SelfPlayPPO
-from stormagents.ppo.checkpoint import Facts, layout_digest
-from stormagents.ppo.config import PAST, SELF, Config
-from stormagents.ppo.league import League
 from stormagents.ppo.rollouts import Rollouts
+from stormagents.training.config import PAST, SELF, Config
+from stormagents.training.league import League
 from stormenv import Game
 
 

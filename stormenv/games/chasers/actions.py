@@ -2,10 +2,9 @@
 
 from enum import auto
 
-from stormenv.core.blocks import Axis, Blocks
-from stormenv.core.jit import Names
 from stormenv.games.chasers.options import ChasersOptions
-from stormenv.games.chasers.pieces import DIE_SIDES, MOST_PLAYERS, Gear
+from stormenv.games.chasers.rules.pieces import DIE_SIDES, MOST_PLAYERS, Gear
+from stormenv.kit import Axis, Blocks, Names
 
 
 class Act(Blocks):

@@ -6,12 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 import numpy as np
 from pydantic import BeforeValidator, StrictBool, model_serializer, model_validator
 
-from stormenv.core.contract import rules_record
-from stormenv.core.errors import shown
-from stormenv.core.options import Options
-from stormenv.core.records import Record
-from stormenv.core.settings import ANY_CASE, Fault, Settings, between
-from stormenv.games.chasers.pieces import (
+from stormenv.games.chasers.rules.pieces import (
     CARDS_A_ROUND,
     CLOSEST,
     DIE_SIDES,
@@ -24,7 +19,8 @@ from stormenv.games.chasers.pieces import (
     Gear,
     Skill,
 )
-from stormenv.games.chasers.presets import PRESETS
+from stormenv.games.chasers.rules.presets import PRESETS
+from stormenv.kit import ANY_CASE, Fault, Options, Record, Settings, between, rules_record, shown
 
 LONGEST_NAME = 64
 _JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))  # Persian and many emoji need them

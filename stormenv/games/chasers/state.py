@@ -6,11 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from stormenv.core.fields import Field, StateFields, last_seat, seats
-from stormenv.core.jit import Names, kernel
-from stormenv.core.records import CHANCE, NOBODY, TERMINAL, Record
 from stormenv.games.chasers.options import ChasersRules
-from stormenv.games.chasers.pieces import (
+from stormenv.games.chasers.rules.pieces import (
     CLOSEST,
     DIE_SIDES,
     FURTHEST,
@@ -21,6 +18,7 @@ from stormenv.games.chasers.pieces import (
     SKILLS,
     Skill,
 )
+from stormenv.kit import CHANCE, NOBODY, TERMINAL, Field, Names, Record, StateFields, kernel, last_seat, seats
 
 ChasersState: TypeAlias = Record
 

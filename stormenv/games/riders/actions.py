@@ -2,11 +2,10 @@
 
 from enum import auto
 
-from stormenv.core.blocks import Axis, Blocks
-from stormenv.core.jit import Names, kernel
-from stormenv.games.riders.limits import Direction
 from stormenv.games.riders.options import RidersOptions
+from stormenv.games.riders.rules.limits import Direction
 from stormenv.games.riders.state import RidersRules, is_monster, seat_after, seats_from
+from stormenv.kit import Axis, Blocks, Names, kernel
 
 
 class Act(Blocks):

@@ -8,13 +8,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, StrictStr, model_validator
 
-from stormenv.core.errors import shown, suggest
-from stormenv.core.options import Options, read_rules
-from stormenv.core.settings import ANY_CASE, Fault, between
-from stormenv.core.yamlfile import Key
-from stormenv.games.riders import limits
-from stormenv.games.riders.figures import Card, Hero, Monster, MonsterKind, Mount, Name, Space, Upgrade
-from stormenv.games.riders.maps import Map, read_map
+from stormenv.games.riders.rules import limits
+from stormenv.games.riders.rules.figures import Card, Hero, Monster, MonsterKind, Mount, Name, Space, Upgrade
+from stormenv.games.riders.rules.maps import Map, read_map
+from stormenv.kit import ANY_CASE, Fault, Key, Options, between, read_rules, shown, suggest
 
 SCENARIOS = Path(__file__).parent / "scenarios"
 DEFAULT_PRESET = "crossroads"

@@ -9,10 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from stormenv.core.fields import Field, StateFields, last_seat, seats
-from stormenv.core.jit import Names, kernel
-from stormenv.core.records import CHANCE, NOBODY, Record
-from stormenv.games.riders.limits import (
+from stormenv.games.riders.rules.limits import (
     MOST_DOORS,
     MOST_FIGURES,
     MOST_GUILDS,
@@ -23,6 +20,7 @@ from stormenv.games.riders.limits import (
     MOVEMENT,
     Direction,
 )
+from stormenv.kit import CHANCE, NOBODY, Field, Names, Record, StateFields, kernel, last_seat, seats
 
 RidersState: TypeAlias = Record
 RidersRules: TypeAlias = Record

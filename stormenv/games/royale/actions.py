@@ -2,9 +2,7 @@
 
 from enum import auto
 
-from stormenv.core.blocks import Axis, Blocks
-from stormenv.core.jit import Names
-from stormenv.games.royale.board import (
+from stormenv.games.royale.rules.board import (
     DIE_SIDES,
     FIRST_ONE_USE,
     LOOT_CARDS,
@@ -15,6 +13,7 @@ from stormenv.games.royale.board import (
     Loot,
     Storm,
 )
+from stormenv.kit import Axis, Blocks, Names
 
 LONGEST_BOUNCE = 4
 

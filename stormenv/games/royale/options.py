@@ -6,12 +6,7 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from stormenv.core.contract import rules_record
-from stormenv.core.errors import shown, suggest
-from stormenv.core.options import Options
-from stormenv.core.records import Record
-from stormenv.core.settings import Fault, between
-from stormenv.games.royale.board import (
+from stormenv.games.royale.rules.board import (
     LOCATIONS,
     LOOT_CARDS,
     MOST_COPIES,
@@ -21,6 +16,7 @@ from stormenv.games.royale.board import (
     STORM_CARDS,
     Loot,
 )
+from stormenv.kit import Fault, Options, Record, between, rules_record, shown, suggest
 
 MOST_COST = 15
 MOST_OFFERS = 9

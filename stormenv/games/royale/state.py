@@ -5,10 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from stormenv.core.fields import Field, StateFields, last_seat, require, seats
-from stormenv.core.jit import Names, kernel
-from stormenv.core.records import CHANCE, NOBODY, TERMINAL, Record
-from stormenv.games.royale.board import (
+from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.rules.board import (
     ASSETS,
     DIE_SIDES,
     FIRST_ONE_USE,
@@ -26,7 +24,7 @@ from stormenv.games.royale.board import (
     Loot,
     Storm,
 )
-from stormenv.games.royale.options import RoyaleRules
+from stormenv.kit import CHANCE, NOBODY, TERMINAL, Field, Names, Record, StateFields, kernel, last_seat, require, seats
 
 RoyaleState: TypeAlias = Record
 

@@ -3,12 +3,11 @@
 from stormagents.baselines.chasers.plans import rate_attempts, shuffle_gain
 from stormagents.baselines.chasers.sheets import team_strength
 from stormagents.baselines.scripted import Script
-from stormenv.core.jit import kernel
-from stormenv.core.records import Record
 from stormenv.games.chasers.actions import Act
 from stormenv.games.chasers.options import ChasersRules
-from stormenv.games.chasers.pieces import Gear, Skill
+from stormenv.games.chasers.rules.pieces import Gear, Skill
 from stormenv.games.chasers.state import ChasersState, Phase
+from stormenv.kit import Record, kernel
 
 
 @kernel

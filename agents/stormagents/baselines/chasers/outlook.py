@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from stormenv.core.jit import kernel
-from stormenv.core.records import NOBODY, Record, record
-from stormenv.games.chasers.forecast import forecast
+from stormenv.games.chasers.observation.forecast import forecast
 from stormenv.games.chasers.options import ChasersRules
-from stormenv.games.chasers.pieces import CARDS_A_ROUND, CLOSEST, FURTHEST, GEARS, Effect
+from stormenv.games.chasers.rules.pieces import CARDS_A_ROUND, CLOSEST, FURTHEST, GEARS, Effect
 from stormenv.games.chasers.state import ChasersState, cards_left
+from stormenv.kit import NOBODY, Record, kernel, record
 
 OUTLOOK = record(
     "chasers outlook",

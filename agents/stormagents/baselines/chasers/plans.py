@@ -5,14 +5,13 @@ finds the same best plan, so it makes the first attempt if that is its own, and 
 """
 
 from stormagents.baselines.chasers.outlook import OUTLOOK, look_ahead
-from stormenv.core.jit import kernel
-from stormenv.core.records import NOBODY, TERMINAL, Record
-from stormenv.core.scratch import local_copy, local_record
-from stormenv.games.chasers import attempts
+from stormenv import TERMINAL
 from stormenv.games.chasers.actions import Act
 from stormenv.games.chasers.options import ChasersRules
-from stormenv.games.chasers.pieces import DIE_SIDES, FURTHEST, GEARS, Skill
+from stormenv.games.chasers.rules import attempts
+from stormenv.games.chasers.rules.pieces import DIE_SIDES, FURTHEST, GEARS, Skill
 from stormenv.games.chasers.state import SKILL_OF, Attempt, ChasersState, Status
+from stormenv.kit import NOBODY, Record, kernel, local_copy, local_record
 
 _SURE_PASS = 1
 _IMPATIENCE = 1e-9

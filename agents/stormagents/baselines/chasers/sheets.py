@@ -4,12 +4,10 @@ import itertools
 
 import numpy as np
 
-from stormenv.core.jit import kernel
-from stormenv.core.records import Record
-from stormenv.core.scratch import local_floats
 from stormenv.games.chasers.options import ChasersRules
-from stormenv.games.chasers.pieces import MOST_PLAYERS, SKILLS
+from stormenv.games.chasers.rules.pieces import MOST_PLAYERS, SKILLS
 from stormenv.games.chasers.state import ChasersState
+from stormenv.kit import Record, kernel, local_floats
 
 _ORDERS = np.array(list(itertools.permutations(range(SKILLS))))
 _SEATS_AND_SKILLS = MOST_PLAYERS * SKILLS

@@ -13,15 +13,13 @@ from stormagents.baselines.riders.odds import (
     suffer,
     weapon_roll,
 )
-from stormenv.core.jit import kernel
-from stormenv.core.records import NOBODY, Array, Record, record
-from stormenv.core.scratch import local_copy, local_floats
-from stormenv.games.riders.board import reaches
-from stormenv.games.riders.combat import finish_attack, remove_if_dead, wound_mount
-from stormenv.games.riders.limits import MOST_FIGURES, MOST_WEAPONS
-from stormenv.games.riders.monsters import attack_draws_guards, next_guard, payback_space
+from stormenv.games.riders.rules.board import reaches
+from stormenv.games.riders.rules.combat import finish_attack, remove_if_dead, wound_mount
+from stormenv.games.riders.rules.limits import MOST_FIGURES, MOST_WEAPONS
+from stormenv.games.riders.rules.monsters import attack_draws_guards, next_guard, payback_space
+from stormenv.games.riders.rules.weapons import can_use, is_ranged
 from stormenv.games.riders.state import RidersRules, RidersState, is_monster, mount_life_left, on_board
-from stormenv.games.riders.weapons import can_use, is_ranged
+from stormenv.kit import NOBODY, Array, Record, kernel, local_copy, local_floats, record
 
 LEDGER = record(
     "riders ledger",

@@ -3,15 +3,15 @@
 `activate` and `attack` only name who or what acts, so each is rated by the best choice that follows it.
 """
 
+from stormenv import CHANCE
 from stormenv.core.engine import apply_move, list_moves
-from stormenv.core.jit import kernel
-from stormenv.core.luck import mix, pick
+from stormenv.core.generator import mix, pick
 from stormenv.core.moves import MOVES
-from stormenv.core.records import CHANCE, Record
-from stormenv.core.scratch import local_copy, local_ints, local_record, overwrite
-from stormenv.games.riders.goals import potential
-from stormenv.games.riders.limits import MOST_FIGURES, MOST_WEAPONS, MOVEMENT
+from stormenv.games.riders.observation.goals import potential
+from stormenv.games.riders.rules.limits import MOST_FIGURES, MOST_WEAPONS, MOVEMENT
 from stormenv.games.riders.state import STATE, Phase, RidersRules, RidersState
+from stormenv.jit import overwrite
+from stormenv.kit import Record, kernel, local_copy, local_ints, local_record
 
 SAMPLES = 16
 """Every action of a round meets the same samples of the dice."""

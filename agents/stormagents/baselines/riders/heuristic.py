@@ -2,15 +2,14 @@
 
 from stormagents.baselines.riders.judgement import worth
 from stormagents.baselines.riders.planning import plan
-from stormenv.core.jit import kernel
 from stormenv.core.moves import MOVES
-from stormenv.core.records import NOBODY, Record
-from stormenv.core.scratch import local_copy, local_record, overwrite
-from stormenv.games.riders import combat, movement, rest
 from stormenv.games.riders.actions import Act
-from stormenv.games.riders.board import CROWD, survey
-from stormenv.games.riders.limits import MOVEMENT
+from stormenv.games.riders.rules import combat, movement, rest
+from stormenv.games.riders.rules.board import CROWD, survey
+from stormenv.games.riders.rules.limits import MOVEMENT
 from stormenv.games.riders.state import Phase, RidersRules, RidersState
+from stormenv.jit import overwrite
+from stormenv.kit import NOBODY, Record, kernel, local_copy, local_record
 
 
 @kernel

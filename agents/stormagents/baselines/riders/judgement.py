@@ -2,13 +2,12 @@
 
 from stormagents.baselines.riders.odds import at_least, defense_roll, mean_wounds, stamina, weapon_roll
 from stormagents.baselines.riders.race import approach, work_left
-from stormenv.core.jit import kernel
-from stormenv.core.records import Record
-from stormenv.games.riders.board import distance, door_setting, to_sight
-from stormenv.games.riders.limits import MOVEMENT
-from stormenv.games.riders.quests import has_enough_quests, is_wanted, quests_done
+from stormenv.games.riders.rules.board import distance, door_setting, to_sight
+from stormenv.games.riders.rules.limits import MOVEMENT
+from stormenv.games.riders.rules.quests import has_enough_quests, is_wanted, quests_done
+from stormenv.games.riders.rules.weapons import can_use, is_ranged
 from stormenv.games.riders.state import RidersRules, RidersState, heroes_of, life_left, mount_life_left, on_board
-from stormenv.games.riders.weapons import can_use, is_ranged
+from stormenv.kit import Record, kernel
 
 _NO_DEFENSE = 0
 _HOME_STRETCH = 3.0

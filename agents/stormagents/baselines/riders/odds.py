@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from stormenv.core.jit import kernel
-from stormenv.core.records import Array
-from stormenv.games.riders.combat import SIDES, Die
+from stormenv.games.riders.rules.combat import SIDES, Die
+from stormenv.games.riders.rules.weapons import attack_dice, defense_dice, is_ranged, rerolls_of
 from stormenv.games.riders.state import RidersRules, RidersState, life_left, mount_life_left
-from stormenv.games.riders.weapons import attack_dice, defense_dice, is_ranged, rerolls_of
+from stormenv.kit import Array, kernel
 
 DICE = 8
 REROLLS = 4

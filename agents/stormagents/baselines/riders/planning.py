@@ -14,17 +14,16 @@ from stormagents.baselines.riders.fighting import (
 )
 from stormagents.baselines.riders.judgement import worth
 from stormagents.baselines.riders.odds import WOUNDS
-from stormenv.core.jit import kernel
 from stormenv.core.moves import MOVES
-from stormenv.core.records import NOBODY, Array, Record, record
-from stormenv.core.scratch import local_floats, local_ints, local_record, overwrite
-from stormenv.games.riders import movement
 from stormenv.games.riders.actions import Act, slot_of
-from stormenv.games.riders.board import CROWD, survey
-from stormenv.games.riders.limits import MOVEMENT
-from stormenv.games.riders.monsters import steps_draw_guards
-from stormenv.games.riders.quests import visit
+from stormenv.games.riders.rules import movement
+from stormenv.games.riders.rules.board import CROWD, survey
+from stormenv.games.riders.rules.limits import MOVEMENT
+from stormenv.games.riders.rules.monsters import steps_draw_guards
+from stormenv.games.riders.rules.quests import visit
 from stormenv.games.riders.state import STATE, Phase, RidersRules, RidersState
+from stormenv.jit import overwrite
+from stormenv.kit import NOBODY, Array, Record, kernel, local_floats, local_ints, local_record, record
 
 MOST_WALKS = 160
 POINT_COST = 1e-4

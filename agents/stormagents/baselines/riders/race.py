@@ -1,13 +1,11 @@
 """How many turns of work a guild's quests still need."""
 
 from stormagents.baselines.riders.odds import defense_roll, mean_wounds, roll_of, stamina
-from stormenv.core.jit import kernel
-from stormenv.core.records import NOBODY, Array, Record
-from stormenv.core.scratch import local_floats
-from stormenv.games.riders.board import distance, to_sight
-from stormenv.games.riders.goals import to_home
-from stormenv.games.riders.limits import MOST_GUILDS, MOST_HEROES, MOVEMENT
+from stormenv.games.riders.observation.goals import to_home
+from stormenv.games.riders.rules.board import distance, to_sight
+from stormenv.games.riders.rules.limits import MOST_GUILDS, MOST_HEROES, MOVEMENT
 from stormenv.games.riders.state import RidersRules, RidersState, heroes_of, life_left, on_board
+from stormenv.kit import NOBODY, Array, Record, kernel, local_floats
 
 _MOST_QUESTS = MOST_GUILDS + 1
 _TYPICAL_DICE = 3

@@ -11,15 +11,13 @@ import numpy as np
 
 from stormagents.baselines.royale.judgement import strength, strength_of_rest
 from stormagents.baselines.royale.survey import SURVEY, take_survey
-from stormenv.core.jit import kernel
-from stormenv.core.records import NOBODY, Record, record
-from stormenv.core.scratch import local_copy, local_floats, local_record
 from stormenv.games.royale.actions import Act
-from stormenv.games.royale.board import ASSETS, LOCATIONS, MOST_PLAYERS
-from stormenv.games.royale.decks import total
 from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.rules.board import ASSETS, LOCATIONS, MOST_PLAYERS
+from stormenv.games.royale.rules.decks import total
+from stormenv.games.royale.rules.trading import hand_over
 from stormenv.games.royale.state import RoyaleState, in_game, seat_after
-from stormenv.games.royale.trading import hand_over
+from stormenv.kit import NOBODY, Record, kernel, local_copy, local_floats, local_record, record
 
 NO_DEAL = -1.0
 

@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from stormenv.core.jit import kernel
-from stormenv.core.records import NOBODY, Record
-from stormenv.core.scratch import local_floats
-from stormenv.games.royale.board import (
+from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.rules.board import (
     DIE_SIDES,
     GO,
     GO_TO_JAIL,
@@ -17,10 +15,10 @@ from stormenv.games.royale.board import (
     distance,
     location_at,
 )
-from stormenv.games.royale.decks import has_loot
-from stormenv.games.royale.movement import landing_hp
-from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.rules.decks import has_loot
+from stormenv.games.royale.rules.movement import landing_hp
 from stormenv.games.royale.state import RoyaleState
+from stormenv.kit import NOBODY, Record, kernel, local_floats
 
 
 def _visit_chances() -> np.ndarray:

@@ -1,15 +1,13 @@
 """`greedy`: the action that most widens its lead in HP at once. Assets break ties, and it opens no offers."""
 
 from stormagents.baselines.scripted import Script
-from stormenv.core.jit import kernel
-from stormenv.core.records import Record
-from stormenv.core.scratch import local_copy
 from stormenv.games.royale.actions import Act
-from stormenv.games.royale.health import cards_held
 from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.rules.health import cards_held
+from stormenv.games.royale.rules.trading import locations_owned
+from stormenv.games.royale.rules.turn import apply_action
 from stormenv.games.royale.state import RoyaleState, in_game
-from stormenv.games.royale.trading import locations_owned
-from stormenv.games.royale.turn import apply_action
+from stormenv.kit import Record, kernel, local_copy
 
 NEVER = -1e9
 

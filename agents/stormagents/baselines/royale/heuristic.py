@@ -6,13 +6,11 @@ from stormagents.baselines.royale.judgement import win_chance
 from stormagents.baselines.royale.planning import chance_after, outlasts_move
 from stormagents.baselines.royale.taste import TASTE
 from stormagents.baselines.scripted import Script
-from stormenv.core.jit import kernel
-from stormenv.core.records import NOBODY, Record
-from stormenv.core.scratch import local_copy
 from stormenv.games.royale.actions import LONGEST_BOUNCE, Act
 from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.rules.storm import take_space
 from stormenv.games.royale.state import Phase, RoyaleState
-from stormenv.games.royale.storm import take_space
+from stormenv.kit import NOBODY, Record, kernel, local_copy
 
 MOVE_FIRST = 1 + 1e-9
 """Between equal plans it moves first, since a chest may give it a better weapon."""

@@ -7,15 +7,23 @@ through the next round. Its chance of winning is its share of all strength.
 import math
 
 from stormagents.baselines.royale.survey import SURVEY, take_survey
-from stormenv.core.jit import kernel
-from stormenv.core.records import Record
-from stormenv.core.scratch import local_record
-from stormenv.games.royale.board import DIE_SIDES, FACE_SIDES, GO, LOCATIONS, SPACES, Face, Loot, ahead, location_space
-from stormenv.games.royale.combat import CLINGER_DAMAGE, MED_KIT_HP, STINK_BOMB_DAMAGE, shot_damage
-from stormenv.games.royale.movement import GO_BONUS, landing_hp
+from stormenv.games.royale.observation.outlook import CROSSHAIRS_CHANCE, nearness, possible_rolls
 from stormenv.games.royale.options import RoyaleRules
-from stormenv.games.royale.outlook import CROSSHAIRS_CHANCE, nearness, possible_rolls
+from stormenv.games.royale.rules.board import (
+    DIE_SIDES,
+    FACE_SIDES,
+    GO,
+    LOCATIONS,
+    SPACES,
+    Face,
+    Loot,
+    ahead,
+    location_space,
+)
+from stormenv.games.royale.rules.combat import CLINGER_DAMAGE, MED_KIT_HP, STINK_BOMB_DAMAGE, shot_damage
+from stormenv.games.royale.rules.movement import GO_BONUS, landing_hp
 from stormenv.games.royale.state import Jail, RoyaleState, in_game
+from stormenv.kit import Record, kernel, local_record
 
 BOOGIE_CHANCE = FACE_SIDES[Face.BOOGIE] / DIE_SIDES
 NEARLY_FULL = 4

@@ -1,16 +1,14 @@
 """The heuristic's look-ahead: it plays out the rest of its turn on copies of the state, with the game's own rules."""
 
 from stormagents.baselines.royale.judgement import win_chance
-from stormenv.core.jit import kernel
 from stormenv.core.moves import MOVES
-from stormenv.core.records import Record
-from stormenv.core.scratch import local_copy, local_record
-from stormenv.games.royale import combat, turn
 from stormenv.games.royale.actions import Act
-from stormenv.games.royale.board import location_at
-from stormenv.games.royale.health import final_return, lose_hp, players_left
 from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.rules import combat, turn
+from stormenv.games.royale.rules.board import location_at
+from stormenv.games.royale.rules.health import final_return, lose_hp, players_left
 from stormenv.games.royale.state import Jail, Phase, RoyaleState, in_game
+from stormenv.kit import Record, kernel, local_copy, local_record
 
 
 @kernel

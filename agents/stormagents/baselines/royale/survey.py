@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from stormenv.core.jit import kernel
-from stormenv.core.records import NOBODY, Record, record
-from stormenv.games.royale.board import (
+from stormenv.games.royale.observation.outlook import STRANGER, nearness, possible_rolls
+from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.rules.board import (
     DIE_SIDES,
     GO,
     GO_TO_JAIL,
@@ -18,13 +18,12 @@ from stormenv.games.royale.board import (
     distance,
     location_at,
 )
-from stormenv.games.royale.combat import sight
-from stormenv.games.royale.decks import has_loot
-from stormenv.games.royale.health import cards_held
-from stormenv.games.royale.movement import can_be_claimed, landing_hp, steps_taken
-from stormenv.games.royale.options import RoyaleRules
-from stormenv.games.royale.outlook import STRANGER, nearness, possible_rolls
+from stormenv.games.royale.rules.combat import sight
+from stormenv.games.royale.rules.decks import has_loot
+from stormenv.games.royale.rules.health import cards_held
+from stormenv.games.royale.rules.movement import can_be_claimed, landing_hp, steps_taken
 from stormenv.games.royale.state import Jail, RoyaleState, in_game
+from stormenv.kit import NOBODY, Record, kernel, record
 
 SURVEY = record(
     "royale survey",

@@ -1,0 +1,83 @@
+"""A sweep file: the config to start from, and the keys to vary."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from stormagents.api.configuring import prepare, read_config
+from stormagents.quantities import Flag, as_list
+from stormenv.io import Fault, InputError, Settings, between, read_yaml, validate
+from stormenv.io.settings import Real
+
+if TYPE_CHECKING:
+    import optuna
+
+SWEEP_FORMAT = 1
+
+
+class Range(Settings):
+    """A list of choices, or numbers from `low` to `high`."""
+
+    choices: Annotated[tuple[Any, ...], Field(min_length=1, max_length=1000)] | None = None
+    low: Real | None = None
+    high: Real | None = None
+    log: Flag = False
+    whole: Flag = False
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if self.choices is None:
+            if self.low is None or self.high is None or self.low >= self.high:
+                raise ValueError("give a list of choices, or `low` and a greater `high`")
+            if self.log and self.low <= 0:
+                raise Fault(("low",), "a log range must start above 0")
+        return self
+
+    def extremes(self) -> tuple[Any, ...]:
+        return self.choices or (self.low, self.high)
+
+    def suggest(self, trial: "optuna.Trial", key: str) -> Any:
+        if self.choices:
+            # As JSON, because Optuna can store only plain values, and a choice may be a list or a schedule.
+            return json.loads(trial.suggest_categorical(key, [json.dumps(choice) for choice in self.choices]))
+        assert self.low is not None and self.high is not None
+        if self.whole:
+            return trial.suggest_int(key, int(self.low), int(self.high), log=self.log)
+        return trial.suggest_float(key, self.low, self.high, log=self.log)
+
+
+class Plan(Settings):
+    config: str
+    set: dict[str, Any] = Field(default_factory=dict)
+    space: Annotated[
+        dict[str, Annotated[Range, BeforeValidator(lambda v: {"choices": v} if isinstance(v, list) else v)]],
+        Field(min_length=1, max_length=50),
+    ]
+    seeds: Annotated[
+        tuple[Annotated[int, between(0, 2**63 - 1)], ...], BeforeValidator(as_list), Field(min_length=1, max_length=100)
+    ] = (0,)
+    trials: Annotated[int, between(1, 100_000)] = 20
+    prune: Flag = True
+
+    def settings(self, values: Mapping[str, Any]) -> list[str]:
+        return [f"{key}={json.dumps(value)}" for key, value in {**self.set, **values}.items()]
+
+
+def read_plan(path: Path) -> Plan:
+    """The plan, once the config has been tried with each end of every range."""
+    document = read_yaml(path)
+    document.take_format(SWEEP_FORMAT)
+    plan = validate(Plan, document)
+    if (path.parent / plan.config).is_file():
+        plan = plan.model_copy(update={"config": str(path.parent / plan.config)})
+    tries: list[tuple[tuple[str, ...], dict[str, Any]]] = [(("set" if plan.set else "config",), {})]
+    tries += [(("space", key), {key: value}) for key, span in plan.space.items() for value in span.extremes()]
+    for blamed, values in tries:
+        try:
+            prepare(read_config(plan.config, plan.settings(values)))
+        except InputError as error:
+            raise document.error(blamed, str(error)) from None
+    return plan

@@ -1,0 +1,138 @@
+"""`stormagents.tournament`: every agent against copies of every other."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from stormagents.api.evaluate import (
+    SELF,
+    Loader,
+    default_opponents,
+    game_for,
+    is_run_folder,
+    listed,
+    spread_checkpoints,
+)
+from stormagents.cluster import Cluster
+from stormagents.evaluation import files, provenance
+from stormagents.evaluation.contest import ALONE, Contest, Progress
+from stormagents.evaluation.crosstable import CrossTable, Pair
+from stormagents.evaluation.files import PathLike
+from stormagents.evaluation.matches import whole_rotations
+from stormenv import Game
+from stormenv.io import InputError, checked_whole, read_yaml
+
+MAX_AGENTS = 64
+
+_CHECKPOINTS_OF_A_LONE_RUN = 8
+_NOT_PART_OF_A_CONFIG = ("seed", "threads", "device")
+
+
+def tournament(
+    agents: Sequence[Any] | PathLike,
+    game: Game | str | None = None,
+    games: int = 1000,
+    seed: int = 0,
+    *,
+    checkpoints: int | None = None,
+    deterministic: bool = False,
+    trust: bool = False,
+    workers: int = 1,
+    report: PathLike | None = None,
+    csv: PathLike | None = None,
+    progress: Progress | None = None,
+    cluster: Cluster = ALONE,
+) -> dict[str, Any]:
+    """Play `games` for each pairing, and return what `stormenv tournament --json` writes.
+
+    A run folder enters its best checkpoint, or else `checkpoints` of them, evenly spaced; one alone enters 8.
+    """
+    given = listed(agents, "agents")
+    loader = Loader(game_for(given[0], game), seed, deterministic, trust)
+    game, count = loader.game, whole_rotations(games, loader.game.num_players)
+    if not cluster.leads:
+        report = csv = None
+    files.check_outputs([report, csv], None, given)
+    if checkpoints is None and len(given) == 1 and is_run_folder(given[0]):
+        checkpoints = _CHECKPOINTS_OF_A_LONE_RUN
+
+    runs = sorted({str(each) for each in given if is_run_folder(each)})
+    ladders = {} if checkpoints is None else _ladders(runs, checked_whole("checkpoints", checkpoints, 1, MAX_AGENTS))
+    plain = [each for each in given if not (ladders and is_run_folder(each))]
+    entering = plain + [point["agent"] for points in ladders.values() for point in points]
+    if len(entering) > MAX_AGENTS:
+        raise InputError(f"a tournament takes at most {MAX_AGENTS} agents, not {len(entering)}")
+    entrants = {entrant.name: entrant for entrant in map(loader.entrant, entering)}
+    names = sorted(entrants)
+    if len(names) < 2:
+        raise InputError("a tournament needs two or more different agents, or a run with two or more checkpoints")
+
+    groups = [] if ladders else _runs_of_one_config(runs)
+    yardsticks = _yardsticks(game, [name for name in names if not any(name in group for group in groups)])
+    if groups:
+        entrants |= {name: loader.entrant(name) for name in yardsticks if name != SELF and name not in entrants}
+    pairs = {(a, b) for a in names for b in names if (game.cooperative if a == b else game.num_players > 1)}
+    pairs |= {pair for group in groups for other in yardsticks for pair in _pairs_with(group, other)}
+    with files.saving_faults(None, cluster.leads), files.csv_rows(csv, files.COLUMNS) as rows:
+        table = CrossTable(game, entrants, pairs, count, seed, Contest(workers, cluster, progress, rows))
+
+    ratings = None if game.cooperative else table.ratings(names)
+    ranking = (
+        [each["agent"] for each in ratings] if ratings else sorted(names, key=lambda a: -table.returns[a, a].mean())
+    )
+    typed = sorted({*ladders, *(set(names) - {point["agent"] for points in ladders.values() for point in points})})
+    flags = {"games": count, "seed": seed, "checkpoints": checkpoints, "deterministic": deterministic, "trust": trust}
+    result = {
+        "format": provenance.RESULT_FORMAT,
+        **provenance.heading(game, seed),
+        "games": count,
+        "ranking": ranking,
+        "results": table.cells(ranking),
+        "ratings": ratings,
+        "runs": [
+            {
+                "runs": group,
+                "results": [
+                    {"opponent": other, **table.across_runs(_pairs_with(group, other))} for other in yardsticks
+                ],
+            }
+            for group in groups
+        ],
+        "checkpoints": ladders,
+        **loader.about([entrants[name] for name in sorted(entrants)]),
+        "command": provenance.command("tournament", typed, game, **flags),
+    }
+    if ratings:
+        result["method"]["ratings"] = "Bradley-Terry" if game.num_players == 2 else "Plackett-Luce"
+    if report is not None:
+        from stormagents.evaluation.report import write_tournament
+
+        write_tournament(report, result)
+    return result
+
+
+def _ladders(runs: list[str], most: int) -> dict[str, list[dict[str, Any]]]:
+    if not runs:
+        raise InputError("checkpoints: none of the agents is a run folder")
+    return {run: [{"step": step, "agent": str(path)} for step, path in spread_checkpoints(run, most)] for run in runs}
+
+
+def _runs_of_one_config(runs: list[str]) -> list[list[str]]:
+    groups: dict[str, list[str]] = {}
+    for run in runs:
+        if (path := Path(run).expanduser() / "config.yaml").is_file():
+            config = {key: value for key, value in read_yaml(path).data.items() if key not in _NOT_PART_OF_A_CONFIG}
+            groups.setdefault(json.dumps(config, sort_keys=True, default=str), []).append(run)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _yardsticks(game: Game, others: list[str]) -> list[str]:
+    """What runs of one config are measured against: the tournament's other agents, or else the baselines."""
+    if not others or game.num_players == 1:
+        return default_opponents(game)
+    return [SELF, *others] if game.cooperative else others
+
+
+def _pairs_with(runs: list[str], other: str) -> list[Pair]:
+    return [(run, run if other == SELF else other) for run in runs]

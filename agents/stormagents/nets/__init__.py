@@ -1,0 +1,1 @@
+"""Networks, their checkpoints, and agents that play from one. Nothing here learns."""

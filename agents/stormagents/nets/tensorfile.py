@@ -1,0 +1,52 @@
+"""Safetensors files with a versioned JSON header. Nothing here unpickles."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor
+
+from stormenv.io import InputError, shown, write_atomically
+
+_KEY = "stormenv"
+MOST_BYTES = 2**31
+
+
+def write_tensors(path: Path, kind: str, version: int, facts: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
+    # One key, because safetensors orders several at random, and equal runs should give equal bytes.
+    header = {_KEY: json.dumps({"kind": kind, "format": version, **facts})}
+    on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    write_atomically(path, safetensors.torch.save(on_cpu, header))
+
+
+def read_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Any], dict[str, Tensor]]:
+    if not path.is_file():
+        raise InputError(f"there is no file {path}")
+    if path.stat().st_size == 0:
+        raise InputError(f"{path} is empty")
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MOST_BYTES >> 30} GiB")
+    try:
+        with safe_open(path, "pt") as file:
+            facts = _facts(path, kind, newest, file.metadata() or {})
+            return facts, {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, OSError) as error:
+        raise InputError(f"{path} is truncated, damaged or not a safetensors file ({error})") from None
+
+
+def _facts(path: Path, kind: str, newest: int, header: Mapping[str, str]) -> dict[str, Any]:
+    try:
+        facts = json.loads(header[_KEY])
+        found, version = facts.pop("kind"), facts.pop("format")
+    except (KeyError, ValueError, TypeError, AttributeError, RecursionError):
+        raise InputError(f"{path} is not a stormenv {kind}: its metadata is missing or damaged") from None
+    if found != kind:
+        raise InputError(f"{path} is a {shown(found)}, not a {kind}")
+    if version not in range(1, newest + 1):
+        raise InputError(
+            f"{path} has format {shown(version)}, newer than the {newest} that this stormenv reads; upgrade"
+        )
+    return facts

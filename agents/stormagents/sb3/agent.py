@@ -1,0 +1,85 @@
+"""A Stable-Baselines3 `.zip` as an agent. Loading one unpickles it, which can run any code."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.save_util import load_from_zip_file
+
+from stormagents.agent import MixedAgent
+from stormagents.nets.agent import in_chunks
+from stormagents.nets.sampling import sample
+from stormenv import Game, StateArray
+from stormenv.io import InputError
+from stormenv.jit import Array
+
+
+def load_zip(path: Path, game: Game, seed: int = 0, deterministic: bool = False) -> "ZipAgent":
+    """The policy that MaskablePPO, PPO or A2C saved. It is masked here, however it was trained."""
+    try:
+        # The policy alone is built: an algorithm's `load` would reseed every global generator.
+        data, weights, _ = load_from_zip_file(path, device="cpu")
+        if not data:
+            raise ValueError("it holds no model")
+        with torch.random.fork_rng(devices=[]):
+            policy = data["policy_class"](
+                data["observation_space"], data["action_space"], lambda _: 0.0, **data["policy_kwargs"]
+            )
+        policy.load_state_dict(weights["policy"])
+    except Exception as error:  # unpickling can raise anything
+        raise InputError(f"{path} cannot be loaded as a Stable-Baselines3 model: {error}") from error
+    if not hasattr(policy, "get_distribution"):
+        raise InputError(f"{path} holds a {type(policy).__name__}; only MaskablePPO, PPO and A2C can be loaded")
+    return ZipAgent(policy.eval(), path, game, seed, deterministic)
+
+
+class ZipAgent(MixedAgent):
+    def __init__(self, policy: Any, path: Path, game: Game, seed: int, deterministic: bool) -> None:
+        super().__init__(game, seed)
+        self.policy = policy
+        self.name = str(path)
+        self.deterministic = deterministic
+        self.sha256 = hashlib.sha256(Path(path).read_bytes()).hexdigest()
+        # Our faces label their observation space. A wrapper may have replaced it, and then only shapes can be checked.
+        label = getattr(policy.observation_space, "stormenv", {})
+        if label.get("game", game.id) != game.id:
+            raise InputError(f"{path} was trained on {label['game']}, and cannot play {game.id}")
+        shapes = {game.encoding_named(name).shape: name for name in game.encoding_names}
+        self.encoding = label.get("encoding") or shapes.get(policy.observation_space.shape, game.encoding.name)
+        self.check_game(game)
+
+    def about(self) -> dict[str, Any]:
+        sampling = "argmax" if self.deterministic else "sampled"
+        return {"name": self.name, "sha256": self.sha256, "encoding": self.encoding, "sampling": sampling}
+
+    def check_game(self, game: Game) -> None:
+        super().check_game(game)
+        theirs = (self.policy.observation_space.shape, self.policy.action_space)
+        ours = (game.encoding_named(self.encoding).shape, spaces.Discrete(game.num_actions))
+        if theirs != ours:
+            raise InputError(f"{self.name} has the observations and actions {theirs}, and {game.id} here has {ours}")
+
+    def decide(self, states: StateArray, keys: Array) -> Array:
+        chances = self.distributions(states)
+        owners, actions = (np.ascontiguousarray(each) for each in np.nonzero(chances))
+        return actions[sample(np.log(chances[owners, actions]).astype(np.float32), owners, keys)[0]]
+
+    def distributions(self, states: StateArray) -> Array:
+        masks = states.masks()
+        logits = np.where(masks, self._logits(states), -np.inf)
+        if not np.isfinite(logits[masks]).all():
+            raise InputError(f"{self.name} gives logits that are not finite")
+        if self.deterministic:
+            return (np.arange(masks.shape[1]) == logits.argmax(axis=1)[:, None]).astype(np.float64)
+        return torch.from_numpy(logits).softmax(dim=1).numpy()
+
+    def _logits(self, states: StateArray) -> Array:
+        logits = np.empty((len(states), states.game.num_actions))
+        for part, observations in in_chunks(states, states.to_move, self.encoding):
+            with torch.inference_mode():
+                choices = self.policy.get_distribution(observations)
+            logits[part] = choices.distribution.logits[: part.stop - part.start].numpy()
+        return logits

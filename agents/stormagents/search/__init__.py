@@ -1,0 +1,1 @@
+"""Agents that look ahead by the rules, in any game."""

@@ -1,0 +1,1 @@
+"""All that any algorithm needs in order to run. Nothing here knows an algorithm."""

@@ -1,0 +1,11 @@
+"""The numbers that every game shares."""
+
+CHANCE = -1
+TERMINAL = -2
+NOBODY = 9999
+"""No seat, space or card. It is out of range for every array, where -1 would quietly index the last entry."""
+
+MAX_SEATS = 8
+MAX_MOVES = 1024
+"""The most actions, and the most outcomes, that a game can have."""
+MAX_BLOCKS = 128

@@ -1,0 +1,177 @@
+"""Many positions of one game."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from stormenv.core import rowwise
+from stormenv.core.constants import CHANCE
+from stormenv.core.game import Game
+from stormenv.core.state import State
+from stormenv.io import IllegalAction, InputError, as_id, require, shown, suggest
+from stormenv.jit import Array
+
+
+class Children(NamedTuple):
+    """Every move of every position, by position and then by id."""
+
+    states: "StateArray"
+    parents: Array
+    """The row that each came from."""
+    moves: Array
+    chances: Array
+    """An outcome's probability, and 1 for an action."""
+
+
+class StateArray:
+    """Positions of one game, with no dice in them. Each method is one compiled call over all of them.
+
+    `states[3]` is a `State`, `states[rows]` is another `StateArray`, and both are copies. `states["hp"]` is a read-only
+    array of that field of `State.to_dict`, in numbers: a name is its index, and null is 9999.
+    """
+
+    __slots__ = ("_is_view", "game", "records")
+
+    def __init__(self, game: Game, states: Iterable[State] = ()) -> None:
+        require(isinstance(game, Game), f"expected a game from stormenv.load, not {shown(game)}")
+        data = bytearray()
+        for state in states:
+            require(isinstance(state, State), f"expected states of {game.id}, not {shown(state)}")
+            data += bytes(state if game.has_rules_of(state.game) else game.from_dict(state.to_dict()))
+        self.game = game
+        self.records: Array = np.frombuffer(data, game.definition.state.dtype)
+        self._is_view = False
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __iter__(self) -> Iterator[State]:
+        return (self[row] for row in range(len(self)))
+
+    @overload
+    def __getitem__(self, key: int | np.integer) -> State: ...
+    @overload
+    def __getitem__(self, key: str) -> Array: ...
+    @overload
+    def __getitem__(self, key: slice | Array | list[int]) -> "StateArray": ...
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str):
+            return self._field(key)
+        if (row := as_id(key)) is not None:
+            return State(self.game, self.records[row].tobytes())
+        chosen = as_bytes(self.records)[key]  # many times quicker than a copy field by field
+        require(chosen.ndim == 1, f"rows must be a slice or a flat list, not {shown(key)}")
+        return over(self.game, (chosen.copy() if isinstance(key, slice) else chosen).view(self.records.dtype))
+
+    @property
+    def to_move(self) -> Array:
+        """Each row's seat, CHANCE or TERMINAL."""
+        return self.records["to_move"].astype(np.int64)
+
+    def masks(self) -> Array:
+        """(len, num_actions): the legal actions. A row in which no seat is to move has none."""
+        masks = np.zeros((len(self), self.game.num_actions), bool)
+        rowwise.write_masks(self.records, self.game.rules, masks)
+        return masks
+
+    def observe(self, seats: ArrayLike, encoding: str | None = None) -> Array:
+        """Each row as its seat sees it, in the game's encoding unless another is named. One seat may serve all."""
+        layout = self.game.encoding if encoding is None else self.game.encoding_named(encoding)
+        cells = np.empty((len(self), layout.size), np.float32)
+        rowwise.write_observations(self.records, self.game.rules, layout.places, self._seats(seats), cells)
+        return cells.reshape(len(self), *layout.shape)
+
+    def returns(self) -> Array:
+        """(len, num_players): each seat's return, which is 0 until it has `finished`."""
+        returns = np.empty((len(self), self.game.num_players))
+        rowwise.write_returns(self.records, self.game.rules, returns)
+        return returns
+
+    def finished(self) -> Array:
+        """(len, num_players): whether the seat is out or the game is over."""
+        flags = np.empty((len(self), self.game.num_players), bool)
+        rowwise.write_finished(self.records, self.game.rules, flags)
+        return flags
+
+    def potentials(self, seats: ArrayLike) -> Array:
+        """The game's rough measure of how well each row's seat stands."""
+        require(self.game.definition.potential, f"{self.game.id} has no potential")
+        potentials = np.empty(len(self), np.float32)
+        rowwise.write_potentials(self.records, self.game.rules, self._seats(seats), potentials)
+        return potentials
+
+    def apply(self, moves: ArrayLike) -> None:
+        """Play an action or an outcome in each row, by id or by name. If any is illegal, no row changes."""
+        require(not self._is_view, "these positions belong to a batch: step the batch, or apply moves to states[:]")
+        given = np.asarray(moves)
+        if given.shape != (len(self),):
+            raise IllegalAction(f"expected {len(self)} moves, one a row, not an array of shape {given.shape}")
+        ids = self.move_ids(given)
+        if (row := rowwise.first_illegal(self.records, self.game.rules, ids)) >= 0:
+            raise IllegalAction(f"row {row}: {self[row].refusal(given[row : row + 1].tolist()[0])}")
+        rowwise.apply_moves(self.records, self.game.rules, ids)
+
+    def move_ids(self, moves: Array) -> Array:
+        """The id of each row's move, which may be a name, or -1 for what is neither."""
+        if moves.dtype.kind in "iu":
+            return moves.astype(np.int64)
+        layouts = (self.game.outcomes if mover == CHANCE else self.game.actions for mover in self.to_move)
+        pairs = zip(layouts, moves.tolist(), strict=True)
+        return np.array([layout.ids.get(move, -1) if isinstance(move, str) else -1 for layout, move in pairs], np.int64)
+
+    def children(self) -> Children:
+        """Where each action or outcome of each row leads."""
+        chances = np.zeros((len(self), max(self.game.num_actions, self.game.outcomes.size)))
+        rowwise.write_chances(self.records, self.game.rules, chances)
+        parents, moves = np.divmod(np.flatnonzero(chances), chances.shape[1])
+        states = self[parents]
+        rowwise.apply_moves(states.records, self.game.rules, moves)
+        return Children(states, parents, moves, chances[parents, moves])
+
+    def after(self, moves: ArrayLike | None = None) -> "StateArray":
+        """A copy in which each row has played its move, if any are given, and then all moves that are forced."""
+        states = self[:]
+        if moves is not None:
+            states.apply(moves)
+        rowwise.play_forced(states.records, self.game.rules)
+        return states
+
+    def _field(self, name: str) -> Array:
+        fields = self.game.definition.state.fields
+        if name not in fields:
+            raise InputError(f"{self.game.id} has no field {shown(name)}; {suggest(name, fields)}")
+        column = self.records[name]
+        column = column[:, : fields[name].length(self.game.rules)] if fields[name].shape else column
+        return np.broadcast_to(column.copy(), column.shape)
+
+    def _seats(self, seats: ArrayLike) -> Array:
+        given = np.full(len(self), seats) if np.ndim(seats) == 0 else seats
+        return checked_ids("seats", given, self.game.num_players - 1, (len(self),))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return StateArray, (self.game, list(self))
+
+    def __repr__(self) -> str:
+        return f"<StateArray of {len(self):,} positions of {self.game.id}>"
+
+
+def over(game: Game, records: Array, *, view: bool = False) -> StateArray:
+    """Records that the game's own kernels wrote, as they are. A `view` of another's records refuses moves."""
+    states = StateArray.__new__(StateArray)
+    states.game, states.records, states._is_view = game, records, view
+    return states
+
+
+def as_bytes(records: Array) -> Array:
+    """Each record as one value, which NumPy copies, sorts and compares quickly."""
+    return records.view(np.dtype((np.void, records.dtype.itemsize)))
+
+
+def checked_ids(name: str, values: ArrayLike, high: int, shape: tuple[int, ...]) -> Array:
+    """Numbers that a kernel may index with."""
+    given = np.asarray(values)
+    if given.shape != shape or (given.size and (given.dtype.kind not in "iu" or given.min() < 0 or given.max() > high)):
+        raise InputError(f"{name} must be whole numbers from 0 to {high} in shape {shape}, not {shown(values)}")
+    return given.astype(np.int64)

@@ -1,0 +1,108 @@
+"""The Gymnasium face: one seat, against opponents."""
+
+from typing import Any, ClassVar
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from stormenv.core.batch import ONLY_ROW
+from stormenv.core.game import Game
+from stormenv.core.state import State
+from stormenv.core.stepping import StepResult
+from stormenv.envs.opponents import Opponents
+from stormenv.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
+from stormenv.envs.table import MOST_DEALS, Table, game_from, observation_box, replaces_illegal
+from stormenv.io import IllegalAction, InputError, shown
+from stormenv.jit import Array
+
+
+class SeatEnv(gymnasium.Env[Array, Any]):
+    """A game that ends before the learner's first decision is dealt again, so do not evaluate with this face."""
+
+    metadata: ClassVar[dict[str, Any]] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # type: ignore[misc]
+
+    def __init__(
+        self,
+        game: str | Game,
+        *,
+        opponents: Any = "random",
+        seat: int | None = None,
+        on_illegal: str = "raise",
+        render_mode: str | None = None,
+        max_cycles: int | None = None,
+        **options: Any,
+    ) -> None:
+        self.game = game_from(game, options)
+        self._replaces_illegal = replaces_illegal(on_illegal)
+        self.render_mode = render_mode
+        self.observation_space = observation_box(self.game)
+        self.action_space = spaces.Discrete(self.game.num_actions)
+        self.seat = 0
+        """The learner's seat in this game."""
+
+        self._fixed_seat = None if seat is None else self.game.checked_seat(seat)
+        self._renderer = Renderer(render_mode)
+        self._table = Table(self.game, max_cycles)
+        self._opponents = Opponents(self.game, opponents)
+        self._playing = False
+
+    @property
+    def game_state(self) -> State:
+        """A copy of the position."""
+        return self._table.state
+
+    def action_masks(self) -> Array:
+        """Which actions are legal, as sb3-contrib asks for them."""
+        return self._table.batch.masks[0] & self._playing
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._playing = False
+        drawn = int(self.np_random.integers(self.game.num_players))
+        self.seat = drawn if self._fixed_seat is None else self._fixed_seat
+        for deals in range(MOST_DEALS):
+            if self._play_opponents(self._table.deal(None if deals else seed, options)) is None:
+                self._playing = True
+                return self._view(), self._info()
+        raise InputError(f"seat {self.seat} had no decision to make in {MOST_DEALS} games from this start")
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        if not self._playing:
+            raise IllegalAction(f"{shown(action)} cannot be played: no game is under way; call reset()")
+        replaced = self._replaces_illegal and not self._table.is_legal(action)
+        if replaced:
+            action = self.np_random.choice(np.flatnonzero(self.action_masks()))
+        result = self._table.play(action)
+        self._playing = False  # if an opponent raises, the learner must not be left to move for it
+        end = self._play_opponents(result)
+        self._playing = end is None
+        info = self._info() | {"illegal_action": replaced}
+        if end is None:
+            return self._view(), 0.0, False, False, info
+        reward, terminated, truncated = (each[0, self.seat].item() for each in end[:3])
+        return self._view(), reward, terminated, truncated, info
+
+    def render(self) -> Any:
+        return self._renderer.render(self._table.state)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _play_opponents(self, result: StepResult | None) -> StepResult | None:
+        """Play until the learner is to move, and return None, or until it finishes, and return that result."""
+        batch = self._table.batch
+        while True:
+            if self.render_mode == "human":
+                self.render()
+            if result is not None and (result.terminated[0, self.seat] or result.truncated[0, self.seat]):
+                return result
+            if batch.to_move[0] == self.seat:
+                return None
+            result = self._table.play(self._opponents.actions(batch, ONLY_ROW, np.array([self.seat]))[0])
+
+    def _view(self) -> Array:
+        return self._table.batch.observations[0].copy() if self._playing else self.game_state.observation(self.seat)
+
+    def _info(self) -> dict[str, Any]:
+        return {"action_mask": self.action_masks().astype(np.int8), "seat": self.seat}

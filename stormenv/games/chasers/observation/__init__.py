@@ -1,0 +1,1 @@
+"""What an agent sees of chasers. No rule depends on it."""

@@ -1,0 +1,1 @@
+"""The rules of chasers, by topic. `turn` is the order of play."""

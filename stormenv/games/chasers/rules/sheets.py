@@ -1,0 +1,55 @@
+"""Set-up: rolling character sheets and assigning their values."""
+
+from stormenv.games.chasers.actions import Act, Luck, Outcome
+from stormenv.games.chasers.options import ChasersRules
+from stormenv.games.chasers.rules.pieces import DIE_SIDES, SKILLS
+from stormenv.games.chasers.state import ChasersState, Phase, ask
+from stormenv.kit import Record, allow, draw_on, kernel, weigh
+
+
+@kernel
+def weigh_new_values(state: ChasersState, moves: Record) -> None:
+    draw_on(moves, Luck.SHEET, state.actor)
+    for value in range(1, DIE_SIDES + 1):
+        is_new = True
+        for place in range(SKILLS - 1):
+            is_new &= state.sheets[state.actor, place] != value
+        weigh(moves, Outcome.ROLL, value - 1, is_new)
+
+
+@kernel
+def take_value(state: ChasersState, rules: ChasersRules, value: int) -> None:
+    """Add a rolled value to the actor's, which stay in rising order."""
+    seat, place = state.actor, 0
+    while state.sheets[seat, place]:
+        held = state.sheets[seat, place]
+        state.sheets[seat, place], value = min(held, value), max(held, value)
+        place += 1
+    state.sheets[seat, place] = value
+    if place == SKILLS - 1:
+        state.actor += 1
+        if state.actor == rules.num_players:
+            ask(state, 0, Phase.ASSIGN)
+
+
+@kernel
+def allow_assignments(state: ChasersState, moves: Record) -> None:
+    for place in range(state.assigned, SKILLS):
+        allow(moves, Act.ASSIGN, state.sheets[state.actor, place] - 1)
+
+
+@kernel
+def assign(state: ChasersState, rules: ChasersRules, value: int) -> None:
+    """Give a value to the actor's next skill. Mechanics is left with the last."""
+    seat = state.actor
+    for place in range(SKILLS - 1, state.assigned, -1):
+        if state.sheets[seat, place] <= value:
+            state.sheets[seat, place] = state.sheets[seat, place - 1]
+    state.sheets[seat, state.assigned] = value
+    state.assigned += 1
+    if state.assigned == SKILLS - 1:
+        state.assigned = 0
+        if seat + 1 < rules.num_players:
+            ask(state, seat + 1, Phase.ASSIGN)
+        else:
+            ask(state, 0, Phase.ACT)

@@ -1,0 +1,1 @@
+"""chasers in words and pictures."""

@@ -1,0 +1,132 @@
+"""Positions and moves in words."""
+
+from typing import TYPE_CHECKING, cast
+
+from stormenv.games.chasers.options import Card, ChasersOptions
+from stormenv.games.chasers.rules.attempts import needed_roll, skill_checked
+from stormenv.games.chasers.rules.pieces import SKILLS, Effect, Gear, Skill
+from stormenv.games.chasers.state import Attempt, ChasersState, Phase, Status
+from stormenv.kit import NOBODY, TERMINAL, Array
+
+if TYPE_CHECKING:
+    from stormenv.kit import State
+
+_WAITING = {
+    Phase.SHEET_ROLL: "Player {actor} rolls a value for its sheet.",
+    Phase.ASSIGN: "Player {actor} gives a value to {skill}.",
+    Phase.ACT: "Player {actor} is to act.",
+    Phase.CHECK: "Player {actor} rolls to {attempt}.",
+    Phase.REVEAL: "Player {actor} looks at the top card.",
+    Phase.SECOND_CHECK: "Player {actor} rolls a second tracking check.",
+    Phase.SHUFFLE: "Player {actor} shuffles the deck or keeps the top card.",
+    Phase.FIRST_CARD: "The round's first card is drawn.",
+    Phase.SECOND_CARD: "The round's second card is drawn.",
+    Phase.VICTIM: "Chance picks who is knocked out.",
+}
+
+_AIMS = {
+    Attempt.DRIVE_CLOSER: "drive closer",
+    Attempt.DRIVE_AWAY: "drive away",
+    Attempt.TRACK: "track the storm",
+    Attempt.DATA: "gather data",
+    Attempt.FIX_ENGINE: "fix the engine",
+    Attempt.FIX_GPS: "fix the GPS",
+    Attempt.FIX_ANTENNA: "fix the antenna",
+}
+
+_WITHOUT_A_CHECK = {"pass": "passes", "shuffle": "shuffles the deck", "keep": "keeps the top card"}
+
+
+def describe(position: "State") -> str:
+    state, rules, deck = position.record, position.game.rules, _deck(position)
+    checks = f"time checks {state.time_checks} of {rules.time_checks_to_end}"
+    lines = [f"chasers: Proximity {state.proximity}, points {state.points}, {checks}", _waiting(position)]
+    lines += [_player(position, seat) for seat in range(position.game.num_players)]
+    facts = {
+        "Damaged": _flagged(state.damaged, Gear.labels()),
+        "Attempted this round": _flagged(state.attempted, Skill.labels()),
+        "Debuffs": ", ".join(f"{Skill(skill).label} -{n}" for skill, n in enumerate(state.debuffs) if n),
+        "Top card": deck[state.top].name if state.top != NOBODY else "",
+        "Yet to take effect": deck[state.pending].name if state.pending != NOBODY else "",
+    }
+    lines += [f"{title}: {fact}" for title, fact in facts.items() if fact]
+    left = [f"{n} {card.name} ({card_text(card)})" for card, n in zip(deck, state.deck, strict=False) if n]
+    return "\n".join([*lines, f"Deck: {', '.join(left) or 'empty'}"])
+
+
+def tell(position: "State", move: str) -> str:
+    state, (kind, _, label) = position.record, move.partition(":")
+    if kind == "card":
+        return _tell_card(position, label)
+    if kind == "victim":
+        return f"Player {label} is knocked out."
+    if kind == "roll":
+        deed = f"rolls {label}" + ("" if state.phase == Phase.SHEET_ROLL else _verdict(state, int(label)))
+    elif kind == "assign":
+        deed = f"gives {label} to {Skill(state.assigned).label}"
+    else:
+        deed = _WITHOUT_A_CHECK.get(move) or f"tries to {_AIMS[Attempt.named(move.replace(':', '_'))]}"
+    return f"Player {state.actor} {deed}."
+
+
+def ending(position: "State") -> str:
+    return Phase(position.record.phase).label.replace("_", " ")
+
+
+def card_text(card: Card) -> str:
+    """What a card does, and where."""
+    does = {
+        Effect.NONE: "no effect",
+        Effect.TIME_CHECK: "a time check",
+        Effect.DAMAGE: f"damages the {card.damage}",
+        Effect.KNOCK_OUT_ONE: "knocks out one",
+        Effect.KNOCK_OUT_ALL: "knocks out all",
+        Effect.DEBUFF: " and ".join(f"{skill} -{n}" for skill, n in (card.debuff or {}).items()) or "no effect",
+        Effect.SHIFT: f"Proximity {card.shift or 0:+}",
+    }[card.effect]
+    lowest, highest = card.proximity
+    return f"{does} at {lowest}" + (f"-{highest}" if highest > lowest else "")
+
+
+def _deck(position: "State") -> tuple[Card, ...]:
+    return cast(ChasersOptions, position.game.options).deck
+
+
+def _waiting(position: "State") -> str:
+    state = position.record
+    if state.to_move == TERMINAL:
+        return f"The game is over ({ending(position)}). The team scores {position.returns()[0]:g}."
+    words = {"actor": state.actor, "skill": Skill(state.assigned).label, "attempt": _AIMS.get(state.attempt)}
+    return _WAITING[Phase(state.phase)].format(**words)
+
+
+def _player(position: "State", seat: int) -> str:
+    state = position.record
+    sheet = state.sheets[seat].tolist()
+    stats = [f"{skill} {value}" for skill, value in zip(Skill.labels(), sheet, strict=True)]
+    if state.phase >= Phase.ACT:
+        knockouts = f"knockouts {state.knockouts[seat]} of {position.game.rules.knockouts_to_die}"
+        return f"Player {seat}: {', '.join(stats)}; {knockouts}; {Status(state.status[seat]).label.replace('_', ' ')}"
+    assigned = 0
+    if state.phase == Phase.ASSIGN and seat <= state.actor:
+        assigned = SKILLS if seat < state.actor else state.assigned
+    left = " ".join(str(value) for value in sheet[assigned:] if value)
+    return f"Player {seat}: {', '.join(stats[:assigned] + [f'to assign {left}'] * bool(left)) or 'nothing rolled yet'}"
+
+
+def _verdict(state: ChasersState, roll: int) -> str:
+    needed = needed_roll(state, state.actor, skill_checked(state))
+    return f", needing {needed} or less, and {'succeeds' if roll <= needed else 'fails'}"
+
+
+def _tell_card(position: "State", name: str) -> str:
+    state = position.record
+    card = next(card for card in _deck(position) if card.name == name)
+    if state.phase == Phase.REVEAL:
+        return f"Player {state.actor} sees the top card: {name} ({card_text(card)})."
+    triggers = card.proximity[0] <= state.proximity <= card.proximity[1]
+    return f"The team draws {name} ({card_text(card)})" + ("." if triggers else ", and is out of its range.")
+
+
+def _flagged(flags: Array, labels: tuple[str, ...]) -> str:
+    return ", ".join(label for label, flag in zip(labels, flags, strict=True) if flag)

@@ -1,0 +1,33 @@
+"""Version 0 of chasers: the parts that make up the game."""
+
+from stormenv.games.chasers import actions, options, state
+from stormenv.games.chasers.observation import forecast, view
+from stormenv.games.chasers.rules import turn, validity
+from stormenv.games.chasers.ui import text
+from stormenv.kit import Definition
+
+DEFINITION = Definition(
+    name="chasers",
+    cooperative=True,
+    options=options.ChasersOptions,
+    rules=options.RULES,
+    write_rules=options.write_rules,
+    state=state.STATE,
+    check=validity.check,
+    actions=actions.Act,
+    outcomes=actions.Outcome,
+    features=view.Feature,
+    axes=view.axes,
+    start=turn.start,
+    legal_actions=turn.legal_actions,
+    chance_outcomes=turn.chance_outcomes,
+    apply_action=turn.apply_action,
+    apply_outcome=turn.apply_outcome,
+    final_return=state.final_return,
+    observe=view.observe,
+    potential=forecast.potential,
+    describe=text.describe,
+    tell=text.tell,
+    ending=text.ending,
+    draw=f"{__package__}.ui.drawing:draw",
+)

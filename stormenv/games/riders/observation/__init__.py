@@ -1,0 +1,1 @@
+"""What an agent sees of riders. No rule depends on it."""

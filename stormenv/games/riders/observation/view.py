@@ -1,0 +1,198 @@
+"""What a seat sees."""
+
+from stormenv.games.riders.actions import slot_of
+from stormenv.games.riders.observation.features import Feature
+from stormenv.games.riders.observation.outlook import show_heroes_outlook, show_places, show_surroundings
+from stormenv.games.riders.rules.board import across
+from stormenv.games.riders.rules.limits import DIRECTIONS, MOST_FIGURES, MOST_RELICS, MOVEMENT, SPACE_SIZE
+from stormenv.games.riders.rules.movement import next_shoved
+from stormenv.games.riders.rules.quests import is_wanted, quests_done
+from stormenv.games.riders.rules.weapons import attack_dice, can_use, defense_dice
+from stormenv.games.riders.state import (
+    Phase,
+    RidersRules,
+    RidersState,
+    heroes_of,
+    is_monster,
+    life_left,
+    mount_life_left,
+    on_board,
+    seat_after,
+    seats_from,
+    size_of,
+)
+from stormenv.kit import NOBODY, View, add, cap, copies, has, kernel, show
+
+HALF_DICE = 4
+HALF_COINS = 10
+"""The amounts that show as 0.5."""
+
+
+@kernel
+def observe(state: RidersState, rules: RidersRules, seat: int, view: View) -> None:
+    show_figures(state, rules, seat, view)
+    for after in range(rules.num_players):
+        show_guild(state, rules, seat, after, view)
+    show_board(state, rules, view)
+    show_turn(state, rules, seat, view)
+    if state.attacker != NOBODY:
+        show_attack(state, rules, seat, view)
+    if state.phase == Phase.TURN or state.phase == Phase.REVIVE:
+        show_heroes_outlook(state, rules, seat, view)
+    elif state.phase == Phase.PLACE or state.phase == Phase.PLACE_RIDER:
+        show_places(state, rules, view)
+    elif state.active != NOBODY:
+        show_surroundings(state, rules, seat, view)
+    if has(view, Feature.OWN_AT):
+        show_figure_planes(state, rules, seat, view)
+        show_map_planes(state, rules, seat, view)
+
+
+@kernel
+def dice(count: int) -> float:
+    return count / (count + HALF_DICE)
+
+
+@kernel
+def show_figures(state: RidersState, rules: RidersRules, seat: int, view: View) -> None:
+    per_life, per_row, per_column = 1 / rules.most_life, 1 / rules.rows, 1 / rules.columns
+    for figure in range(rules.figures):
+        space, slot = state.position[figure], slot_of(rules, seat, figure)
+        if space != NOBODY:
+            show(view, Feature.LIFE, life_left(state, rules, figure) * per_life, slot)
+            show(view, Feature.ROW, (rules.row[space] + 1) * per_row, slot)
+            show(view, Feature.COLUMN, (rules.column[space] + 1) * per_column, slot)
+            show(view, Feature.DEFENSE, dice(defense_dice(state, rules, figure)), slot)
+            show(view, Feature.WANTED, is_wanted(state, rules, seat, figure), slot)
+
+
+@kernel
+def show_guild(state: RidersState, rules: RidersRules, observer: int, after: int, view: View) -> None:
+    seat = seat_after(rules, observer, after)
+    show(view, Feature.SEATED, 1.0, after)
+    if state.steed[seat] == NOBODY:
+        return
+    show(view, Feature.STEED, 1.0, after, state.steed[seat])
+    if state.upgrade[seat] != NOBODY:
+        show(view, Feature.UPGRADE, 1.0, after, state.upgrade[seat])
+    show(view, Feature.MOUNT_LIFE, mount_life_left(state, rules, seat) / rules.mount_life[state.steed[seat]], after)
+    for weapon in range(rules.mount_weapon + 1):
+        show(view, Feature.EXHAUSTED, state.exhausted[seat, weapon], after, weapon)
+    for victim in range(rules.num_players):
+        kills = state.kills[seat, seat_after(rules, observer, victim)]
+        show(view, Feature.KILLS, kills / rules.rival_kills, after, victim)
+    show(view, Feature.HUNTED, state.hunted[seat] / max(rules.hunt, 1), after)
+    show(view, Feature.DELIVERED, state.delivered[seat], after)
+    show(view, Feature.QUESTS, min(quests_done(state, rules, seat) / rules.quests_to_win, 1.0), after)
+    show(view, Feature.COINS, state.coins[seat] / (state.coins[seat] + HALF_COINS), after)
+    for hero in heroes_of(rules, seat):
+        slot, ready = after * rules.heroes + rules.rank[hero], 0
+        for card in range(rules.first_card[hero], rules.end_card[hero]):
+            ready += can_use(state, rules, hero, card)
+        show(view, Feature.ARMED, copies(ready + can_use(state, rules, hero, rules.mount_weapon)), slot)
+        show(view, Feature.MOUNTED, state.mounted[hero], slot)
+        show(view, Feature.CARRYING, state.carrying[hero], slot)
+
+
+@kernel
+def show_board(state: RidersState, rules: RidersRules, view: View) -> None:
+    for door in range(rules.doors):
+        show(view, Feature.OPEN, state.open_doors[door], door)
+    for relic in range(rules.relics):
+        space = state.relics[relic]
+        if space != NOBODY:
+            show(view, Feature.RELIC_ROW, (rules.row[space] + 1) / rules.rows, relic)
+            show(view, Feature.RELIC_COLUMN, (rules.column[space] + 1) / rules.columns, relic)
+
+
+@kernel
+def show_turn(state: RidersState, rules: RidersRules, seat: int, view: View) -> None:
+    show(view, Feature.SEAT, 1.0, seat)
+    show(view, Feature.PHASE, 1.0, state.phase)
+    show(view, Feature.TURN, 1.0, seats_from(rules, seat, state.turn))
+    show(view, Feature.FIRST, 1.0, seats_from(rules, seat, state.first))
+    show(view, Feature.CLOCK, state.rounds / rules.max_rounds)
+    show(view, Feature.POINTS, state.points / MOVEMENT)
+    show(view, Feature.UNMOVED, state.points == MOVEMENT)
+    show(view, Feature.ATTACKED, state.attacked)
+    show_named(rules, seat, Feature.SPAWNING, state.spawning, view)
+    if state.resting:
+        show(view, Feature.RESTING, 1.0)
+        for hero in heroes_of(rules, state.turn):
+            show(view, Feature.RETURNED, state.returned[hero], rules.rank[hero])
+    if state.active == NOBODY:
+        return
+    show(view, Feature.ACTIVE, 1.0, slot_of(rules, seat, state.active))
+    if state.phase == Phase.SHOVE:
+        show(view, Feature.SUBJECT, 1.0, slot_of(rules, seat, next_shoved(state, rules)))
+    if state.weapon != NOBODY:
+        show(view, Feature.WEAPON, 1.0, state.weapon)
+    if not state.attacked:
+        for weapon in range(rules.first_card[state.active], rules.mount_weapon + 1):
+            if can_use(state, rules, state.active, weapon):
+                show(view, Feature.STRENGTH, dice(attack_dice(state, rules, state.active, weapon)), weapon)
+
+
+@kernel
+def show_named(rules: RidersRules, seat: int, feature: int, figure: int, view: View) -> None:
+    if figure != NOBODY:
+        show(view, feature, (slot_of(rules, seat, figure) + 1) / MOST_FIGURES)
+
+
+@kernel
+def show_attack(state: RidersState, rules: RidersRules, seat: int, view: View) -> None:
+    show(view, Feature.SUBJECT, 1.0, slot_of(rules, seat, state.target))
+    show_named(rules, seat, Feature.ATTACKER, state.attacker, view)
+    show_named(rules, seat, Feature.GUARD, state.guard, view)
+    if state.avenger != NOBODY:
+        show(view, Feature.PAYBACK, 1.0, state.avenger - rules.first_monster)
+    if state.heading != NOBODY:
+        show(view, Feature.HEADING, 1.0, state.heading)
+    for index, tally in enumerate((state.dice, state.rerolls, state.successes, state.hits)):
+        show(view, Feature.ROLL, dice(tally), index)
+    if state.phase == Phase.SPLIT:
+        rider, mount = life_left(state, rules, state.target), mount_life_left(state, rules, state.to_move)
+        for share in range(max(state.hits - rider, 0), min(state.hits, mount) + 1):
+            show(view, Feature.RIDER_LEFT, copies(rider - state.hits + share), share)
+            show(view, Feature.MOUNT_LEFT, copies(mount - share), share)
+
+
+@kernel
+def show_figure_planes(state: RidersState, rules: RidersRules, seat: int, view: View) -> None:
+    """A space holds one figure too many while a hero passes through it or shoves, so the sums are capped."""
+    for figure in range(rules.figures):
+        if not on_board(state, figure):
+            continue
+        space, share = state.position[figure], size_of(state, figure) / SPACE_SIZE
+        add(view, Feature.LIFE_AT, life_left(state, rules, figure) / rules.most_life / (SPACE_SIZE + 1), space)
+        if is_monster(rules, figure):
+            add(view, Feature.MONSTERS_AT, share, space)
+            continue
+        add(view, Feature.GUILD_AT, share, seats_from(rules, seat, rules.side[figure]), space)
+        add(view, Feature.RELICS_AT, state.carrying[figure] / MOST_RELICS, space)
+        if state.mounted[figure]:
+            show(view, Feature.RIDER_AT, 1.0, space)
+        if figure == state.active:
+            show(view, Feature.ACTIVE_AT, 1.0, space)
+        if rules.side[figure] == seat:
+            show(view, Feature.OWN_AT, 1.0, rules.rank[figure], space)
+    cap(view, Feature.GUILD_AT, rules.num_players * rules.spaces)
+    cap(view, Feature.LIFE_AT, rules.spaces)
+
+
+@kernel
+def show_map_planes(state: RidersState, rules: RidersRules, seat: int, view: View) -> None:
+    for space in range(rules.spaces):
+        for direction in range(DIRECTIONS):
+            if rules.beyond[space, direction] != NOBODY:
+                is_shut = across(state, rules, space, direction) == NOBODY
+                show(view, Feature.EDGE_AT, 0.5 if is_shut else 1.0, direction, space)
+        if rules.home_of[space] != NOBODY:
+            show(view, Feature.HOME_AT, 1.0 if rules.home_of[space] == seat else 0.5, space)
+        if rules.twin[space] != NOBODY:
+            show(view, Feature.PORTAL_AT, (rules.twin[space] + 1) / rules.spaces, space)
+    for spawn in range(rules.spawns):
+        show(view, Feature.SPAWN_AT, 1.0, rules.spawn_space[spawn])
+    for relic in range(rules.relics):
+        if state.relics[relic] != NOBODY:
+            add(view, Feature.RELICS_AT, 1 / MOST_RELICS, state.relics[relic])

@@ -1,0 +1,1 @@
+"""The rules of riders, by topic. `turn` is the order of play."""

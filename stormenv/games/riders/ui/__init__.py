@@ -1,0 +1,1 @@
+"""riders in words and pictures."""

@@ -1,0 +1,92 @@
+"""What a person at the table is told and asked."""
+
+from typing import cast
+
+import numpy as np
+
+from stormenv.drawing import Guide, Panel
+from stormenv.drawing.colours import FAINT, GOLD, LIGHT
+from stormenv.drawing.parts import lone_die
+from stormenv.games.riders.options import PRESETS, RidersOptions
+from stormenv.games.riders.rules.figures import Card, Upgrade
+from stormenv.games.riders.rules.limits import MOVEMENT
+from stormenv.games.riders.rules.quests import quests_done
+from stormenv.games.riders.state import Phase
+from stormenv.games.riders.ui.text import figure_name
+from stormenv.kit import NOBODY, State
+
+_FACES = {"die:hit": ("tick", LIGHT), "die:crit": ("star", GOLD), "die:miss": ("no", FAINT)}
+ABILITIES = {"fury": "one more die while wounded", "stealth": "walks past monsters unharmed"}
+
+_PROMPTS = {
+    Phase.STEED: "Pick your guild's mount.",
+    Phase.UPGRADE: "Pick an upgrade, which helps whoever rides.",
+    Phase.RIDER: "Pick the hero who starts mounted.",
+    Phase.TURN: "Activate one hero, or rest to ready your cards and bring back your dead.",
+    Phase.ACT: "Move and attack, in either order. An attack is listed once an enemy is in reach.",
+    Phase.TARGET: "Pick a target.",
+    Phase.SPLIT: "Share the wounds between your mount and its rider.",
+    Phase.SHOVE: "Pick where to shove the figure that is in the way.",
+    Phase.REVIVE: "Pick the hero under whom your mount comes back.",
+    Phase.PLACE_RIDER: "Pick where your rider comes back.",
+    Phase.PLACE: "Pick where your hero comes back.",
+}
+
+
+def options_of(position: State) -> RidersOptions:
+    return cast(RidersOptions, position.game.options)
+
+
+def prompt(position: State) -> str:
+    return _PROMPTS.get(Phase(position.record.phase), "")
+
+
+def guide(position: State) -> Guide:
+    options = options_of(position)
+    quests = [f"kill {options.rival_kills} of a rival guild's heroes (a quest for each rival)"]
+    quests += [f"hunt {options.hunt} monsters"] * bool(options.hunt)
+    quests += ["carry a relic from a space with no enemy to your home spaces"] * bool(options.relics)
+    proviso = " Rival quests alone are not enough." if options.hunt or options.relics else ""
+    notes = [f"{name}: {ABILITIES[hero.ability]}" for name, hero in options.heroes.items() if hero.ability]
+    notes += [f"{name}: {gift}" for name in options.dealt_cards if (gift := gifts(options.cards[name]))]
+    points = [
+        f"Be first to finish {options.quests_to_win} of these quests: {'; '.join(quests)}.{proviso}",
+        f"On your turn, activate one hero. It has {MOVEMENT} points, for steps, doors, portals and mounting, and one "
+        "attack, before or after it moves.",
+        "A sword card strikes your own space or the next; a bow card strikes anything in sight. Its number is how "
+        "many dice you roll, and the target rolls its shield number to save. A card is then struck out until you rest.",
+        "Resting takes your turn. It readies your cards and brings back your dead, but heals nobody.",
+        "A space holds two figures, or one rider. A rider shoves others aside, and shares its wounds with its mount.",
+        *["Monsters only react. One attacks if you step away from beside it, or attack someone else from there. One "
+          "that you attack strikes back, even as it dies, unless you reach its overkill."] * bool(options.monsters),
+        *[f"Abilities and cards. {'. '.join(note.capitalize() for note in notes)}."] * bool(notes),
+    ]  # fmt: skip
+    summary = "Lead three heroes and a mount through a dungeon, and finish your quests before the other guilds do."
+    return Guide(summary, tuple(points), _die, _aftermath, PRESETS)
+
+
+def gifts(item: Card | Upgrade) -> str:
+    """What a card or an upgrade gives besides an attack."""
+    found = [f"+{item.defense} defense"] * bool(item.defense) + [f"+{item.rerolls} reroll"] * bool(item.rerolls)
+    return ", ".join(found + ["each success heals you"] * getattr(item, "drains", False))
+
+
+def _aftermath(before: State, after: State) -> list[str]:
+    old, new, rules, facts = before.record, after.record, after.game.rules, []
+    fallen = (old.position != NOBODY) & (new.position == NOBODY)
+    for figure in np.flatnonzero(fallen | (new.wounds != old.wounds) | (new.carrying > old.carrying)).tolist():
+        left = max(0, rules.life[figure] - new.wounds[figure])
+        deed = "dies" if fallen[figure] else f"has {left} life left"
+        deed = "takes a relic" if new.carrying[figure] > old.carrying[figure] else deed
+        facts.append(f"{figure_name(after, figure).capitalize()} {deed}.")
+    for seat in range(after.game.num_players):
+        if new.mount_wounds[seat] > old.mount_wounds[seat]:
+            left = rules.mount_life[new.steed[seat]] - new.mount_wounds[seat]
+            facts.append(f"Player {seat}'s mount {f'has {left} life left' if left else 'dies'}.")
+        if quests_done(new, rules, seat) > quests_done(old, rules, seat):
+            facts.append(f"Player {seat} finishes a quest.")
+    return facts
+
+
+def _die(outcome: str) -> Panel | None:
+    return lone_die(*_FACES[outcome]) if outcome in _FACES else None

@@ -1,0 +1,240 @@
+"""Positions and moves in words."""
+
+from string import ascii_lowercase
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from stormenv.games.riders.actions import target_named
+from stormenv.games.riders.options import RidersOptions
+from stormenv.games.riders.rules.limits import Direction
+from stormenv.games.riders.rules.quests import has_enough_quests
+from stormenv.games.riders.state import Phase
+from stormenv.kit import NOBODY, TERMINAL
+
+if TYPE_CHECKING:
+    from stormenv.kit import State
+
+_CELL = 7
+_COMPASS = dict(zip(Direction.labels(), ("north", "east", "south", "west"), strict=True))
+
+_WAITING = {
+    Phase.FIRST: "Chance picks who goes first.",
+    Phase.STEED: "{player} picks a mount.",
+    Phase.UPGRADE: "{player} picks an upgrade.",
+    Phase.RIDER: "{player} picks who starts mounted.",
+    Phase.TURN: "{player} activates a hero or rests.",
+    Phase.ACT: "{active} is active.",
+    Phase.TARGET: "{active} picks a target for {weapon}.",
+    Phase.ATTACK_ROLL: "{attacker} rolls against {target}: {roll}.",
+    Phase.DEFENSE_ROLL: "{target} defends against {hits} from {attacker}: {roll}.",
+    Phase.SPLIT: "{target} splits {wounds} from {attacker} with its mount.",
+    Phase.SHOVE: "{active} shoves {shoved}.",
+    Phase.REVIVE: "{player} picks the hero under whom its mount comes back.",
+    Phase.PLACE_RIDER: "{player} picks where {active} comes back, mounted.",
+    Phase.PLACE: "{player} picks where {active} comes back.",
+    Phase.SPAWN: "Chance picks where {spawning} comes back.",
+}
+
+# A sentence for each kind of move. {0} is what follows the colon.
+_TOLD = {
+    "first": "Player {0} goes first.",
+    "steed": "{player} picks the {0}.",
+    "upgrade": "{player} gives the mount {0}.",
+    "rider": "{player} starts with the {0} mounted.",
+    "activate": "{player} activates the {0}.",
+    "rest": "{player} rests.",
+    "end": "{player} ends the turn.",
+    "step": "{active} steps {0}.",
+    "portal": "{active} takes the portal.",
+    "door": "{active} {works} the door to the {0}.",
+    "mount": "{active} mounts.",
+    "dismount": "{active} dismounts.",
+    "shove": "{active} shoves {shoved} {0}.",
+    "attack": "{active} attacks with the {0}.",
+    "target": "{active} aims at {0}.",
+    "die": "{roller} rolls a {0}{purpose}.",
+    "split": "{target} gives {0} of {wounds} to its mount.",
+    "revive": "{player} brings the mount back under the {0}.",
+    "place": "{active} comes back on {0}.",
+    "spawn": "{spawning} is drawn to come back on {0}.",
+}
+
+
+def describe(position: "State") -> str:
+    state, rules = position.record, position.game.rules
+    lines = [f"riders, round {state.rounds + 1} of at most {rules.max_rounds}", *_status(position), ""]
+    lines += [*_map(position), ""]
+    for seat in range(position.game.num_players):
+        lines += _guild(position, seat)
+    monsters = range(rules.first_monster, rules.figures)
+    lines += ["Monsters:"] * bool(monsters) + [_figure(position, monster) for monster in monsters]
+    return "\n".join(lines + _landmarks(position))
+
+
+def tell(position: "State", move: str) -> str:
+    state, rules = position.record, position.game.rules
+    kind, _, label = move.partition(":")
+    words = _words(position)
+    if kind == "target":
+        index = position.game.actions.ids[move] - position.game.actions.span_of(position.game.actions.ids[move]).start
+        label = figure_name(position, target_named(rules, state.turn, index))
+    elif kind in ("step", "door", "shove"):
+        door = rules.door[state.position[state.active], Direction.named(label)]
+        words["works"] = "shuts" if door != NOBODY and state.open_doors[door] else "opens"
+        label = _COMPASS[label]
+    return _sentence(_TOLD[kind].format(label, **words))
+
+
+def ending(position: "State") -> str:
+    state = position.record
+    return "quests" if has_enough_quests(state, position.game.rules, state.turn) else "round limit"
+
+
+def figure_name(position: "State", figure: int) -> str:
+    """Such as "player 1's scout" or "orc 2", with the monster's number."""
+    options, rules = _options(position), position.game.rules
+    if figure >= rules.first_monster:
+        number = figure - rules.first_monster
+        return f"{options.monsters[number].kind} {number}"
+    return f"player {rules.side[figure]}'s {list(options.heroes)[rules.rank[figure]]}"
+
+
+def _options(position: "State") -> RidersOptions:
+    return cast(RidersOptions, position.game.options)
+
+
+def _sentence(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _counted(count: int, thing: str, things: str = "") -> str:
+    return f"{count} {thing if count == 1 else things or thing + 's'}"
+
+
+def _space(position: "State", space: int) -> str:
+    return position.game.axes["space"].labels[space]
+
+
+def _words(position: "State") -> dict[str, str]:
+    state, is_defense = position.record, position.record.phase == Phase.DEFENSE_ROLL
+    figures = {name: state[name] for name in ("active", "attacker", "target", "spawning", "guard", "avenger")}
+    figures["roller"] = state.target if is_defense else state.attacker
+    if state.phase == Phase.SHOVE:
+        there = np.flatnonzero(state.position[: position.game.rules.figures] == state.position[state.active])
+        figures["shoved"] = there[there != state.active][0]
+    roll = (_counted(state.dice, "die", "dice"), _counted(state.rerolls, "reroll"))
+    return {name: figure_name(position, figure) for name, figure in figures.items() if figure != NOBODY} | {
+        "player": f"player {state.turn}",
+        "weapon": "" if state.weapon == NOBODY else f"the {position.game.axes['weapon'].labels[state.weapon]}",
+        "roll": f"{' and '.join(roll)} left, {_counted(state.successes, 'success', 'successes')} so far",
+        "hits": _counted(state.hits, "hit"),
+        "wounds": _counted(state.hits, "wound"),
+        "purpose": " in defense" if is_defense else "",
+    }
+
+
+def _status(position: "State") -> list[str]:
+    state, words = position.record, _words(position)
+    if state.to_move == TERMINAL:
+        returns = position.returns()
+        winners = ", ".join(f"player {seat}" for seat, value in enumerate(returns) if value == max(returns))
+        return [f"The game is over ({ending(position)}). Won by: {winners}."]
+    lines = [_sentence(_WAITING[Phase(state.phase)].format(**words))]
+    if state.active != NOBODY and not state.resting:
+        attack = "used" if state.attacked else "unused"
+        lines.append(f"It has {_counted(state.points, 'movement point')} left, and its attack is {attack}.")
+        lines[-1] = lines[-1] if state.phase == Phase.ACT else _sentence(words["active"] + lines[-1][2:])
+    due = [
+        f"{what} {words[name]}" for name, what in (("guard", "guards from"), ("avenger", "payback by")) if name in words
+    ]
+    due += [f"a step {_COMPASS[Direction(state.heading).label]}"] if state.heading != NOBODY else []
+    if due:
+        lines.append(f"Still to come: {'; '.join(due)}.")
+    if state.phase != Phase.FIRST:
+        lines.append(f"Player {state.first} opens each round.")
+    return lines
+
+
+def _tag(position: "State", figure: int) -> str:
+    """A hero is a letter, by hero order, and its seat. A monster is `m` and its number."""
+    rules = position.game.rules
+    if figure >= rules.first_monster:
+        return f"m{figure - rules.first_monster}"
+    return f"{'ABCD'[rules.rank[figure]]}{rules.side[figure]}" + "^" * int(position.record.mounted[figure])
+
+
+def _map(position: "State") -> list[str]:
+    state, rules = position.record, position.game.rules
+    cells = [
+        " ".join(_tag(position, int(figure)) for figure in np.flatnonzero(state.position[: rules.figures] == space))
+        + "*" * bool((state.relics[: rules.relics] == space).any())
+        for space in range(rules.spaces)
+    ]
+    width = max(_CELL, *map(len, cells))
+
+    def edge(space: int, direction: Direction, wall: str) -> str:
+        door = rules.door[space, direction]
+        if door != NOBODY:
+            return "/" if state.open_doors[door] else "D"
+        return wall if rules.beyond[space, direction] == NOBODY else " "
+
+    lines = ["    " + " ".join(letter.center(width) for letter in ascii_lowercase[: rules.columns]).rstrip()]
+    lines.append("   +" + f"{'-' * width}+" * int(rules.columns))
+    for row in range(rules.rows):
+        spaces = range(row * rules.columns, (row + 1) * rules.columns)
+        lines.append(
+            f"{row + 1:2} |" + "".join((cells[s] or ".").center(width) + edge(s, Direction.E, "|") for s in spaces)
+        )
+        below = (edge(space, Direction.S, "-") for space in spaces)
+        lines.append("   +" + "".join(mark.center(width, " " if mark == " " else "-") + "+" for mark in below))
+    return [*lines, "   ^ mounted, * relic, D shut door, / open door"]
+
+
+def _figure(position: "State", figure: int) -> str:
+    state, rules, options = position.record, position.game.rules, _options(position)
+    if figure >= rules.first_monster:
+        name = options.monsters[figure - rules.first_monster].kind
+        notes = [f"{options.bestiary[name].attack}, overkill {rules.overkill[figure]}, move {rules.move[figure]}"]
+    else:
+        name, seat = list(options.heroes)[rules.rank[figure]], rules.side[figure]
+        cards = enumerate(options.heroes[name].cards, int(rules.first_card[figure]))
+        notes = [_weapon(card, options.cards[card].attack, state.exhausted[seat, weapon]) for weapon, card in cards]
+        flags = {"mounted": "mounted", "carrying": "carries a relic", "returned": "has just come back"}
+        notes += [note for field, note in flags.items() if state[field][figure]]
+    where = "off the board"
+    if state.position[figure] != NOBODY:
+        life = f"life {rules.life[figure] - state.wounds[figure]}/{rules.life[figure]}"
+        where = f"on {_space(position, state.position[figure])}, {life}, defense {rules.defense[figure]}"
+    return f"  {_tag(position, figure):3} {name}: " + "; ".join([where, *notes])
+
+
+def _weapon(name: str, attack: str | None, is_exhausted: bool) -> str:
+    return f"{name} ({attack}{', exhausted' * bool(is_exhausted)})" if attack else name
+
+
+def _guild(position: "State", seat: int) -> list[str]:
+    state, rules, options = position.record, position.game.rules, _options(position)
+    rivals = (rival for rival in range(position.game.num_players) if rival != seat)
+    quests = [f"player {rival}'s heroes {state.kills[seat, rival]}/{rules.rival_kills}" for rival in rivals]
+    quests += [f"hunt {state.hunted[seat]}/{rules.hunt}"] * bool(rules.hunt)
+    quests += [f"relic {state.delivered[seat]}/1"] * bool(rules.relics)
+    home, coins = " ".join(options.starts[seat]), _counted(state.coins[seat], "coin")
+    lines = [f"Player {seat} (home {home}): {coins}; quests, {rules.quests_to_win} to win: {', '.join(quests)}"]
+    lines += [_figure(position, hero) for hero in range(seat * rules.heroes, (seat + 1) * rules.heroes)]
+    if state.steed[seat] != NOBODY:
+        name, mount = list(options.mounts.items())[state.steed[seat]]
+        steed = _weapon(name, mount.attack, state.exhausted[seat, rules.mount_weapon])
+        upgrade = "" if state.upgrade[seat] == NOBODY else f" with {list(options.upgrades)[state.upgrade[seat]]}"
+        lines.append(f"      mount: {steed}{upgrade}, life {mount.life - state.mount_wounds[seat]}/{mount.life}")
+    return lines
+
+
+def _landmarks(position: "State") -> list[str]:
+    options, relics = _options(position), position.record.relics[: position.game.rules.relics]
+    landmarks = {
+        "Relics": [_space(position, space) for space in relics if space != NOBODY],
+        "Portals": [f"{one} with {other}" for one, other in options.portals],
+        "Spawn spaces": list(options.spawns),
+    }
+    return [f"{title}: {', '.join(spaces)}" for title, spaces in landmarks.items() if spaces]

@@ -1,0 +1,1 @@
+"""What an agent sees of royale. No rule depends on it."""

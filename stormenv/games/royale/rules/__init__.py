@@ -1,0 +1,1 @@
+"""The rules of royale, by topic. `turn` is the order of play."""

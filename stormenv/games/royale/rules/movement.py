@@ -1,0 +1,114 @@
+"""Moving, and what happens where a mover stops."""
+
+from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.rules.board import (
+    GO,
+    GO_TO_JAIL,
+    GROUND,
+    JAIL,
+    LOOT_CARDS,
+    Ground,
+    ahead,
+    location_at,
+    other_of_set,
+)
+from stormenv.games.royale.rules.decks import draw_loot, draw_storm
+from stormenv.games.royale.rules.health import gain_hp, lose_hp
+from stormenv.games.royale.state import Jail, Phase, RoyaleState, ask, in_game
+from stormenv.kit import NOBODY, kernel
+
+GO_BONUS = 2
+SET_BONUS = 2
+CAMPFIRE_BONUS = 1
+SPIKE_DAMAGE = 1
+
+
+@kernel
+def steps_taken(state: RoyaleState, origin: int, steps: int) -> int:
+    """How far a mover gets before a wall stops it."""
+    for step in range(1, steps):
+        if state.walls[ahead(origin, step)]:
+            return step
+    return steps
+
+
+@kernel
+def landing_hp(state: RoyaleState, rules: RoyaleRules, seat: int, space: int) -> int:
+    """The HP that the seat gains, or if negative loses, by stopping on a space."""
+    if state.stormed[space]:
+        return -rules.storm_cost[space]
+    if GROUND[space] == Ground.CAMPFIRE:
+        return CAMPFIRE_BONUS
+    if GROUND[space] == Ground.SPIKE_TRAP:
+        return -SPIKE_DAMAGE
+    if GROUND[space] == Ground.LOCATION:
+        location = location_at(space)
+        if state.owner[location] == seat:
+            return SET_BONUS if state.owner[other_of_set(location)] == seat else 0
+        if state.owner[location] != NOBODY:
+            return -rules.cost[location]
+    return 0
+
+
+@kernel
+def can_be_claimed(state: RoyaleState, space: int) -> bool:
+    return GROUND[space] == Ground.LOCATION and not state.stormed[space] and state.owner[location_at(space)] == NOBODY
+
+
+@kernel
+def go_forward(state: RoyaleState, rules: RoyaleRules, seat: int, steps: int) -> None:
+    space = state.position[seat]
+    for _ in range(steps_taken(state, space, steps)):
+        space = ahead(space, 1)
+        if space == GO:
+            enter_go(state, rules, seat)
+    state.position[seat] = space
+    state.walls[space] = 0
+    take_dropped_loot(state, rules, seat, space)
+    land(state, rules, seat, space)
+
+
+@kernel
+def enter_go(state: RoyaleState, rules: RoyaleRules, seat: int) -> None:
+    if not state.stormed[GO]:
+        gain_hp(state, rules, seat, GO_BONUS)
+    if seat == state.turn:
+        state.passed_go = 1
+
+
+@kernel
+def take_dropped_loot(state: RoyaleState, rules: RoyaleRules, seat: int, space: int) -> None:
+    for fallen in range(rules.num_players):
+        if not in_game(state, fallen) and state.position[fallen] == space:
+            state.position[fallen] = NOBODY
+            for card in range(LOOT_CARDS):
+                state.hand[seat, card] += state.hand[fallen, card]
+                state.hand[fallen, card] = 0
+
+
+@kernel
+def land(state: RoyaleState, rules: RoyaleRules, seat: int, space: int) -> None:
+    change = landing_hp(state, rules, seat, space)
+    if change > 0:
+        gain_hp(state, rules, seat, change)
+    elif change < 0 or state.stormed[space]:
+        lose_hp(state, seat, -change)
+    elif can_be_claimed(state, space):
+        ask(state, seat, Phase.CLAIM)
+    elif GROUND[space] == Ground.CHEST:
+        draw_loot(state, seat)
+    elif space == GO_TO_JAIL:
+        go_to_jail(state, rules, seat)
+
+
+@kernel
+def go_to_jail(state: RoyaleState, rules: RoyaleRules, seat: int) -> None:
+    state.position[seat] = JAIL
+    if seat == state.turn:
+        state.turn_is_ending = 1
+    if state.stormed[JAIL]:
+        lose_hp(state, seat, rules.storm_cost[JAIL])
+    else:
+        state.jail[seat] = Jail.JAILED
+    if in_game(state, seat):
+        draw_storm(state, seat)

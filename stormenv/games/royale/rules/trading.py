@@ -1,0 +1,82 @@
+"""Offers, built one asset at a time."""
+
+from stormenv.games.royale.actions import Act
+from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.rules.board import LOCATIONS, LOOT_CARDS
+from stormenv.games.royale.rules.decks import total
+from stormenv.games.royale.rules.health import cards_held
+from stormenv.games.royale.state import Phase, RoyaleState, ask, in_game, seat_after
+from stormenv.kit import NOBODY, Array, Record, allow, allow_if, kernel
+
+
+@kernel
+def locations_owned(state: RoyaleState, seat: int) -> int:
+    count = 0
+    for location in range(LOCATIONS):
+        count += state.owner[location] == seat
+    return count
+
+
+@kernel
+def can_trade(state: RoyaleState, seat: int) -> bool:
+    return in_game(state, seat) and locations_owned(state, seat) + cards_held(state, seat) > 0
+
+
+@kernel
+def allow_offers(state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
+    if state.offers_made < rules.trade_offers and can_trade(state, state.turn):
+        for rival in range(rules.num_players - 1):
+            allow_if(can_trade(state, seat_after(rules, state.turn, rival + 1)), moves, Act.OFFER, rival)
+
+
+@kernel
+def allow_offer_steps(state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
+    given, asked = total(state.given), total(state.asked)
+    if asked == 0 and given < rules.trade_size:
+        allow_assets(state, moves, False)
+    if given > 0 and asked < rules.trade_size:
+        allow_assets(state, moves, True)
+    if asked > 0:
+        allow(moves, Act.SEND)
+
+
+@kernel
+def allow_assets(state: RoyaleState, moves: Record, asking: bool) -> None:
+    """The partner's assets, or else the offerer's, that are not yet on that side of the offer."""
+    seat, side = (state.partner, state.asked) if asking else (state.turn, state.given)
+    for_location, for_card = (Act.ASK_LOCATION, Act.ASK_CARD) if asking else (Act.GIVE_LOCATION, Act.GIVE_CARD)
+    for location in range(LOCATIONS):
+        allow_if((state.owner[location] == seat) > side[location], moves, for_location, location)
+    for card in range(LOOT_CARDS):
+        allow_if(state.hand[seat, card] > side[LOCATIONS + card], moves, for_card, card)
+
+
+@kernel
+def trade(state: RoyaleState, rules: RoyaleRules, action: int, index: int) -> None:
+    if action == Act.ACCEPT or action == Act.REJECT:
+        if action == Act.ACCEPT:
+            hand_over(state, state.given, state.turn, state.partner)
+            hand_over(state, state.asked, state.partner, state.turn)
+        state.partner = NOBODY
+        state.given[:] = 0
+        state.asked[:] = 0
+    elif action == Act.SEND:
+        ask(state, state.partner, Phase.ANSWER)
+    else:
+        if action == Act.OFFER:
+            state.offers_made += 1
+            state.partner = seat_after(rules, state.turn, index + 1)
+        else:
+            side = state.given if action == Act.GIVE_LOCATION or action == Act.GIVE_CARD else state.asked
+            side[LOCATIONS + index if action == Act.GIVE_CARD or action == Act.ASK_CARD else index] += 1
+        ask(state, state.turn, Phase.OFFER)
+
+
+@kernel
+def hand_over(state: RoyaleState, side: Array, giver: int, taker: int) -> None:
+    for location in range(LOCATIONS):
+        if side[location]:
+            state.owner[location] = taker
+    for card in range(LOOT_CARDS):
+        state.hand[giver, card] -= side[LOCATIONS + card]
+        state.hand[taker, card] += side[LOCATIONS + card]

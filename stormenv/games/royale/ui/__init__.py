@@ -1,0 +1,1 @@
+"""royale in words and pictures."""

@@ -1,0 +1,92 @@
+"""What a person at the table is told and asked."""
+
+from stormenv.drawing import Form, Guide, Panel, Part
+from stormenv.drawing.colours import GOLD
+from stormenv.drawing.parts import lone_die
+from stormenv.games.royale.rules.board import LOCATION_NAMES, Face, Loot, location_space, space_name
+from stormenv.games.royale.state import Phase
+from stormenv.kit import NOBODY, TERMINAL, State
+
+FACE_ICONS = dict(zip(Face.labels(), ("crosshairs", "cross", "note", "bricks"), strict=True))
+
+_PROMPTS = {
+    Phase.DROP: "Pick any space to start on.",
+    Phase.JAIL: "You are in Jail. Pay to leave now, or roll for a 6.",
+    Phase.CLAIM: "Claiming is free, and rivals who land here lose HP.",
+    Phase.STORM: "Pick the space that the Storm takes. Landing there will cost HP for good.",
+    Phase.OFFER: "Add what you give, then what you ask for, and send the offer.",
+    Phase.ANSWER: "You are offered the trade in the middle of the board.",
+}
+
+
+def _die(outcome: str) -> Panel | None:
+    kind, _, label = outcome.partition(":")
+    return lone_die(int(label)) if kind == "roll" else lone_die(FACE_ICONS[label], GOLD) if kind == "face" else None
+
+
+def _aftermath(before: State, after: State) -> list[str]:
+    old, new, facts = before.record, after.record, []
+    for seat in range(after.game.num_players):
+        if old.position[seat] != NOBODY and new.hp[seat] and new.position[seat] != old.position[seat]:
+            place = "is in Jail" if new.jail[seat] else f"is on {new.position[seat]} ({space_name(new.position[seat])})"
+            facts.append(f"Player {seat} {place}.")
+        if change := int(new.hp[seat]) - int(old.hp[seat]):
+            deed = f"gains {change} HP" if change > 0 else f"loses {-change} HP"
+            facts.append(f"Player {seat} {deed}{'' if new.hp[seat] else ' and is out'}.")
+    return facts
+
+
+GUIDE = Guide(
+    "Run the ring, claim locations and shoot your rivals while the Storm closes in. The last player with HP wins.",
+    (
+        "Be the last player with HP. Each space's top corner shows what landing there does to your HP.",
+        "Each turn you roll two dice. Move by the number die, and use the action die before or after moving: "
+        "crosshairs shoot a rival on your side of the board, bandages heal, a boogie bomb hurts every rival, "
+        "and a wall stops the next mover and blocks shots.",
+        "Claim a free location when you land on it. Its flag then shows your number, and rivals who land there lose "
+        "its cost. Own both locations of a set, which share a letter, and landing on them heals you.",
+        "A chest gives a loot card. A rare, epic or legendary weapon makes your shots stronger, in that order. A scope "
+        "lets you shoot anyone, and a bush hides you from boogie bombs. The other cards are used once, on your turn.",
+        "Passing GO heals you but draws a Storm card. A stormed space is hatched, and hurts whoever lands there.",
+        "On your turn you may offer a rival a trade of locations and cards.",
+    ),
+    _die,
+    _aftermath,
+)
+
+
+def prompt(position: State) -> str:
+    state = position.record
+    if state.phase != Phase.MAIN:
+        return _PROMPTS.get(Phase(state.phase), "")
+    return "Do anything else that you can, then end the turn." if state.moved else "Move and act, in either order."
+
+
+def trade_forms(position: State) -> dict[str, Form]:
+    """For each rival, a whole offer as one dialog."""
+    state, game = position.record, position.game
+    if state.to_move == TERMINAL or state.phase not in (Phase.MAIN, Phase.JAIL):
+        return {}
+    forms, most = {}, int(game.rules.trade_size)
+    for steps in range(1, game.num_players):
+        rival = (state.turn + steps) % game.num_players
+        give = Part("You give", _assets(position, state.turn, "give"), most)
+        ask = Part("You get", _assets(position, rival, "ask"), most)
+        forms[f"offer:+{steps}"] = Form(f"Trade with player {rival}", (give, ask), "send", "Send the offer")
+    return forms
+
+
+def _assets(position: State, seat: int, verb: str) -> tuple[tuple[str, str], ...]:
+    state, costs = position.record, position.game.rules.cost
+    assets = []
+    for location, name in enumerate(LOCATION_NAMES):
+        if state.owner[location] == seat:
+            space = location_space(location)
+            assets.append((f"{verb}:{space}", f"{space} {name} (set {set_letter(location)}, cost {costs[location]})"))
+    for card in Loot:
+        assets += [(f"{verb}:{card.label}", card.label.replace("_", " ").capitalize())] * int(state.hand[seat, card])
+    return tuple(assets)
+
+
+def set_letter(location: int) -> str:
+    return chr(ord("A") + location // 2)

@@ -1,0 +1,160 @@
+"""Positions and moves in words."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from stormenv.games.royale.rules.board import LOCATIONS, SPACES, STORM_CARD_NAMES, Face, Loot, space_name
+from stormenv.games.royale.state import Jail, Phase, RoyaleState
+from stormenv.kit import CHANCE, NOBODY, TERMINAL, Array
+
+if TYPE_CHECKING:
+    from stormenv.kit import State
+
+_WAITING = {
+    Phase.FIRST: "Chance picks who goes first.",
+    Phase.DROP: "Player {actor} picks a space to start on.",
+    Phase.JAIL: "Player {actor} is in Jail, and pays or rolls.",
+    Phase.JAIL_ROLL: "Player {actor} rolls to leave Jail.",
+    Phase.ROLL: "Player {actor} rolls the number die.",
+    Phase.FACE: "Player {actor} rolls the action die.",
+    Phase.MAIN: "Player {actor} is to play.",
+    Phase.CLAIM: "Player {actor} may claim the location.",
+    Phase.LOOT_DRAW: "Player {actor} draws a loot card.",
+    Phase.STORM_DRAW: "Player {actor} draws a Storm card.",
+    Phase.STORM: "Player {actor} picks the space that the Storm takes.",
+    Phase.SURGE: "Player {actor} rolls for the surge.",
+    Phase.OFFER: "Player {actor} is building an offer.",
+    Phase.ANSWER: "Player {actor} accepts or rejects the offer.",
+}
+
+# A sentence for each pattern. {0} and {1} are the move's labels: a seat as "player n", and a space with its name.
+_TOLD = {
+    "drop:{space}": "drops on {0}",
+    "jail:pay": "pays 2 HP to leave Jail",
+    "jail:roll": "tries for a 6 to leave Jail",
+    "move": "moves {roll}",
+    "end": "ends the turn",
+    "claim": "claims {here}",
+    "decline": "leaves {here} unclaimed",
+    "bandage": "uses bandages",
+    "boogie": "throws a boogie bomb",
+    "wall:{space}": "builds a wall on {0}",
+    "shoot:{rival}": "shoots {0}",
+    "shoot_wall:{space}": "shoots the wall on {0}",
+    "use:stink_bomb": "throws a stink bomb",
+    "use:clinger:{rival}": "throws a clinger at {0}",
+    "use:bouncer:{seat}:{bounce}": "bounces {0} forward {1}",
+    "use:med_kit": "uses a med kit",
+    "use:chug_jug": "drinks a chug jug",
+    "storm:{space}": "sends the Storm to {0}",
+    "offer:{rival}": "opens an offer to {0}",
+    "give:{location}": "offers {0}",
+    "give:{card}": "offers a {0} card",
+    "ask:{location}": "asks for {0}",
+    "ask:{card}": "asks for a {0} card",
+    "send": "sends the offer",
+    "accept": "accepts the trade",
+    "reject": "rejects the trade",
+    "first:{absolute_seat}": "goes first",
+    "roll:{pips}": "rolls {0}",
+    "face:{face}": "gets {0} on the action die",
+    "loot:{card}": "draws a {0} card",
+    "storm:{storm_card}": "draws the Storm card: {0}",
+}
+
+
+def describe(position: "State") -> str:
+    state, rules, seats = position.record, position.game.rules, range(position.game.num_players)
+    lines = [f"royale, turn {min(state.turns + 1, rules.max_turns)} of at most {rules.max_turns}", *_status(position)]
+    lines += ["", *(_player(state, seat) for seat in seats), ""]
+    for row in range(SPACES // 2):
+        lines.append(f"{_space(position, row):44} | {_space(position, row + SPACES // 2)}".rstrip())
+    spent = ", ".join(Loot(card).label for card in state.spent if card != NOBODY)
+    lines += ["", f"Loot deck: {_cards(state.loot_deck)}" + (f"; under it, in order: {spent}" if spent else "")]
+    lines.append(
+        f"Storm deck: {_cards(state.storm_deck, STORM_CARD_NAMES)}" + "; under it: surge" * int(state.surge_under)
+    )
+    return "\n".join(lines)
+
+
+def tell(position: "State", move: str) -> str:
+    state, game = position.record, position.game
+    layout = game.outcomes if state.to_move == CHANCE else game.actions
+    span = layout.span_of(layout.ids[move])
+    words = []
+    for axis, index in zip(span.axes, np.unravel_index(layout.ids[move] - span.start, span.shape), strict=True):
+        thing = axis.things[index]
+        if axis.kind == "seat":
+            words.append(f"player {(state.actor + thing) % game.num_players}" if thing else "itself")
+        else:
+            words.append(_place(thing) if axis.kind == "space" else axis.labels[index].replace("_", " "))
+    actor = words[0] if state.phase == Phase.FIRST else state.actor
+    here = _place(state.position[state.actor] % SPACES)
+    return f"Player {actor} {_TOLD[span.block.pattern].format(*words, roll=state.roll, here=here)}."
+
+
+def ending(position: "State") -> str:
+    return "last player standing" if np.count_nonzero(position.record.hp) == 1 else "turn limit"
+
+
+def _status(position: "State") -> list[str]:
+    state = position.record
+    if state.to_move == TERMINAL:
+        winners = np.flatnonzero(state.hp == state.hp.max())
+        return [f"The game is over ({ending(position)}). Won by: {', '.join(f'player {w}' for w in winners)}."]
+    lines = [_WAITING[Phase(state.phase)].format(actor=state.actor)]
+    facts = {
+        f"roll {state.roll}, not yet moved": state.roll,
+        "has moved": state.moved,
+        f"action die: {Face(state.face % len(Face)).label}": state.face != NOBODY,
+        f"a wall may go on the {state.trail_length} spaces from {state.trail_start}": state.trail_length,
+        "a Storm card is due": state.passed_go,
+        "the turn is ending": state.turn_is_ending,
+        f"offers made: {state.offers_made}": state.offers_made,
+    }
+    if any(facts.values()):
+        lines.append(f"Player {state.turn}'s turn: {'; '.join(fact for fact, holds in facts.items() if holds)}.")
+    if state.storm_card != NOBODY:
+        lines.append(f"Storm card: {STORM_CARD_NAMES[state.storm_card]}.")
+    if state.partner != NOBODY:
+        sides = f"{_assets(state.given)} for {_assets(state.asked)}"
+        lines.append(f"Offer from player {state.turn} to player {state.partner}: {sides}.")
+    return lines
+
+
+def _player(state: RoyaleState, seat: int) -> str:
+    space, hand = state.position[seat], _cards(state.hand[seat])
+    if state.hp[seat] == 0:
+        return f"Player {seat}: out" + (f"; dropped on {_place(space)}: {hand}" if space != NOBODY else "")
+    where = "not yet on the board" if space == NOBODY else f"on {_place(space)}"
+    jail = {Jail.JAILED: ", jailed", Jail.FAILED_ONCE: ", jailed (one roll failed)"}.get(state.jail[seat], "")
+    return f"Player {seat}: {state.hp[seat]} HP, {where}{jail}; cards: {hand}"
+
+
+def _space(position: "State", space: int) -> str:
+    state, rules = position.record, position.game.rules
+    notes = []
+    if state.stormed[space]:
+        notes.append(f"STORM -{rules.storm_cost[space]}")
+    elif space % 2:
+        owner = state.owner[space // 2]
+        notes.append(f"{'free' if owner == NOBODY else f'owner P{owner}'} -{rules.cost[space // 2]}")
+    notes += ["WALL"] * int(state.walls[space])
+    for seat in range(position.game.num_players):
+        if state.position[seat] == space:
+            notes.append(f"@P{seat}" if state.hp[seat] else "loot")
+    return f"{space:2} {space_name(space):14} {' '.join(notes)}"
+
+
+def _place(space: int) -> str:
+    return f"{space} ({space_name(space)})"
+
+
+def _cards(counts: Array, names: tuple[str, ...] = Loot.labels()) -> str:
+    return ", ".join(f"{n} {names[card]}" for card, n in enumerate(counts) if n) or "none"
+
+
+def _assets(side: Array) -> str:
+    parts = [_place(2 * int(location) + 1) for location in np.flatnonzero(side[:LOCATIONS])]
+    return ", ".join(parts + [_cards(side[LOCATIONS:])] * bool(side[LOCATIONS:].any())) or "nothing yet"

@@ -1,0 +1,116 @@
+"""`@kernel`, which compiles a rule, and `Names`, the enums that kernels use.
+
+With NUMBA_DISABLE_JIT=1 both are plain Python.
+"""
+
+import enum
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Self, TypeVar, cast
+
+from numba import typeof
+from numba.core import config, sigutils, types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+from numba.extending import models, register_model, typeof_impl
+
+from stormenv.jit.cache import KernelCache
+from stormenv.jit.fingerprint import fingerprint
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without Numba's runtime (`_nrt`) a kernel cannot allocate, and pays for no reference counts: see `scratch`.
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_SMALL_BYTECODE = 300
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function on its first use, and keep the result on disk."""
+    if config.DISABLE_JIT:
+        return function
+    dispatcher = _Kernel(function, targetoptions=dict(_OPTIONS))
+    dispatcher._cache = KernelCache()
+    return cast(Function, dispatcher)
+
+
+def specialised(function: Function, *examples: Any) -> Function:
+    """A kernel's machine code for arguments of these types. It skips the type checks, which cost microseconds."""
+    if config.DISABLE_JIT:
+        return function
+    return cast(Any, function).compile(tuple(typeof(example) for example in examples))
+
+
+class _Kernel(CPUDispatcher):
+    def compile(self, signature: Any) -> Any:
+        """Compile once for all integer types, where Numba would compile for each width and each literal."""
+        arguments = tuple(_widened(argument) for argument in sigutils.normalize_signature(signature)[0])
+        with global_compiler_lock:
+            if arguments in self.overloads:
+                return self.overloads[arguments].entry_point
+            function = self.py_func
+            # LLVM overrates the cost of inlining a call that passes a tuple of arrays.
+            takes_tuple = any(isinstance(argument, types.BaseTuple) for argument in arguments)
+            self.targetoptions["forceinline"] = takes_tuple or len(function.__code__.co_code) <= _SMALL_BYTECODE
+            self._compiler._customize_flags = partial(_promising, _cannot_overlap(arguments))
+            name, self._cache.key = function.__qualname__, fingerprint(function, arguments)
+            # Symbols are named from per-process counters, so two games cached by two processes could share one.
+            function.__qualname__ = f"{name}_{self._cache.key}"
+            # LLVM unrolls a short loop whole, and only this pass, which Numba leaves off, vectorises what is left.
+            vectorises, config.SLP_VECTORIZE = config.SLP_VECTORIZE, 1
+            try:
+                return super().compile(arguments)
+            finally:
+                function.__qualname__, config.SLP_VECTORIZE = name, vectorises
+
+
+def _cannot_overlap(arguments: tuple[Any, ...]) -> bool:
+    """Records of different types are never the same memory, and a `View`'s cells lie in no record."""
+    shared = [each for each in arguments if not isinstance(each, types.Number | types.Boolean | types.Omitted)]
+    apart = (isinstance(each, types.Record) or getattr(each, "fields", ()) == ("places", "cells") for each in shared)
+    return all(apart) and len(set(shared)) == len(shared)
+
+
+def _promising(no_overlap: bool, flags: Any) -> Any:
+    """Unless it is told that arguments do not overlap, LLVM reads the state and the rules again after every write."""
+    flags.noalias = no_overlap
+    return flags
+
+
+def _widened(argument: Any) -> Any:
+    argument = types.unliteral(argument)
+    if isinstance(argument, types.Integer) and argument != types.uint64:
+        return types.int64
+    return types.float64 if isinstance(argument, types.Float) else argument
+
+
+class _NamesMeta(enum.EnumMeta):
+    pass
+
+
+class Names(enum.IntEnum, metaclass=_NamesMeta):
+    """An IntEnum whose `auto()` counts from 0, and whose members are ordinary integers inside a kernel."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[int]) -> int:
+        return count
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+    @classmethod
+    def labels(cls) -> tuple[str, ...]:
+        return tuple(member.label for member in cls)
+
+    @classmethod
+    def named(cls, label: str) -> Self:
+        return cls[label.upper()]
+
+
+class _NamesType(types.IntEnumClass):
+    member_type = types.int64
+
+
+register_model(_NamesType)(models.OpaqueModel)
+typeof_impl.register(_NamesMeta)(lambda names, context: _NamesType(names, types.int64))
+typeof_impl.register(Names)(lambda member, context: types.int64)
