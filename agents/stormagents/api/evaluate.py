@@ -22,6 +22,7 @@ from stormagents.evaluation.files import PathLike
 from stormagents.evaluation.matches import Match, whole_rotations
 from stormagents.evaluation.values import Borrowed, LookingAhead, Values
 from stormagents.search.optimal import Optimal
+from stormagents.training.run_folder import RunFolder
 from stormenv import Game
 from stormenv.core.generator import seed_key
 from stormenv.io import InputError, checked_whole, shown
@@ -202,7 +203,7 @@ def listed(given: Any, name: str) -> list[Any]:
 
 def spread_checkpoints(run: PathLike, most: int) -> list[tuple[int, Path]]:
     """At most `most` of a run's checkpoints, evenly spaced and ending with the last."""
-    found = specs.checkpoints_of(Path(run).expanduser())
+    found = RunFolder(Path(run).expanduser()).checkpoints()
     return [
         found[index] for index in sorted({round(at) for at in np.linspace(len(found) - 1, 0, min(most, len(found)))})
     ]

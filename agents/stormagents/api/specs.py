@@ -1,9 +1,10 @@
-"""Agents from the text that names them."""
+"""Agents from the text that names them. To add a kind of spec, write its function and give it a line in KINDS."""
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stormagents.agent import Agent
 from stormagents.baselines import scripted_player, scripts_for
@@ -11,7 +12,7 @@ from stormagents.imports import find_attribute
 from stormagents.training.run_folder import RunFolder
 from stormenv import Game, State
 from stormenv.core.registry import versioned
-from stormenv.io import InputError, shown, suggest
+from stormenv.io import InputError, require, shown, suggest
 
 if TYPE_CHECKING:
     from stormagents.nets.checkpoint import Checkpoint
@@ -21,7 +22,18 @@ Spec = str | os.PathLike[str]
 PRETRAINED = Path(__file__).parents[1] / "pretrained"
 """Each file is `<game id>.ppo-v<n>.<name of its config>.safetensors`."""
 
-_LOOKAHEAD = re.compile(r"\s*lookahead(?:-v0)?:(.*)", re.IGNORECASE | re.DOTALL)
+_BUNDLED = r"ppo(?:-v\d+)?"
+_LOOKAHEAD = r"\s*lookahead(?:-v0)?:(.*)"
+
+
+class Request(NamedTuple):
+    """The arguments of `load`."""
+
+    spec: str
+    game: Game
+    seed: int
+    deterministic: bool
+    trust: bool
 
 
 def load(spec: Spec, game: Game, seed: int = 0, *, deterministic: bool = False, trust: bool = False) -> Agent:
@@ -29,48 +41,102 @@ def load(spec: Spec, game: Game, seed: int = 0, *, deterministic: bool = False, 
 
     `deterministic` makes a network take its likeliest action. `trust` allows files that run code when they are loaded.
     """
-    text = os.fspath(spec)
-    name = versioned(text)
-    if name in scripts_for(game):
-        return scripted_player(name, game, seed)
-    if name == "optimal-v0":
-        from stormagents.search.optimal import Optimal
+    request = Request(os.fspath(spec), game, seed, deterministic, trust)
+    for pattern, make in KINDS:
+        if (match := _match(pattern, request.spec)) and (agent := make(request, *match.groups(""))) is not None:
+            return agent
+    known = [*(each.removesuffix("-v0") for each in scripts_for(game)), *EXAMPLES]
+    raise InputError(f"no agent or file is called {request.spec[:200]!r}; {suggest(request.spec, known)}")
 
-        return Optimal(game, seed)
-    if match := re.fullmatch(r"mcts(?:-v0)?(?::(.*))?", text.strip().lower()):
-        from stormagents.search.mcts import Mcts
 
-        return Mcts(game, _simulations(match[1] or ""), seed)
-    if match := re.fullmatch(r"openspiel_mcts(?:-v0)?(?::(.*))?", text.strip().lower()):
-        from stormagents.search.openspiel import OpenSpielMcts
+def _scripted(request: Request) -> Agent | None:
+    name = versioned(request.spec)
+    return scripted_player(name, request.game, request.seed) if name in scripts_for(request.game) else None
 
-        return OpenSpielMcts(game, _simulations(match[1] or ""), seed)
-    if text.lower().endswith(".zip") and os.path.isfile(text):  # noqa: PTH113
-        if not trust:
-            raise InputError(
-                f"{text} is a Stable-Baselines3 file, and loading one can run any code; allow it with --trust"
-            )
-        from stormagents.sb3.agent import load_zip
 
-        return load_zip(Path(text), game, seed, deterministic)
-    if checkpoint := checkpoint_of(text, game):
-        from stormagents.nets.agent import NetworkAgent
+def _optimal(request: Request) -> Agent:
+    from stormagents.search.optimal import Optimal
 
-        network, about = checkpoint.network(game, trust=trust), _about(checkpoint, text)
-        return NetworkAgent(network, checkpoint.facts, game, seed, deterministic=deterministic, **about)
-    if match := _LOOKAHEAD.fullmatch(text):
-        return _looking_ahead(match[1], game, seed, trust)
-    if re.fullmatch(r"[\w.]+:\w+", text):
-        return _users_agent(text, game, seed)
-    known = [*(each.removesuffix("-v0") for each in scripts_for(game)), "mcts:1000", "optimal", "ppo"]
-    raise InputError(f"no agent or file is called {text[:200]!r}; {suggest(text, known)}")
+    return Optimal(request.game, request.seed)
+
+
+def _mcts(request: Request, simulations: str) -> Agent:
+    from stormagents.search.mcts import Mcts
+
+    return Mcts(request.game, _simulations(simulations), request.seed)
+
+
+def _openspiel_mcts(request: Request, simulations: str) -> Agent:
+    from stormagents.search.openspiel import OpenSpielMcts
+
+    return OpenSpielMcts(request.game, _simulations(simulations), request.seed)
+
+
+def _sb3_model(request: Request) -> Agent | None:
+    spec, game, seed, deterministic, trust = request
+    if not os.path.isfile(spec):  # noqa: PTH113
+        return None
+    require(trust, f"{spec} is a Stable-Baselines3 file, and loading one can run any code; allow it with --trust")
+    from stormagents.sb3.agent import load_zip
+
+    return load_zip(Path(spec), game, seed, deterministic)
+
+
+def _network(request: Request) -> Agent | None:
+    spec, game, seed, deterministic, trust = request
+    if not (checkpoint := checkpoint_of(spec, game)):
+        return None
+    from stormagents.nets.agent import NetworkAgent
+
+    network, about = checkpoint.network(game, trust=trust), _about(checkpoint, spec)
+    return NetworkAgent(network, checkpoint.facts, game, seed, deterministic=deterministic, **about)
+
+
+def _lookahead(request: Request, spec: str) -> Agent:
+    _, game, seed, _, trust = request
+    if not (checkpoint := checkpoint_of(spec, game)):
+        raise InputError(f"lookahead takes a checkpoint, a run folder or ppo, as in lookahead:ppo, not {shown(spec)}")
+    from stormagents.nets.lookahead import LookaheadAgent
+
+    network, about = checkpoint.network(game, trust=trust), _about(checkpoint, spec, "lookahead-v0:")
+    return LookaheadAgent(network, checkpoint.facts, game, seed, deterministic=True, **about)
+
+
+def _users_agent(request: Request) -> Agent:
+    reference, make = request.spec, find_attribute(request.spec)
+    try:
+        made = make(request.game, request.seed)
+    except Exception as error:
+        raise InputError(f"{reference}(game, seed) raised {type(error).__name__}: {error}") from error
+    require(callable(getattr(made, "act", None)), f"{reference} returned {shown(made)}, which has no act(state)")
+    if not isinstance(made, Agent):
+        return _Adopted(made, reference)
+    if made.name == Agent.name:
+        made.name = reference
+    return made
+
+
+KINDS: list[tuple[str, Callable[..., Agent | None]]] = [
+    (r".*", _scripted),
+    (r"\s*optimal(?:[-_]v0+)?\s*", _optimal),
+    (r"\s*mcts(?:-v0)?(?::(.*))?\s*", _mcts),
+    (r"\s*openspiel_mcts(?:-v0)?(?::(.*))?\s*", _openspiel_mcts),
+    (r".*\.zip", _sb3_model),
+    (r".*", _network),
+    (_LOOKAHEAD, _lookahead),
+    (r"[\w.]+:\w+", _users_agent),
+]
+"""Tried in order, in any letter case. A function is given its pattern's groups, and returns None to pass."""
+
+EXAMPLES = ("mcts:1000", "optimal", "ppo")
+"""Offered, with the game's scripted players, when a spec names nothing."""
 
 
 def checkpoint_of(spec: Spec, game: Game | None = None) -> "Checkpoint | None":
     """The checkpoint of a file, of a run folder (its best) or, given the game, of `ppo`."""
     text = os.fspath(spec)
     path = Path(os.path.expanduser(text))  # noqa: PTH111
-    if re.fullmatch(r"ppo(-v\d+)?", name := text.strip().lower()):
+    if re.fullmatch(_BUNDLED, name := text.strip().lower()):
         return _bundled(name, game) if game else None
     if not text or not os.path.exists(path) or path.suffix.lower() == ".zip":  # noqa: PTH110
         return None
@@ -83,13 +149,9 @@ def checkpoint_of(spec: Spec, game: Game | None = None) -> "Checkpoint | None":
 
 def game_of(spec: Spec) -> Game | None:
     """The game and options that a checkpoint or a run was trained on."""
-    match = _LOOKAHEAD.fullmatch(os.fspath(spec))
+    match = _match(_LOOKAHEAD, os.fspath(spec))
     checkpoint = checkpoint_of(match[1] if match else spec)
     return checkpoint.own_game() if checkpoint else None
-
-
-def checkpoints_of(run_folder: Spec) -> list[tuple[int, Path]]:
-    return RunFolder(Path(run_folder).expanduser()).checkpoints()
 
 
 def has_bundled(game: Game) -> bool:
@@ -105,14 +167,8 @@ def _about(checkpoint: "Checkpoint", spec: str, prefix: str = "") -> dict[str, A
     return {"name": prefix + name, "sha256": checkpoint.sha256()}
 
 
-def _looking_ahead(spec: str, game: Game, seed: int, trust: bool) -> Agent:
-    checkpoint = checkpoint_of(spec, game)
-    if checkpoint is None:
-        raise InputError(f"lookahead takes a checkpoint, a run folder or ppo, as in lookahead:ppo, not {shown(spec)}")
-    from stormagents.nets.lookahead import LookaheadAgent
-
-    network, about = checkpoint.network(game, trust=trust), _about(checkpoint, spec, "lookahead-v0:")
-    return LookaheadAgent(network, checkpoint.facts, game, seed, deterministic=True, **about)
+def _match(pattern: str, spec: str) -> re.Match[str] | None:
+    return re.fullmatch(pattern, spec, re.IGNORECASE | re.DOTALL)
 
 
 def _bundled(name: str, game: Game) -> "Checkpoint":
@@ -134,21 +190,6 @@ def _simulations(text: str) -> int:
     if not re.fullmatch(r"\s*\d(_?\d){0,11}\s*", text):
         raise InputError(f"mcts takes a whole number of simulations, as in mcts:1000, not {shown(text)}")
     return int(text)
-
-
-def _users_agent(reference: str, game: Game, seed: int) -> Agent:
-    make = find_attribute(reference)
-    try:
-        made = make(game, seed)
-    except Exception as error:
-        raise InputError(f"{reference}(game, seed) raised {type(error).__name__}: {error}") from error
-    if not callable(getattr(made, "act", None)):
-        raise InputError(f"{reference} returned {shown(made)}, which has no act(state)")
-    if not isinstance(made, Agent):
-        return _Adopted(made, reference)
-    if made.name == Agent.name:
-        made.name = reference
-    return made
 
 
 class _Adopted(Agent):
