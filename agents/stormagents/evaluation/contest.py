@@ -1,6 +1,6 @@
 """Playing an agent's matches against each opponent, and passing every chunk to whatever keeps it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -32,7 +32,9 @@ class Contest:
     def __post_init__(self) -> None:
         checked_whole("workers", self.workers, 1, MAX_WORKERS)
 
-    def chunks(self, title: str, work: Callable[[int], Result], firsts: range, any_order: bool) -> Iterator[Result]:
+    def chunks(
+        self, title: str, work: Callable[[int], Result], firsts: range, any_order: bool
+    ) -> Generator[Result, None, None]:
         """Every chunk's result, in order. This is the one place where work is shared out."""
         if self.progress:
             self.progress(title, 0, firsts.stop)

@@ -1,5 +1,6 @@
 """A value function fitted to one match, by TD(lambda) on games that the match itself never plays."""
 
+import contextlib
 import dataclasses
 import itertools
 
@@ -86,7 +87,7 @@ def fit(match: Match, games: int, contest: Contest) -> Values:
     generator = np.random.default_rng(seed_key(match.seed, "fit"))
     title = f"Fitting values for {match.opponent.name}"
     parts = contest.chunks(title, lessons.play_chunk, lessons.chunks, lessons.plays_in_any_order)
-    with one_torch_thread(), torch.enable_grad():
+    with contextlib.closing(parts), one_torch_thread(), torch.enable_grad():
         first = next(parts)
         fitted = Fitted(match.game, first, generator)
         optimiser = torch.optim.AdamW(itertools.chain(*fitted.layers), weight_decay=_WEIGHT_DECAY, fused=True)

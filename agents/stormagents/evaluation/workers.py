@@ -4,12 +4,15 @@ import collections
 import contextlib
 import functools
 import multiprocessing
+import os
 import pickle
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
 from stormagents.cluster import Cluster
@@ -20,6 +23,8 @@ Result = TypeVar("Result")
 MAX_WORKERS = 1024
 
 _work: Callable[[int], Any]
+_between_chunks = threading.Lock()
+"""A worker holds it while it may be sending a result, half of which would leave the pool waiting for ever."""
 
 
 def across_ranks(work: Callable[[int], Result], chunks: int, workers: int, cluster: Cluster) -> Iterator[Result]:
@@ -50,7 +55,8 @@ def in_order(work: Callable[[int], Result], chunks: int, workers: int) -> Iterat
                 result = work(chunk)
             yield result
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _start_worker, (work,))
+    dismissed, dismiss = multiprocessing.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _start_worker, (work, dismissed))
     try:
         waiting: collections.deque[Future[Result]] = collections.deque()
         for chunk in range(chunks):
@@ -62,6 +68,7 @@ def in_order(work: Callable[[int], Result], chunks: int, workers: int) -> Iterat
     except BrokenProcessPool:
         raise OSError("a worker process died, perhaps for lack of memory; try fewer workers") from None
     finally:
+        dismiss.send(None)
         pool.shutdown(cancel_futures=True)
 
 
@@ -98,12 +105,27 @@ def _start_method(work: object) -> str | None:
     return "spawn"
 
 
-def _start_worker(work: Callable[[int], Any]) -> None:
+def _start_worker(work: Callable[[int], Any], dismissed: Any) -> None:
     global _work
     _work = work
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, with no traceback
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and dismisses us
+    _between_chunks.acquire()
+    threading.Thread(target=_leave_when_unwanted, args=(dismissed,), daemon=True).start()
+
+
+def _leave_when_unwanted(dismissed: Any) -> None:
+    """End this worker, even in the middle of a chunk, once it is dismissed or its parent is dead."""
+    parent: Any = multiprocessing.parent_process()
+    wait([dismissed, parent.sentinel])
+    while parent.is_alive() and not _between_chunks.acquire(timeout=0.1):
+        pass
+    os._exit(0)
 
 
 def _run(chunk: int) -> Any:
-    with one_torch_thread():
-        return _work(chunk)
+    _between_chunks.release()
+    try:
+        with one_torch_thread():
+            return _work(chunk)
+    finally:
+        _between_chunks.acquire()

@@ -1,0 +1,74 @@
+"""How every command ends: with one message and a status, and never with a traceback for what a user did."""
+
+import contextlib
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGXCPU")
+_BAD_INPUT, _FAILED, _SIGNALLED = 2, 1, 128
+
+
+@contextlib.contextmanager
+def ending_plainly() -> Iterator[None]:
+    """Exit with 2 for bad input, 1 for a failure of the machine, and 128 plus its number for a signal."""
+    with _signals_raised() as received, contextlib.ExitStack() as stack:
+        try:
+            from stormagents.console import outliving_readers
+
+            stack.enter_context(outliving_readers())
+            stack.enter_context(warnings.catch_warnings())
+            warnings.showwarning = _show_warning
+            yield
+        except KeyboardInterrupt as stop:
+            print(str(stop) or "Stopped.", file=sys.stderr)
+            sys.exit(_SIGNALLED + getattr(stop, "signal_number", received[0] if received else signal.SIGINT))
+        except Exception as error:
+            if received:  # an interrupted compiler or import reports it as an error of its own
+                print("Stopped.", file=sys.stderr)
+                sys.exit(_SIGNALLED + received[0])
+            from stormenv.io import InputError
+
+            if not isinstance(error, InputError | OSError | FloatingPointError):
+                raise
+            print(f"error: {error}", file=sys.stderr)
+            sys.exit(_BAD_INPUT if isinstance(error, InputError) else _FAILED)
+
+
+@contextlib.contextmanager
+def _signals_raised() -> Iterator[list[int]]:
+    """Make each signal that asks us to stop act as Ctrl-C does. One that is ignored, as under nohup, stays so."""
+    received: list[int] = []
+    process, report_unraisable = os.getpid(), sys.unraisablehook
+
+    def stop(number: int, frame: Any) -> None:
+        if os.getpid() != process:  # a forked worker, which has nothing to save or say
+            os._exit(_SIGNALLED + number)
+        received.append(number)
+        raise KeyboardInterrupt
+
+    def raise_again(unraisable: Any) -> None:
+        """The compiler calls back into Python from C, where an exception would be printed and then forgotten."""
+        if not received:
+            report_unraisable(unraisable)
+        elif isinstance(unraisable.exc_value, KeyboardInterrupt):
+            again.append(threading.Timer(0.05, os.kill, (process, received[0])))
+            again[-1].start()
+
+    again: list[threading.Timer] = []
+    with contextlib.ExitStack() as stack:
+        for number in (getattr(signal, name) for name in _STOP_SIGNALS if hasattr(signal, name)):
+            if threading.current_thread() is threading.main_thread() and signal.getsignal(number) != signal.SIG_IGN:
+                stack.callback(signal.signal, number, signal.signal(number, stop))
+        stack.callback(setattr, sys, "unraisablehook", report_unraisable)
+        stack.callback(lambda: [timer.cancel() for timer in again])
+        sys.unraisablehook = raise_again
+        yield received
+
+
+def _show_warning(message: Warning | str, *where: Any) -> None:
+    print(f"warning: {message}", file=sys.stderr)
