@@ -15,8 +15,9 @@ from stormagents.agent import KeyedAgent
 from stormagents.api import specs
 from stormagents.baselines import scripts_for
 from stormagents.cluster import Cluster
+from stormagents.console import Progress
 from stormagents.evaluation import files, provenance
-from stormagents.evaluation.contest import ALONE, Contest, Progress
+from stormagents.evaluation.contest import ALONE, Contest
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.files import PathLike
 from stormagents.evaluation.matches import Match, whole_rotations

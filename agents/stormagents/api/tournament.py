@@ -15,8 +15,9 @@ from stormagents.api.evaluate import (
     spread_checkpoints,
 )
 from stormagents.cluster import Cluster
+from stormagents.console import Progress
 from stormagents.evaluation import files, provenance
-from stormagents.evaluation.contest import ALONE, Contest, Progress
+from stormagents.evaluation.contest import ALONE, Contest
 from stormagents.evaluation.crosstable import CrossTable, Pair
 from stormagents.evaluation.files import PathLike
 from stormagents.evaluation.matches import whole_rotations

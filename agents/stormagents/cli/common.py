@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
-import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,35 +55,6 @@ def choose_game(
             if key not in document.data:
                 document.put((key,), Document(option, {(): "the checkpoint's options"}))
     return Game(definition, validate(definition.options, document))
-
-
-@contextlib.contextmanager
-def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, int, int], None]]:
-    """A bar on a terminal's standard error. It has no thread of its own, since workers are forked under it."""
-    from rich import progress
-    from rich.console import Console
-
-    from stormenv.io import printable
-
-    console = Console(stderr=True)
-    title = progress.TextColumn("{task.description}", markup=False)
-    columns = (title, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-    with progress.Progress(
-        *columns,
-        console=console,
-        auto_refresh=False,
-        transient=True,
-        redirect_stdout=False,
-        disable=not (wanted and console.is_terminal),
-        speed_estimate_period=3600,
-    ) as bar:
-        task = bar.add_task("Loading", total=None)
-
-        def show(doing: str, done: int, total: int) -> None:
-            (bar.update if done else bar.reset)(task, description=printable(doing), completed=done, total=total)
-            bar.refresh()
-
-        yield show
 
 
 def workers_or_cores(workers: int | None) -> int:

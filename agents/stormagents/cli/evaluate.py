@@ -56,6 +56,7 @@ def command(
 
     from stormagents.api.evaluate import evaluate
     from stormagents.cluster import join_cluster
+    from stormagents.console import progress_bar
     from stormagents.evaluation import files, tables
     from stormenv.io import InputError, shown
 
@@ -65,7 +66,7 @@ def command(
     agents = [agent, *filter(None, [against]), *(opponents or ())]
     files.check_outputs([json, report, csv], replays, [*agents, luck, rules])
     limits = {"fit_games": fit_games, "max_replays": max_replays}
-    with join_cluster() as cluster, common.progress_bar(cluster.leads) as progress:
+    with join_cluster() as cluster, progress_bar(cluster.leads) as progress:
         result = evaluate(
             agent,
             common.choose_game(agents, game, players, rules, settings),

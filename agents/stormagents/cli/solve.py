@@ -1,9 +1,7 @@
 """`stormenv solve`."""
 
-import contextlib
 import math
 import time
-from collections.abc import Callable, Iterator
 from typing import Annotated
 
 import typer
@@ -11,8 +9,6 @@ import typer
 from stormagents.cli import common
 
 SOLUTION_FORMAT = 1
-
-_SECONDS_A_LINE = 2.0
 
 
 def command(
@@ -29,6 +25,7 @@ def command(
     ] = None,
 ) -> None:
     """Find a small co-operative game's expected score under optimal play."""
+    from stormagents.console import progress_bar
     from stormagents.evaluation import files, provenance
     from stormagents.search import solver
 
@@ -39,8 +36,9 @@ def command(
     )
     files.check_outputs([json_file], inputs=[rules])
     started = time.perf_counter()
-    with _progress() as progress:
-        solution = solver.solve(chosen, limits, progress)
+    with progress_bar() as show:
+        line = "Solving: {:,} states so far, {:,} MB".format
+        solution = solver.solve(chosen, limits, lambda states, size: show(line(states, math.ceil(size / 1e6)), 0, 0))
     seconds = time.perf_counter() - started
 
     print(f"{chosen.id}, {chosen.num_players} player{'s' * (chosen.num_players > 1)}")
@@ -51,23 +49,3 @@ def command(
         found = {"optimal_value": solution.optimal_value, "states": solution.states}
         files.write_json(json_file, {"format": SOLUTION_FORMAT, **found, **about})
     common.print_written(json_file)
-
-
-@contextlib.contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
-    """A running count on standard error: one changing line on a terminal, and a line now and then in a log."""
-    from rich.console import Console
-
-    console, due = Console(stderr=True, highlight=False), 0.0
-    with console.status("Solving") if console.is_terminal else contextlib.nullcontext() as status:
-
-        def show(states: int, size: int) -> None:
-            nonlocal due
-            line = f"Solving: {states:,} states so far, {math.ceil(size / 1e6):,} MB"
-            if status:
-                status.update(line)
-            elif time.monotonic() >= due:
-                console.print(line)
-                due = time.monotonic() + _SECONDS_A_LINE
-
-        yield show

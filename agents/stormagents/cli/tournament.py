@@ -38,10 +38,11 @@ def command(
 
     from stormagents.api.tournament import tournament
     from stormagents.cluster import join_cluster
+    from stormagents.console import progress_bar
     from stormagents.evaluation import files, tables
 
     files.check_outputs([json, report, csv], None, [*agents, rules])
-    with join_cluster() as cluster, common.progress_bar(cluster.leads) as progress:
+    with join_cluster() as cluster, progress_bar(cluster.leads) as progress:
         result = tournament(
             agents,
             common.choose_game(sorted(agents), game, players, rules, settings),

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from stormagents.cluster import Cluster
+from stormagents.console import Progress
 from stormagents.evaluation.files import PathLike, ReplayKeeper, Rows, file_label
 from stormagents.evaluation.matches import Match, Part
 from stormagents.evaluation.tally import Difference, Tally
@@ -15,9 +16,6 @@ from stormenv.io import checked_whole
 Result = TypeVar("Result")
 
 ALONE = Cluster()
-
-Progress = Callable[[str, int, int], None]
-"""Told what is being done, how much of it is finished, and how much there is."""
 
 
 @dataclass(frozen=True)
