@@ -32,7 +32,7 @@ def luck_in(played: Played, agents: Sequence[Any], seats: Array, values: Values)
 
 def _odds(played: Played, agents: Sequence[Any], nodes: Nodes) -> Array:
     """Each move's probability. An agent that gives none is taken to be sure of its move, so it adds no luck."""
-    game, movers = nodes.states.to_move
+    game, movers = played.game, nodes.states.to_move
     odds = move_weights(nodes.states)
     decisions = np.flatnonzero(movers != CHANCE)
     deciders = played.seating[nodes.rows[decisions], movers[decisions]]
