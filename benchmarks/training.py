@@ -6,7 +6,7 @@ python benchmarks/training.py
 import statistics
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -17,7 +17,8 @@ from sb3_contrib import MaskablePPO
 from stormagents.api.configuring import prepare, read_config
 from stormagents.cluster import Cluster
 from stormagents.nets.networks import Choices, log_softmax, row_sums
-from stormagents.ppo.trainer import Trainer
+from stormagents.ppo.learner import PpoLearner
+from stormagents.training.trainer import Trainer
 from stormenv import Batch, Game
 from stormenv.jit import Array
 
@@ -45,8 +46,9 @@ def speed(rollout: Callable[[], object], steps: int, seconds: float) -> float:
 
 def bare_loop(trainer: Trainer) -> Callable[[], None]:
     """The same network, epochs and minibatch on fixed positions: no environment, no buffer and no shuffling."""
-    ppo, network, optimizer = trainer.config.ppo, trainer.model.network, trainer.model.policy.optimizer
-    decisions = trainer.rollouts.decisions
+    learner = cast(PpoLearner, trainer.learner)
+    ppo, network, optimizer = learner.config.ppo, learner.network, learner.policy.optimizer
+    decisions = learner.rollouts.decisions
 
     def positions(count: int) -> tuple[torch.Tensor, Choices]:
         rows = np.random.default_rng(0).choice(ppo.rollout, count)
@@ -105,7 +107,7 @@ def _sampled(model: Any, views: Array, masks: Array) -> Array:
 
 def ours_to_goal(seed: int) -> float:
     trainer = quickstart([f"seed={seed}"])
-    return seconds_to_goal(trainer.model, trainer.setup.game, trainer.advance, 600)
+    return seconds_to_goal(trainer.learner, trainer.setup.game, trainer.advance, 600)
 
 
 def stock_to_goal(seed: int, limit: float) -> float:
@@ -121,7 +123,9 @@ def main(seconds: float = 4.0, race: bool = True) -> None:
         for trainer in (self_play, league, bare):
             trainer.advance()
     loops = {"bare torch loop": bare_loop(bare), "self-play": self_play.advance, "league": league.advance}
-    rounds = [{name: speed(loop, bare.stride, seconds) for name, loop in loops.items()} for _ in range(3)]
+    rounds = [
+        {name: speed(loop, bare.setup.config.ppo.rollout, seconds) for name, loop in loops.items()} for _ in range(3)
+    ]
     speeds = {name: statistics.median(each[name] for each in rounds) for name in loops}
     for name, steps in speeds.items():
         print(f"{name:18} {steps:9,.0f} steps/s {steps / speeds['bare torch loop']:6.0%}")

@@ -8,7 +8,7 @@ import pytest
 import typer.main
 
 from stormagents.cli import app
-from stormagents.training.config import Config
+from stormagents.ppo.config import PpoConfig
 from tiny_runs import LEAGUE, trainer
 
 ROOT = Path(__file__).parents[1]
@@ -56,7 +56,7 @@ def test_its_links_lead_somewhere(page):
 
 def test_every_config_key_and_curve_is_explained():
     text, run = (ROOT / "docs/training.md").read_text(encoding="utf-8"), trainer("imitation.weight=1", config=LEAGUE)
-    config = Config(game="royale").model_dump()
+    config = PpoConfig(game="royale").model_dump()
     groups = {key: value for key, value in config.items() if isinstance(value, dict) and key != "opponents"}
     keys = [*config.keys() - groups.keys(), *(f"{key}.{inner}" for key in groups for inner in groups[key])]
     curves = {name.replace("random", "<agent>") for _ in range(6) for name in run.advance() | run.evaluate()[0]}

@@ -9,7 +9,7 @@ from safetensors.numpy import load_file
 
 from stormagents.api.configuring import prepare, read_config
 from stormagents.cluster import Cluster
-from stormagents.ppo.trainer import Trainer
+from stormagents.training.trainer import Trainer
 
 ROOT = Path(__file__).parents[1]
 

@@ -2,11 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-import stormenv
 from stormagents.nets.networks import Choices
-from stormagents.ppo.buffer import CLOSED, NO_ACTION, OPEN, Decisions
-from stormagents.ppo.tables import Tables
-from stormagents.training.league import LEARNER, League
+from stormagents.ppo.buffer import CLOSED, NO_ACTION, OPEN
+from stormagents.training.league import LEARNER
 from stormenv.core.stepping import StepResult
 from tiny_runs import trainer
 
@@ -15,21 +13,16 @@ class Script:
     """One two-player game whose order of decisions and values are dictated."""
 
     def __init__(self):
-        game = stormenv.load("royale", num_players=2)
-        self.decisions = Decisions(game, 16)
-        batch = stormenv.Batch(game, 1, autoreset=False)
-        self.tables = Tables(batch, League({"self": 1}, {}, 1), np.random.default_rng(0))
+        self.rollouts = trainer("rules={num_players: 2}", "ppo.n_envs=1").learner.rollouts
+        self.decisions, self.seating = self.rollouts.decisions, self.rollouts.games.seatings[0]
 
     def decide(self, *turns):
         for seat, value in turns:
-            self.tables.batch.to_move[0] = seat
-            self.decisions.values[self.tables.extend(self.decisions, np.array([0])), 0] = value
+            self.decisions.values[self.rollouts.extend(self.seating, np.array([0]), np.array([seat])), 0] = value
 
     def end(self, *returns):
         flags = np.ones((1, 2), bool)
-        self.tables.settle(
-            StepResult(np.array([returns], np.float32), flags, ~flags, flags[0]), self.decisions, 1, None
-        )
+        self.rollouts.settle(self.seating, StepResult(np.array([returns], np.float32), flags, ~flags, flags[0]))
 
     def advantages(self, gamma):
         return self.decisions.advantages(gamma, 0.5)[self.decisions.finished(), 0]
@@ -52,7 +45,7 @@ def test_a_decision_left_open_by_one_rollout_gets_its_loss_in_the_next():
     script = Script()
     script.decide((0, 0.1), (1, -0.3), (0, 0.4))
     assert script.advantages(1) == pytest.approx([0.4 - 0.1])
-    script.tables.latest = script.decisions.keep_open()[script.tables.latest]
+    script.rollouts.drop_finished()
     script.decide((1, 0.5))
     script.end(-1, 1)
     assert script.advantages(1) == pytest.approx([0.5 + 0.3 + 0.5 * 0.5, -1 - 0.4, 0.5])
@@ -76,17 +69,17 @@ def test_only_what_follows_the_dice_is_weighted_down():
     advantages = decisions.advantages(1, 0.5)
     luck = 0.25 * (-0.8 + 0.5 * -0.7)
     ending = 0.1 + 0.5 * luck
-    assert decisions.credits(advantages, 0.5, 0.25) == pytest.approx(
+    assert decisions.policy_advantages(advantages, 0.5, 0.25) == pytest.approx(
         [0.1 + 0.5 * (0.2 + 0.5 * ending), 0.2 + 0.5 * ending, ending, luck, -0.7]
     )
-    assert decisions.credits(advantages, 0.5, 1) == pytest.approx(advantages[:, 0])
+    assert decisions.policy_advantages(advantages, 0.5, 1) == pytest.approx(advantages[:, 0])
 
 
 def test_an_afterstate_is_the_deciders_view_of_where_its_action_led_and_counts_as_no_step():
     run = trainer("luck_weight=0.5", "ppo.n_envs=1", "ppo.n_steps=3")
-    state = run.rollouts.tables[0].batch.state(0)
-    run.rollouts.collect(run.model.network)
-    decisions, seat = run.rollouts.decisions, state.to_move
+    state = run.learner.games.seatings[0].batch.state(0)
+    run.learner.rollouts.collect()
+    decisions, seat = run.learner.rollouts.decisions, state.to_move
     state.apply(decisions.actions[0])
     assert (decisions.actions[: decisions.count] == NO_ACTION).tolist() == [False, True] * 3
     assert decisions.following[0] == 1 and np.array_equal(decisions.observations[1], state.observation(seat))
@@ -94,10 +87,10 @@ def test_an_afterstate_is_the_deciders_view_of_where_its_action_led_and_counts_a
 
 def test_a_truncated_seat_bootstraps_from_its_own_last_view():
     run = trainer("max_cycles=2", "ppo.n_envs=1", "ppo.n_steps=6", "rules.max_hp=15", "precision=float32")
-    run.rollouts.collect(run.model.network)
-    decisions, views = run.rollouts.decisions, run.rollouts.tables[0].batch.last_views[0]
+    run.learner.rollouts.collect()
+    decisions, views = run.learner.rollouts.decisions, run.learner.games.seatings[0].batch.last_views[0]
     with torch.no_grad():
-        values = run.model.network(torch.from_numpy(views), Choices.of(np.zeros((1, 1), bool)))[1][:, 0]
+        values = run.learner.network(torch.from_numpy(views), Choices.of(np.zeros((1, 1), bool)))[1][:, 0]
     closed = decisions.following[:6] == CLOSED
     assert closed.sum() == 3 and not decisions.rewards.any() and len(set(values.tolist())) == 3
     assert sorted(decisions.final[:6][closed, 0]) == pytest.approx(sorted(values.tolist()), abs=1e-6)
@@ -105,17 +98,17 @@ def test_a_truncated_seat_bootstraps_from_its_own_last_view():
 
 def test_every_finished_seat_of_real_games_has_its_return_on_its_last_decision():
     run = trainer("ppo.n_steps=64")
-    returns = run.rollouts.collect(run.model.network)
-    decisions = run.rollouts.decisions
+    run.learner.rollouts.collect()
+    decisions = run.learner.rollouts.decisions
     following, rewards = decisions.following[: decisions.count], decisions.rewards[: decisions.count]
-    assert decisions.count == 32 * 64 and {-0.5, 1.0} <= set(returns.tolist())
-    assert sorted(rewards[following == CLOSED]) == sorted(returns)
+    assert decisions.count == 32 * 64 and {-0.5, 1.0} <= set(rewards.tolist())
+    assert [(following == CLOSED).sum(), rewards.sum()] == run.learner.games.seatings[0].totals.tolist()
     assert not rewards[following != CLOSED].any()
     assert (following == OPEN).sum() <= 32 * 3
 
 
 def test_the_learner_takes_every_seat_equally_often():
-    tables = trainer("opponents={random: 1}", "ppo.n_envs=6").rollouts.tables[0]
+    tables = trainer("opponents={random: 1}", "ppo.n_envs=6").learner.games.seatings[0]
     seats = []
     for lap in range(3):
         tables.deal(tables.rows, tables.rows + 6 * lap)

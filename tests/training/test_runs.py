@@ -12,8 +12,8 @@ from tensorboard.backend.event_processing.event_file_loader import LegacyEventFi
 
 import stormagents
 from royale.positions import rolled
-from stormagents.ppo.trainer import Trainer
 from stormagents.training.run_folder import RunFolder
+from stormagents.training.trainer import Trainer
 from tiny_runs import LEAGUE, TINY, progress, start, weights
 
 
@@ -143,7 +143,7 @@ def test_a_full_disk_spoils_no_checkpoint_and_the_run_resumes(writes, unbroken, 
 
 
 def test_a_nan_stops_the_run_loudly_and_spoils_no_checkpoint(unbroken, tmp_path, monkeypatch):
-    at_step(monkeypatch, 768, lambda trainer: trainer.model.network.critic.weight.data.fill_(torch.nan))
+    at_step(monkeypatch, 768, lambda trainer: trainer.learner.network.critic.weight.data.fill_(torch.nan))
     with pytest.raises(FloatingPointError, match="diverged at step 768"):
         train(LEAGUE, tmp_path)
     assert_same_run(stormagents.resume(tmp_path, quiet=True), unbroken)

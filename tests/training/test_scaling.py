@@ -57,9 +57,9 @@ import sys, numpy as np, tiny_runs
 from stormagents.cluster import join_cluster
 with join_cluster() as cluster:
     run = tiny_runs.trainer(*{ONE_UPDATE}, cluster=cluster)
-    run.rollouts.collect(run.model.network)
-    run.model.train(decisions := run.rollouts.decisions)
-    np.savez(f"{{sys.argv[1]}}/rank{{cluster.rank}}", **decisions.saved(), **run.model.network.state_dict())
+    run.learner.rollouts.collect()
+    run.learner.train(decisions := run.learner.rollouts.decisions)
+    np.savez(f"{{sys.argv[1]}}/rank{{cluster.rank}}", **decisions.saved(), **run.learner.network.state_dict())
 """
 
 
@@ -71,13 +71,13 @@ def test_two_ranks_update_equals_one_ranks_on_the_joined_data(tmp_path):
     first, second = (dict(np.load(tmp_path / f"rank{rank}.npz")) for rank in (0, 1))
     second["following"][second["following"] >= 0] += len(first["following"])
     alone = trainer(*ONE_UPDATE, "ppo.n_envs=64")
-    decisions = alone.rollouts.decisions
+    decisions = alone.learner.rollouts.decisions
     added = decisions.extend(512)
     for name in decisions.names:
         getattr(decisions, name)[added] = np.concatenate([first[name], second[name]])
-    alone.model.train(decisions)
+    alone.learner.train(decisions)
     assert not np.array_equal(first["observations"], second["observations"])
-    for name, weight in alone.model.network.state_dict().items():
+    for name, weight in alone.learner.network.state_dict().items():
         assert np.array_equal(first[name], second[name])
         assert np.allclose(first[name], weight, atol=1e-4)
 

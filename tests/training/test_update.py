@@ -11,7 +11,7 @@ import stormagents
 import stormenv
 from stormagents.nets.action_features import Things
 from stormagents.nets.networks import Choices
-from stormagents.ppo import algorithm
+from stormagents.ppo import learner
 from stormagents.ppo.policy import Policy, give_spaces
 from tiny_runs import TINY, trainer
 
@@ -19,12 +19,12 @@ from tiny_runs import TINY, trainer
 @pytest.mark.parametrize("kind", ["mlp", "blocks"])
 @pytest.mark.parametrize("clip_range_vf", [None, 0.01])
 def test_our_update_equals_stock_maskable_ppos(kind, clip_range_vf, monkeypatch):
-    monkeypatch.setattr(algorithm, "OTHER_SEATS_WEIGHT", 0)
+    monkeypatch.setattr(learner, "OTHER_SEATS_WEIGHT", 0)
     shared = {"n_epochs": 3, "batch_size": 256, "clip_range": 0.02, "ent_coef": 0.05, "learning_rate": 0.01}
     shared["clip_range_vf"] = clip_range_vf
     run = trainer(f"policy.kind={kind}", "precision=float32", config=TINY | {"ppo": TINY["ppo"] | shared})
-    ours, decisions = run.model, run.rollouts.decisions
-    run.rollouts.collect(ours.network)
+    ours, decisions = run.learner, run.learner.rollouts.decisions
+    run.learner.rollouts.collect()
     before = copy.deepcopy(ours.policy.state_dict())
 
     stock = MaskablePPO(Policy, None, policy_kwargs=ours.policy_kwargs, _init_setup_model=False, **shared)
@@ -74,14 +74,14 @@ def test_any_batch_size_trains_without_nan(settings):
     run = trainer(*settings)
     for _ in range(6):
         run.advance()
-    assert all(weight.isfinite().all() for weight in run.model.network.parameters())
+    assert all(weight.isfinite().all() for weight in run.learner.network.parameters())
 
 
 def test_target_kl_stops_the_epochs_early():
     def steps_taken(*settings):
         run = trainer("ppo.n_epochs=10", "ppo.learning_rate=0.05", *settings)
         run.advance()
-        return next(iter(run.model.policy.optimizer.state.values()))["step"].item()
+        return next(iter(run.learner.policy.optimizer.state.values()))["step"].item()
 
     assert steps_taken("ppo.target_kl=0.001") < steps_taken() == 20
 
@@ -89,9 +89,9 @@ def test_target_kl_stops_the_epochs_early():
 @pytest.mark.parametrize("game", ["royale", "riders"])
 def test_the_conv_policy_trains_on_the_grid(game):
     run = trainer(f"game={game}", "rules={}", "observation=grid", "policy.kind=conv", "policy.channels=4")
-    before = run.model.network.trunk.mix.weight.clone()
+    before = run.learner.network.trunk.mix.weight.clone()
     run.advance()
-    assert not torch.equal(before, run.model.network.trunk.mix.weight)
+    assert not torch.equal(before, run.learner.network.trunk.mix.weight)
 
 
 def test_an_action_is_scored_from_the_features_of_the_thing_that_it_names():
@@ -106,7 +106,7 @@ def test_an_action_is_scored_from_the_features_of_the_thing_that_it_names():
 
 def test_the_compiled_scores_and_their_gradients_equal_torchs():
     run = trainer("precision=float32")
-    batch, network = run.rollouts.tables[0].batch, run.model.network
+    batch, network = run.learner.games.seatings[0].batch, run.learner.network
     for _ in range(20):
         batch.step(batch.masks.argmax(1))
     views, choices = torch.from_numpy(batch.observations), Choices.of(np.ones_like(batch.masks))
@@ -116,3 +116,8 @@ def test_the_compiled_scores_and_their_gradients_equal_torchs():
         return logits, torch.autograd.grad(logits.sin().mean(), list(network.parameters()), materialize_grads=True)
 
     torch.testing.assert_close(with_gradients(views), with_gradients(views.clone().requires_grad_()))
+
+
+def test_the_inherited_learn_points_to_train():
+    with pytest.raises(NotImplementedError, match=r"stormagents\.train"):
+        trainer().learner.learn(100)

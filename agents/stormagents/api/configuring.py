@@ -1,32 +1,30 @@
 """From a config as a user wrote it to one that is checked, complete and ready to run."""
 
 import copy
-import math
+import dataclasses
 import os
-from collections.abc import Callable, Mapping, Sequence
+import pkgutil
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
-import numpy as np
-
-from stormagents.agent import Agent, MixedAgent
 from stormagents.api import specs
 from stormagents.baselines import scripts_for
 from stormagents.cluster import own_cores
-from stormagents.ppo.buffer import columns
-from stormagents.training.config import CONFIG_FORMAT, PAST, SELF, Config, own_word
-from stormenv import Batch, Game
+from stormagents.ppo.config import PpoConfig
+from stormagents.training.config import CONFIG_FORMAT, SELF, RunConfig, own_word
+from stormagents.training.learner import Setup, blaming
+from stormenv import Game
 from stormenv.core import registry
 from stormenv.core.options import read_rules
-from stormenv.io import Document, InputError, Key, parse_yaml, read_yaml, shown, suggest, validate
+from stormenv.io import Document, Fault, InputError, parse_yaml, read_yaml, shown, suggest, validate
 
-if TYPE_CHECKING:
-    from stormagents.ppo.trainer import Setup
-
-MOST_ROLLOUT_BYTES = 4 * 2**30
+ALGORITHMS: dict[str, tuple[type[RunConfig], str]] = {
+    "ppo": (PpoConfig, "stormagents.ppo.learner:PpoLearner"),
+}
+"""Each one's config, and its `Learner`, which is imported only once the config has passed."""
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
-Result = TypeVar("Result")
 
 
 def shipped_configs() -> dict[str, Path]:
@@ -69,100 +67,66 @@ def _expand_rules(document: Document, beside: Path) -> None:
     rules = document.data.get("rules")
     if isinstance(rules, str | os.PathLike):
         path = beside / rules if os.path.exists(beside / rules) else Path(rules)  # noqa: PTH110
-        document.put(("rules",), _blaming(document, ("rules",), lambda: read_rules(path)))
+        try:
+            document.put(("rules",), read_rules(path))
+        except InputError as error:
+            raise document.error(("rules",), str(error).removeprefix("rules: ")) from None
     elif rules is None:
         document.data["rules"] = {}
 
 
-def prepare(document: Document, *, fresh: bool = True) -> "Setup":
+def algorithm_of(document: Document) -> tuple[type[RunConfig], str]:
+    """Its entry in `ALGORITHMS`. The keys of other algorithms are refused."""
+    name = str(document.data.get("algorithm", "ppo")).strip().lower()
+    if name not in ALGORITHMS:
+        raise document.error(("algorithm",), f"{shown(name)} is not an algorithm; {suggest(name, ALGORITHMS)}")
+    for other, (model, _) in ALGORITHMS.items():
+        for key in document.data:
+            if key in model.model_fields and key not in ALGORITHMS[name][0].model_fields:
+                raise document.error((key,), f"this is a key of `algorithm: {other}`, and {name} does not take it")
+    document.data["algorithm"] = name
+    return ALGORITHMS[name]
+
+
+def prepare(document: Document, *, fresh: bool = True) -> Setup:
     """Check all that can be checked before a run folder exists, and fill in each automatic value."""
-    config = validate(Config, document)
-    _blaming(document, ("imports",), lambda: registry.import_games(config.imports))
-    definition = _blaming(document, ("game",), lambda: registry.find_definition(config.game))
+    try:
+        return _prepare(document, fresh)
+    except Fault as fault:
+        raise document.error(fault.key, str(fault)) from None
+
+
+def _prepare(document: Document, fresh: bool) -> Setup:
+    model, learner_name = algorithm_of(document)
+    config = validate(model, document)
+    with blaming("imports"):
+        registry.import_games(config.imports)
+    with blaming("game"):
+        definition = registry.find_definition(config.game)
     options = validate(definition.options, document.part("rules"))
-    game = _blaming(document, ("observation",), lambda: Game(definition, options, config.observation))
+    with blaming("observation"):
+        game = Game(definition, options, config.observation)
+    with blaming("players"):
+        counts = [Document(game.options_dict() | {"num_players": count}) for count in config.players or ()]
+        games = [Game(definition, validate(definition.options, each), config.observation) for each in counts] or [game]
 
-    def at_table_of(count: int) -> Game:
-        changed = validate(definition.options, Document(game.options_dict() | {"num_players": count}))
-        return Game(definition, changed, config.observation)
-
-    tables = _blaming(document, ("players",), lambda: [at_table_of(count) for count in config.players or ()]) or [game]
-    _check_sizes(document, config, game, len(tables))
-    if not config.shaping.is_zero and definition.potential is None:
-        raise document.error(("shaping",), f"{game.id} has no potential to shape with")
-
-    judges = tuple(map(own_word, config.evaluation.opponents or _default_judges(game)))
-    wanted: dict[str, Key] = {spec: ("evaluation", "opponents") for spec in judges if spec != SELF}
-    wanted |= {spec: ("opponents", spec) for spec in config.opponents if spec not in (SELF, PAST)}
-    agents = {spec: _load(document, key, spec, game) for spec, key in wanted.items()}
+    yardsticks = [SELF] if game.cooperative else [name.removesuffix("-v0") for name in scripts_for(game)]
+    opponents = tuple(map(own_word, config.evaluation.opponents or yardsticks))
+    config = config.model_copy(update={"evaluation": config.evaluation.model_copy(update={"opponents": opponents})})
+    agents, first = {}, None
+    for spec, key in config.agent_specs().items():
+        with blaming(*key):
+            agents[spec] = specs.load(spec, game)
+    with blaming("init_from"):
+        if fresh and config.init_from is not None and not (first := specs.checkpoint_of(config.init_from, game)):
+            raise InputError(f"there is no checkpoint or run folder {shown(config.init_from)}")
 
     # Torch takes seconds to import, so the likelier mistakes are caught above.
-    from stormagents.nets.networks import build_network
-    from stormagents.ppo.trainer import Setup
-
-    _blaming(document, ("policy", "kind"), lambda: build_network(game, config.policy))
-    device = _blaming(document, ("device",), lambda: _device(config.device))
-    resolved = {
-        "game": game.id,
-        "rules": game.options_dict(),
-        "observation": game.encoding.name,
-        "device": device,
-        "threads": config.threads or own_cores(),
-        "precision": _precision(device) if config.precision == "auto" else config.precision,
-        "reward_scale": config.reward_scale or _reward_scale(game),
-        "evaluation": config.evaluation.model_copy(update={"opponents": judges}),
-    }
-    first = _blaming(document, ("init_from",), lambda: _first_weights(config, game)) if fresh else None
-    return Setup(config.model_copy(update=resolved), game, tables, agents, _teacher(document, config, game), first)
-
-
-def _blaming(document: Document, key: Key, work: Callable[[], Result]) -> Result:
-    try:
-        return work()
-    except InputError as error:
-        raise document.error(key, str(error).removeprefix(f"{key[-1]}: ")) from None
-
-
-def _load(document: Document, key: Key, spec: str, game: Game) -> Agent:
-    return _blaming(document, key, lambda: specs.load(spec, game))
-
-
-def _default_judges(game: Game) -> list[str]:
-    return [SELF] if game.cooperative else [name.removesuffix("-v0") for name in scripts_for(game)]
-
-
-def _check_sizes(document: Document, config: Config, game: Game, tables: int) -> None:
-    if config.ppo.n_envs < tables:
-        raise document.error(("ppo", "n_envs"), "there must be at least one game for each of `players`")
-    each = sum(math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype in columns(game).values())
-    if (needed := each * config.buffer_size) > MOST_ROLLOUT_BYTES:
-        message = f"a rollout would take {needed / 2**30:.1f} GiB, over the limit of {MOST_ROLLOUT_BYTES >> 30}"
-        raise document.error(("ppo", "n_steps"), f"{message}; lower n_steps or n_envs")
-
-
-def _teacher(document: Document, config: Config, game: Game) -> MixedAgent | None:
-    if config.imitation.weight.is_zero:
-        return None
-    teacher = _load(document, ("imitation", "teacher"), config.imitation.teacher, game)
-    if not isinstance(teacher, MixedAgent):
-        raise document.error(("imitation", "teacher"), "it must be a scripted player, `optimal` or a checkpoint")
-    return teacher
-
-
-def _first_weights(config: Config, game: Game) -> dict[str, Any] | None:
-    if config.init_from is None:
-        return None
-    checkpoint = specs.checkpoint_of(config.init_from, game)
-    if checkpoint is None:
-        raise InputError(f"there is no checkpoint or run folder {shown(config.init_from)}")
-    theirs = (checkpoint.facts.encoding, checkpoint.facts.architecture)
-    if theirs == (game.encoding.name, config.policy):
-        return checkpoint.network(game, trust=True).state_dict()
-    from stormagents.nets.widening import can_widen, widened
-
-    if theirs[1] != config.policy or not can_widen(checkpoint, game):
-        raise InputError(f"it needs `observation: {theirs[0]}` and `policy: {theirs[1].model_dump(mode='json')}`")
-    return widened(checkpoint, game)
+    with blaming("device"):
+        resolved: dict[str, Any] = {"device": _device(config.device), "threads": config.threads or own_cores()}
+    resolved |= {"game": game.id, "rules": game.options_dict(), "observation": game.encoding.name}
+    setup = Setup(config.model_copy(update=resolved), pkgutil.resolve_name(learner_name), game, games, agents, first)
+    return dataclasses.replace(setup, config=setup.learner.prepare(setup))
 
 
 def _device(name: str) -> str:
@@ -175,22 +139,3 @@ def _device(name: str) -> str:
     if int(index or 0) >= gpus[kind]:
         raise InputError(f"torch finds no {name} device on this machine")
     return name
-
-
-def _precision(device: str) -> str:
-    """bfloat16 on a CPU that has instructions for it, where it is several times faster."""
-    import torch
-
-    native = device == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-    return "bfloat16" if native else "float32"
-
-
-def _reward_scale(game: Game) -> float:
-    """Competitive returns lie within 1 already. A team's score is brought near that by the best of random play."""
-    if not game.cooperative:
-        return 1.0
-    batch, agent = Batch(game, 256, autoreset=False, purpose="scale"), specs.load("random", game)
-    largest = 1.0
-    while len(rows := np.flatnonzero(batch.to_move >= 0)):
-        largest = max(largest, float(np.abs(batch.step(agent.act_batch(batch, rows), rows).rewards).max()))
-    return 2.0 ** -round(math.log2(largest))

@@ -1,23 +1,21 @@
 """Starting and resuming runs."""
 
 import contextlib
+import functools
 import os
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from stormagents.api.configuring import Source, prepare, read_config
 from stormagents.cluster import Cluster, join_cluster
+from stormagents.training.learner import Setup
 from stormagents.training.run_folder import RunFolder, config_text, new_run_path
 from stormenv.io import InputError
 
 if TYPE_CHECKING:
-    from stormagents.ppo.trainer import Setup
     from stormagents.training.run import Watcher
-
-# The games in progress, the buffer and the network are laid out by these.
-FIXED_ON_RESUME = ("game", "rules", "players", "observation", "max_cycles", "seed", "policy", "reward_scale")
 
 
 def train(
@@ -64,7 +62,7 @@ def resume(
         return _run(setup, run, cluster, quiet, watcher)
 
 
-def _run(setup: "Setup", folder: RunFolder, cluster: Cluster, quiet: bool, watcher: "Watcher | None") -> Path:
+def _run(setup: Setup, folder: RunFolder, cluster: Cluster, quiet: bool, watcher: "Watcher | None") -> Path:
     from stormagents.training.run import run
 
     with folder.claimed() if cluster.leads else contextlib.nullcontext():
@@ -74,17 +72,19 @@ def _run(setup: "Setup", folder: RunFolder, cluster: Cluster, quiet: bool, watch
     return folder.path
 
 
-def _is_restart(setup: "Setup", folder: RunFolder, cluster: Cluster) -> bool:
+def _is_restart(setup: Setup, folder: RunFolder, cluster: Cluster) -> bool:
     """torchrun restarts workers with the same command, which must then continue its own unfinished run."""
     is_same = folder.config.is_file() and folder.config.read_text("utf-8") == config_text(setup.config)
     return cluster.size > 1 and is_same and not folder.final.exists()
 
 
-def _refuse_changes(old: "Setup", new: "Setup") -> None:
-    changed = [key for key in FIXED_ON_RESUME if getattr(old.config, key) != getattr(new.config, key)]
-    if old.config.ppo.n_envs != new.config.ppo.n_envs:
-        changed.append("ppo.n_envs")
+def _refuse_changes(old: Setup, new: Setup) -> None:
+    changed = [key for key in old.config.fixed_on_resume if _at(key, old.config) != _at(key, new.config)]
     if list(old.config.opponents) != list(new.config.opponents):
         changed.append("the list of opponents")
     if changed:
         raise InputError(f"{changed[0]} cannot change on resume; start a new run from this one with `init_from`")
+
+
+def _at(key: str, config: Any) -> Any:
+    return functools.reduce(lambda part, name: getattr(part, name, None), key.split("."), config)

@@ -1,1 +1,1 @@
-"""PPO self-play: networks, checkpoints, rollouts, the league and the trainer."""
+"""PPO self-play. One step reads from top to bottom in rollouts.py, which plays, and learner.py, which updates."""

@@ -83,14 +83,14 @@ class Decisions:
         _estimate(self.following, self.rewards, self.potentials, self.values, self.final, gamma, gae_lambda, advantages)
         return advantages
 
-    def credits(self, advantages: Array, trace: float, luck_weight: float) -> Array:
+    def policy_advantages(self, advantages: Array, trace: float, luck_weight: float) -> Array:
         """The deciders' advantages, with all that followed the dice weighted down. `trace` is gamma x lambda.
 
         That part is mostly luck. It still corrects the critic's errors, so the weight trades variance for bias.
         """
-        credits = advantages[:, 0].copy()
-        _weigh_luck(self.following, self.actions, self.draws, advantages, trace, luck_weight, credits)
-        return credits
+        damped = advantages[:, 0].copy()
+        _weigh_luck(self.following, self.actions, self.draws, advantages, trace, luck_weight, damped)
+        return damped
 
     def keep_open(self) -> Array:
         """Drop all but the open decisions. Return each old position's new one."""
@@ -139,11 +139,11 @@ def _estimate(
 
 @kernel
 def _weigh_luck(
-    following: Array, actions: Array, draws: Array, advantages: Array, trace: float, luck_weight: float, credits: Array
+    following: Array, actions: Array, draws: Array, advantages: Array, trace: float, luck_weight: float, damped: Array
 ) -> None:
-    for decision in range(len(credits) - 1, -1, -1):
+    for decision in range(len(damped) - 1, -1, -1):
         after = following[decision]
         if after >= 0:
-            credits[decision] += trace * (credits[after] - advantages[after, 0])
+            damped[decision] += trace * (damped[after] - advantages[after, 0])
         if actions[decision] == NO_ACTION and (after < 0 or draws[after] != draws[decision]):
-            credits[decision] *= luck_weight
+            damped[decision] *= luck_weight

@@ -1,17 +1,14 @@
-"""The training config. docs/training.md explains each key."""
+"""The keys that every algorithm's config has. docs/training.md explains each key."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_serializer, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_serializer
 
-from stormagents.nets.architecture import Architecture
-from stormagents.quantities import Flag, Share, Size, Steps, as_list
-from stormenv.core.constants import MAX_SEATS
-from stormenv.io import ANY_CASE, Fault, Settings, between, shown
+from stormagents.quantities import Size, Steps, as_list
+from stormenv.io import ANY_CASE, Key, Settings, between, shown
 
 CONFIG_FORMAT = 1
-MOST_ROLLOUT = 2**21
 
 SELF = "self"
 PAST = "past"
@@ -49,41 +46,9 @@ def _number_or_line(value: Any) -> Any:
 Scheduled = Annotated[Schedule, BeforeValidator(_number_or_line)]
 
 
-class Ppo(Settings):
-    n_envs: Annotated[int, between(1, 65_536)] = 512
-    n_steps: Annotated[int, between(1, 65_536)] = 32
-    batch_size: Annotated[int, between(2, MOST_ROLLOUT)] = 1024
-    n_epochs: Annotated[int, between(1, 100)] = 2
-    learning_rate: Scheduled = Schedule.constant(1e-3)
-    gamma: Share = 1.0
-    gae_lambda: Share = 0.9
-    clip_range: Scheduled = Schedule.constant(0.2)
-    clip_range_vf: Scheduled | None = None
-    normalize_advantage: Flag = True
-    ent_coef: Scheduled = Schedule.constant(0.01)
-    vf_coef: Size = 0.5
-    max_grad_norm: Annotated[float, between(1e-6, 1e6)] = 0.5
-    target_kl: Size | None = None
-
-    @property
-    def rollout(self) -> int:
-        return self.n_envs * self.n_steps
-
-    @model_validator(mode="after")
-    def _rollout_fits(self) -> Self:
-        if not 2 <= self.rollout <= MOST_ROLLOUT:
-            raise Fault(("n_steps",), f"n_envs x n_steps must be from 2 to {MOST_ROLLOUT:,}, not {self.rollout:,}")
-        return self
-
-
 class League(Settings):
     snapshot_every: Steps = 1_000_000
     size: Annotated[int, between(1, 64)] = 8
-
-
-class Imitation(Settings):
-    teacher: str = "heuristic"
-    weight: Scheduled = Schedule.constant(0)
 
 
 class Evaluation(Settings):
@@ -109,7 +74,21 @@ def _device(name: str) -> str:
     return name
 
 
-class Config(Settings):
+class RunConfig(Settings):
+    """An algorithm's config is a subclass, which adds its own keys."""
+
+    fixed_on_resume: ClassVar[tuple[str, ...]] = (
+        "algorithm",
+        "game",
+        "rules",
+        "players",
+        "observation",
+        "max_cycles",
+        "seed",
+    )
+    """The keys, as `key.path`, by which the saved state is laid out."""
+
+    algorithm: str = "ppo"
     game: str
     imports: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
     rules: dict[str, Any] = Field(default_factory=dict)
@@ -125,19 +104,20 @@ class Config(Settings):
 
     threads: Annotated[int, between(1, 1024)] | None = None
     device: Annotated[str, ANY_CASE, AfterValidator(_device)] = "cpu"
-    precision: Annotated[Literal["auto", "float32", "bfloat16"], ANY_CASE] = "auto"
 
-    policy: Architecture = Architecture()
-    ppo: Ppo = Ppo()
-    reward_scale: Annotated[float, between(1e-6, 1e6)] | None = None
-    shaping: Scheduled = Schedule.constant(0)
-    luck_weight: Share = 1.0
-    imitation: Imitation = Imitation()
     opponents: Annotated[dict[str, Size], AfterValidator(_some_weight)] = Field(default_factory=lambda: {SELF: 1.0})
     league: League = League()
     evaluation: Evaluation = Evaluation()
 
-    @property
-    def buffer_size(self) -> int:
-        """A rollout, what the one before left open, and with `luck_weight` an afterstate for each decision."""
-        return self.ppo.rollout * (2 if self.luck_weight < 1 else 1) + self.ppo.n_envs * MAX_SEATS
+    def agent_specs(self) -> dict[str, Key]:
+        """The agents to load for the run, each with the key that names it."""
+        specs: dict[str, Key] = {
+            spec: ("evaluation", "opponents") for spec in self.evaluation.opponents or () if spec != SELF
+        }
+        return specs | {spec: ("opponents", spec) for spec in self.opponents if spec not in (SELF, PAST)}
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Config":
+        raise AttributeError(name)
+    return __import__("stormagents.ppo.config", fromlist=["PpoConfig"]).PpoConfig

@@ -10,13 +10,12 @@ import numpy as np
 import torch
 
 from stormagents.cluster import Cluster
-from stormagents.nets.checkpoint import save_checkpoint
-from stormagents.ppo.rollouts import Diverged
-from stormagents.ppo.trainer import Setup, Trainer
 from stormagents.training.curves import Curves
+from stormagents.training.learner import Diverged, Setup
 from stormagents.training.progress import ProgressBar
 from stormagents.training.resume import read_resume, write_resume
 from stormagents.training.run_folder import RunFolder, config_text
+from stormagents.training.trainer import Trainer
 from stormenv.io import InputError
 
 Watcher = Callable[[int, float], None]
@@ -71,7 +70,7 @@ def run(setup: Setup, folder: RunFolder, cluster: Cluster, *, quiet: bool, watch
                 message = f"Stopped and saved at step {trainer.step:,}. Continue with --resume {folder.path}"
                 raise Stopped(message, signals[0] if signals else signal.SIGTERM)
         if cluster.leads:
-            save_checkpoint(folder.final, trainer.facts(), trainer.model.network)
+            trainer.learner.write_checkpoint(folder.final, trainer.step)
 
 
 def _restore(trainer: Trainer, folder: RunFolder) -> None:
@@ -93,7 +92,7 @@ def _evaluate(trainer: Trainer, folder: RunFolder, figures: dict[str, float]) ->
     figures |= curves
     if score >= trainer.best_score:
         trainer.best_score = score
-        save_checkpoint(folder.best, trainer.facts(), trainer.model.network)
+        trainer.learner.write_checkpoint(folder.best, trainer.step)
     return score
 
 
@@ -101,7 +100,7 @@ def _save(trainer: Trainer, folder: RunFolder) -> None:
     """The resume state goes last: a run killed before it repeats these steps, and writes the same files again."""
     saved = trainer.saved()
     if trainer.cluster.leads:
-        save_checkpoint(folder.checkpoint(trainer.step), trainer.facts(), trainer.model.network)
+        trainer.learner.write_checkpoint(folder.checkpoint(trainer.step), trainer.step)
         write_resume(folder.resume, saved)
         if trainer.config.keep_checkpoints:
             folder.prune(trainer.config.keep_checkpoints)

@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from ruamel.yaml import YAML
 
-from stormagents.training.config import CONFIG_FORMAT, Config
+from stormagents.training.config import CONFIG_FORMAT, RunConfig
 from stormenv.io import InputError, write_atomically
 
 _LIBRARIES = ("stormenv", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "pettingzoo")
@@ -49,7 +49,7 @@ class RunFolder:
         for _, file in self.checkpoints()[:-keep]:
             file.unlink()
 
-    def write_config(self, config: Config) -> None:
+    def write_config(self, config: RunConfig) -> None:
         versions = {"format": 1, "python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
         write_atomically(self.path / "versions.json", json.dumps(versions, indent=2) + "\n")
         write_atomically(self.config, config_text(config))
@@ -70,7 +70,7 @@ class RunFolder:
             yield
 
 
-def config_text(config: Config) -> str:
+def config_text(config: RunConfig) -> str:
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.width = 120

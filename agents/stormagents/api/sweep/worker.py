@@ -12,11 +12,10 @@ from typing import Any
 import optuna
 from optuna.trial import TrialState
 
-from stormagents.api.configuring import read_config
+from stormagents.api.configuring import algorithm_of, read_config
 from stormagents.api.sweep import study as studies
 from stormagents.api.sweep.plan import Plan
 from stormagents.api.train import train
-from stormagents.training.config import Config
 from stormagents.training.run_folder import config_text
 from stormenv.io import InputError, validate, write_atomically
 
@@ -109,5 +108,5 @@ def write_results(plan: Plan, rows: list[dict[str, Any]], out: Path) -> list[Pat
     if not rows or rows[0]["score"] is None:
         return [out / "results.csv"]
     best = read_config(plan.config, plan.settings({key: rows[0][key] for key in plan.space}))
-    write_atomically(out / "best.yaml", config_text(validate(Config, best)))
+    write_atomically(out / "best.yaml", config_text(validate(algorithm_of(best)[0], best)))
     return [out / "results.csv", out / "best.yaml"]

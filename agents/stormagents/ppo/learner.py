@@ -1,8 +1,12 @@
-"""MaskablePPO with each seat of each game as its own trajectory, and an update that touches only legal actions."""
+"""The second half of a PPO step: advantages along each seat's trajectory, and an update on the legal actions alone."""
 
+import copy
 import math
+import time
 from collections import defaultdict
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 import torch
@@ -11,12 +15,17 @@ from stable_baselines3.common.utils import explained_variance, update_learning_r
 from torch import Tensor
 
 from stormagents.cluster import Cluster
+from stormagents.nets.agent import NetworkAgent
+from stormagents.nets.checkpoint import Facts, save_checkpoint
 from stormagents.nets.networks import Choices, Network, all_values, log_softmax, row_sums
+from stormagents.ppo import preparing
 from stormagents.ppo.buffer import NO_ACTION, Decisions
+from stormagents.ppo.config import PpoConfig
 from stormagents.ppo.policy import Policy, give_spaces
-from stormagents.ppo.rollouts import Diverged
-from stormagents.training.config import Config
-from stormenv import Game
+from stormagents.ppo.rollouts import Rollouts
+from stormagents.training.league import League, Weights
+from stormagents.training.learner import Diverged, Setup, Tree
+from stormagents.training.seating import Games
 from stormenv.core.constants import MAX_SEATS
 from stormenv.jit import Array
 
@@ -27,16 +36,18 @@ OTHER_SEATS_WEIGHT = 0.5
 class Minibatch(NamedTuple):
     positions: Array
     entries: float
-    """Its size over all ranks, like `choices`, which leaves out afterstates, and its credits' `mean` and `spread`."""
+    """Its size over all ranks, like `choices` (no afterstates) and its advantages' `mean` and `spread`."""
     choices: float
     mean: float
     spread: float
 
 
-class SelfPlayPPO(MaskablePPO):
+class PpoLearner(MaskablePPO):
     policy: Policy
+    prepare = staticmethod(preparing.resolved)
 
-    def __init__(self, config: Config, game: Game, cluster: Cluster) -> None:
+    def __init__(self, setup: Setup, league: League, cluster: Cluster) -> None:
+        config, game = setup.config, setup.game
         scheduled = {"n_envs", "learning_rate", "clip_range", "clip_range_vf", "ent_coef"}
         super().__init__(
             Policy,
@@ -46,11 +57,22 @@ class SelfPlayPPO(MaskablePPO):
             _init_setup_model=False,
             **config.ppo.model_dump(exclude=scheduled),
         )
-        self.config = config
+        self.setup = setup
+        self.config: PpoConfig = config
+        self.progress = 0.0
         self.cluster = cluster
         self.rng = np.random.default_rng([config.seed, cluster.rank, 1])
         give_spaces(self, game)
         self._setup_model()
+        if setup.init_from:
+            self.network.load_state_dict(preparing.first_weights(setup))
+        teacher = preparing.teacher(setup)
+        if isinstance(teacher, NetworkAgent):
+            teacher = copy.copy(teacher)
+            teacher.network = copy.deepcopy(teacher.network)
+            teacher.chunk, teacher.network.fast = None, self.network.fast
+        self.games = Games(config, setup.player_counts, config.ppo.n_envs, league, cluster)
+        self.rollouts = Rollouts(config, self.games, self.network, teacher)
 
     def _setup_model(self) -> None:
         """Unlike the stock set-up, this seeds no global generator and makes no buffer."""
@@ -63,21 +85,33 @@ class SelfPlayPPO(MaskablePPO):
     def network(self) -> Network:
         return self.policy.network
 
-    @property
-    def progress(self) -> float:
-        return min(self.num_timesteps / self.config.total_steps, 1.0)
+    def learn(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise NotImplementedError("this PPO plays its own games and has no environment; run it with stormagents.train")
+
+    def advance(self, progress: float) -> tuple[int, dict[str, float]]:
+        config, rollouts, start = self.config, self.rollouts, time.perf_counter()
+        self.progress = progress
+        rollouts.shaping = config.shaping.at(progress)
+        rollouts.teaching = config.imitation.weight.at(progress) > 0
+        rollouts.collect()
+        collected = time.perf_counter()
+        curves = self.train(rollouts.decisions)
+        rollouts.drop_finished()
+        return rollouts.length, curves | {"time/rollout_share": (collected - start) / (time.perf_counter() - start)}
 
     def train(self, decisions: Decisions) -> dict[str, float]:  # type: ignore[override]
         """PPO's update on the finished decisions. Returns its diagnostics."""
         ppo = self.config.ppo
         update_learning_rate(self.policy.optimizer, learning_rate := ppo.learning_rate.at(self.progress))
         advantages = decisions.advantages(self.gamma, self.gae_lambda)
-        credits = decisions.credits(advantages, self.gamma * self.gae_lambda, self.config.luck_weight)
+        policy_advantages = decisions.policy_advantages(
+            advantages, self.gamma * self.gae_lambda, self.config.luck_weight
+        )
         finished = decisions.finished()
         seen: dict[str, list[float]] = defaultdict(list)
 
-        for minibatch in self._minibatches(finished, decisions.actions, credits):
-            loss, measures = self._loss(decisions, advantages, credits, minibatch)
+        for minibatch in self._minibatches(finished, decisions.actions, policy_advantages):
+            loss, measures = self._loss(decisions, advantages, policy_advantages, minibatch)
             self.policy.optimizer.zero_grad()
             loss.backward()
             figures = torch.stack(list(measures.values())).detach()
@@ -97,11 +131,11 @@ class SelfPlayPPO(MaskablePPO):
             curves["explained_variance"] = explained_variance(guesses, guesses + advantages[finished, 0])
         return {f"train/{name}": figure for name, figure in curves.items()}
 
-    def _minibatches(self, finished: Array, actions: Array, credits: Array) -> list[Minibatch]:
+    def _minibatches(self, finished: Array, actions: Array, policy_advantages: Array) -> list[Minibatch]:
         """Every epoch's. They are of near-equal size, so none is a leftover of one, and each rank has as many."""
         count = math.ceil(self.config.ppo.rollout / self.config.ppo.batch_size)
         parts = [p for _ in range(self.n_epochs) for p in np.array_split(self.rng.permutation(finished), count)]
-        own = [credits[part[actions[part] != NO_ACTION]].astype(np.float64) for part in parts]
+        own = [policy_advantages[part[actions[part] != NO_ACTION]].astype(np.float64) for part in parts]
         sums = [(len(part), len(each), each.sum(), each @ each) for part, each in zip(parts, own, strict=True)]
         minibatches = []
         for part, (entries, size, total, squares) in zip(parts, self.cluster.sum(np.array(sums)).tolist(), strict=True):
@@ -113,7 +147,7 @@ class SelfPlayPPO(MaskablePPO):
         return minibatches
 
     def _loss(
-        self, decisions: Decisions, advantages: Array, credits: Array, minibatch: Minibatch
+        self, decisions: Decisions, advantages: Array, policy_advantages: Array, minibatch: Minibatch
     ) -> tuple[Tensor, dict[str, Tensor]]:
         """This rank's share of the minibatch's loss, and of each diagnostic."""
         ppo, positions, size = self.config.ppo, minibatch.positions, len(minibatch.positions)
@@ -133,7 +167,7 @@ class SelfPlayPPO(MaskablePPO):
         log_ratio = row_sums(log_chances * taken, choices.rows, size) - column(decisions.log_probs)
 
         raw, clip_range, ratio = column(advantages), ppo.clip_range.at(self.progress), log_ratio.exp()
-        advantage = is_a_choice * (column(credits) - minibatch.mean) / minibatch.spread
+        advantage = is_a_choice * (column(policy_advantages) - minibatch.mean) / minibatch.spread
         policy_loss = -mean(torch.min(advantage * ratio, advantage * ratio.clamp(1 - clip_range, 1 + clip_range)))
 
         change = all_values(values) - column(decisions.values)
@@ -162,3 +196,42 @@ class SelfPlayPPO(MaskablePPO):
 
     def _gradients(self) -> list[Tensor]:
         return [parameter.grad for parameter in self.policy.parameters() if parameter.grad is not None]
+
+    def agent(self) -> NetworkAgent:
+        agent = self.snapshot(self.weights())
+        agent.network.cpu().eval().fast = False
+        return agent
+
+    def weights(self) -> Weights:
+        return self.network.state_dict()
+
+    def snapshot(self, weights: Weights) -> NetworkAgent:
+        network = copy.deepcopy(self.network).requires_grad_(False)
+        network.load_state_dict(weights)
+        return NetworkAgent(network, self._metadata(0), self.setup.game)
+
+    def write_checkpoint(self, path: Path, step: int) -> None:
+        save_checkpoint(path, self._metadata(step), self.network)
+
+    def _metadata(self, step: int) -> Facts:
+        rollouts = self.rollouts
+        return Facts(
+            **self.setup.provenance(step),
+            architecture=self.config.policy,
+            reward_scale=rollouts.reward_scale,
+            shaping=rollouts.shaping,
+            imitated=rollouts.teacher.name if rollouts.teacher else None,
+        )
+
+    def saved(self) -> tuple[Tree, Tree]:
+        optimizer = list(self.policy.optimizer.state_dict()["state"].items())
+        shared = {"shaping": self.rollouts.shaping, "network": self.weights(), "optimizer": optimizer}
+        return shared, {"rollouts": self.rollouts.saved(), "rng": self.rng.bit_generator.state}
+
+    def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
+        optimizer = self.policy.optimizer
+        self.rollouts.shaping = float(shared["shaping"])
+        self.network.load_state_dict(shared["network"])
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(shared["optimizer"])})
+        self.rollouts.restore(own["rollouts"])
+        self.rng.bit_generator.state = own["rng"]

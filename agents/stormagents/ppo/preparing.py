@@ -1,0 +1,77 @@
+"""Checking a PPO config against its game, and filling in its automatic values."""
+
+import math
+
+import numpy as np
+import torch
+
+from stormagents.agent import MixedAgent
+from stormagents.baselines import scripted_player
+from stormagents.nets.networks import build_network
+from stormagents.nets.widening import can_widen, widened
+from stormagents.ppo.buffer import columns
+from stormagents.ppo.config import PpoConfig
+from stormagents.training.league import Weights
+from stormagents.training.learner import Setup, blaming
+from stormenv import Batch, Game
+from stormenv.io import Fault, InputError
+
+MOST_ROLLOUT_BYTES = 4 * 2**30
+
+
+def resolved(setup: Setup) -> PpoConfig:
+    config, game = setup.config, setup.game
+    if config.ppo.n_envs < len(setup.player_counts):
+        raise Fault(("ppo", "n_envs"), "there must be at least one game for each of `players`")
+    each = sum(math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype in columns(game).values())
+    if (needed := each * config.buffer_size) > MOST_ROLLOUT_BYTES:
+        message = f"a rollout would take {needed / 2**30:.1f} GiB, over the limit of {MOST_ROLLOUT_BYTES >> 30}"
+        raise Fault(("ppo", "n_steps"), f"{message}; lower n_steps or n_envs")
+    if not config.shaping.is_zero and game.definition.potential is None:
+        raise Fault(("shaping",), f"{game.id} has no potential to shape with")
+    with blaming("policy", "kind"):
+        build_network(game, config.policy)
+    if setup.init_from:
+        with blaming("init_from"):
+            first_weights(setup)
+    teacher(setup)
+    precision = _precision(config.device) if config.precision == "auto" else config.precision
+    return config.model_copy(
+        update={"precision": precision, "reward_scale": config.reward_scale or _reward_scale(game)}
+    )
+
+
+def teacher(setup: Setup) -> MixedAgent | None:
+    if setup.config.imitation.weight.is_zero:
+        return None
+    if not isinstance(agent := setup.agents[setup.config.imitation.teacher], MixedAgent):
+        raise Fault(("imitation", "teacher"), "it must be a scripted player, `optimal` or a checkpoint")
+    return agent
+
+
+def first_weights(setup: Setup) -> Weights:
+    checkpoint, game, policy = setup.init_from, setup.game, setup.config.policy
+    assert checkpoint is not None
+    encoding, architecture = checkpoint.facts.encoding, checkpoint.facts.architecture
+    if (encoding, architecture) == (game.encoding.name, policy):
+        return checkpoint.network(game, trust=True).state_dict()
+    if architecture != policy or not can_widen(checkpoint, game):
+        raise InputError(f"it needs `observation: {encoding}` and `policy: {architecture.model_dump(mode='json')}`")
+    return widened(checkpoint, game)
+
+
+def _precision(device: str) -> str:
+    """bfloat16 on a CPU that has instructions for it, where it is several times faster."""
+    native = device == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+    return "bfloat16" if native else "float32"
+
+
+def _reward_scale(game: Game) -> float:
+    """Competitive returns lie within 1 already. A team's score is brought near that by the best of random play."""
+    if not game.cooperative:
+        return 1.0
+    batch, agent = Batch(game, 256, autoreset=False, purpose="scale"), scripted_player("random-v0", game, 0)
+    largest = 1.0
+    while len(rows := np.flatnonzero(batch.to_move >= 0)):
+        largest = max(largest, float(np.abs(batch.step(agent.act_batch(batch, rows), rows).rewards).max()))
+    return 2.0 ** -round(math.log2(largest))

@@ -1,0 +1,75 @@
+"""Everything that a run is, apart from its files: `saved()` is its whole state."""
+
+import math
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from stormagents.cluster import Cluster
+from stormagents.evaluation.matches import score
+from stormagents.training.config import PAST, SELF, RunConfig
+from stormagents.training.league import League
+from stormagents.training.learner import Setup
+
+
+class Trainer:
+    def __init__(self, setup: Setup, cluster: Cluster) -> None:
+        self.setup = setup
+        self.config: RunConfig = setup.config
+        self.cluster = cluster
+        seated = {spec: setup.agents[spec] for spec in self.config.opponents if spec not in (SELF, PAST)}
+        self.league = League(self.config.opponents, seated, self.config.league.size)
+        self.learner = setup.learner(setup, self.league, cluster)
+        self.step = self.previous_step = 0
+        self.best_score = -math.inf
+
+    def has_just_passed(self, interval: int) -> bool:
+        return self.step // interval > self.previous_step // interval
+
+    def advance(self) -> dict[str, float]:
+        """One round of play and learning. Returns the points of the curves."""
+        config, learner, start = self.config, self.learner, time.perf_counter()
+        own_steps, curves = learner.advance(min(self.step / config.total_steps, 1.0))
+        steps = self.cluster.sum(np.array([own_steps])).item()
+        self.previous_step, self.step = self.step, self.step + steps
+        curves |= learner.games.close_round(steps)
+        if config.opponents.get(PAST) and self.has_just_passed(config.league.snapshot_every):
+            self.league.add_snapshot(learner.weights(), learner.snapshot)
+        return curves | {"time/steps_a_second": steps / (time.perf_counter() - start)} | self.league.curves()
+
+    def evaluate(self) -> tuple[dict[str, float], float]:
+        """The curves of play against each evaluation opponent, and the mean return over them all.
+
+        The games are the same each time, and are neither training games nor those of `evaluate.py`.
+        """
+        config, game, agent = self.config, self.setup.game, self.learner.agent()
+        curves, returns = {}, []
+        for spec in config.evaluation.opponents or ():
+            opponent = agent if spec == SELF else self.setup.agents[spec]
+            result = score(agent, opponent, game, config.evaluation.games, config.seed, "select")
+            returns.append(result.mean_return)
+            curves[f"eval/return_vs_{spec}"] = result.mean_return
+            if result.win_rate is not None:
+                curves[f"eval/win_rate_vs_{spec}"] = result.win_rate
+        return curves, float(np.mean(returns))
+
+    def saved(self) -> dict[str, Any]:
+        """Every rank must call this together."""
+        shared, own = self.learner.saved()
+        ranks = self.cluster.gather(own)
+        return shared | {
+            "step": self.step,
+            "best_score": self.best_score,
+            "league": self.league.saved(),
+            "ranks": ranks,
+        }
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        if len(saved["ranks"]) != self.cluster.size:
+            raise ValueError(f"it was trained by {len(saved['ranks'])} processes, not {self.cluster.size}")
+        self.step = int(saved["step"])
+        self.best_score = float(saved["best_score"])
+        self.league.restore(saved["league"], self.learner.snapshot)
+        self.learner.restore(saved, saved["ranks"][self.cluster.rank])
