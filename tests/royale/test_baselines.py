@@ -6,11 +6,11 @@ import pytest
 import stormenv
 from helpers import offered, play
 from royale.positions import estate, field, hand, hp, in_jail, moved, position, rolled, spaces
-from stormagents.baselines import scripted_player
+from stormagents.baselines import Scripted
 
 
 def player(name, state):
-    return scripted_player(f"{name}-v0", state.game)
+    return Scripted(f"{name}-v0", state.game)
 
 
 def picks(name, state):
@@ -30,7 +30,7 @@ def win_rate(name, opponent, games, **options):
     """Seat 0's share of the wins. Chance picks who starts, so no seat is favoured."""
     game = stormenv.load("royale", **options)
     batch = stormenv.Batch(game, games, autoreset=False, threads=1)
-    agent, rival = scripted_player(f"{name}-v0", game), scripted_player(f"{opponent}-v0", game, seed=1)
+    agent, rival = Scripted(f"{name}-v0", game), Scripted(f"{opponent}-v0", game, seed=1)
     while (batch.to_move >= 0).any():
         for who, rows in ((agent, batch.to_move == 0), (rival, batch.to_move > 0)):
             batch.step(who.act_batch(batch, rows), rows)

@@ -8,7 +8,7 @@ from rich.console import Console
 import stormagents
 import stormenv
 from stormagents.evaluation.exact import grade, print_grade
-from stormagents.search.optimal import Optimal
+from stormagents.search.solver import Optimal
 
 MINI = stormenv.load("chasers", preset="mini")
 DECK = [{"name": "[bold]calm[/]", "copies": 3, "proximity": [1, 4]}]

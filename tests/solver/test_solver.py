@@ -8,9 +8,8 @@ import stormenv
 from helpers import edited
 from stormagents.cli import main
 from stormagents.search import solver
-from stormagents.search.optimal import Optimal
-from stormagents.search.solver import Limits, Unsolvable, solve
-from stormagents.search.solver_size import fewest_states
+from stormagents.search.solver import Limits, Optimal, Unsolvable, solve
+from stormagents.search.solver.size import fewest_states
 from stormenv.conformance import playout
 from stormenv.core.blocks import Blocks
 from stormenv.core.contract import Definition, rules_record

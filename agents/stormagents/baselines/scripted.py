@@ -1,7 +1,10 @@
 """Scripted players. A script is one kernel that rates the legal actions; its player takes any of the best at random."""
 
-from collections.abc import Callable
-from typing import Any
+import importlib.util
+import inspect
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,54 +13,109 @@ from stormenv import Game, StateArray
 from stormenv.core import engine
 from stormenv.core.generator import pick
 from stormenv.core.moves import MOVES
+from stormenv.core.registry import find_definition, versioned
+from stormenv.io import require
 from stormenv.jit import Array, Record, blank, hook, kernel, local_record, record
+
+_OTHER_AGENTS = {"chat", "expert", "lookahead", "mcts", "openspiel_mcts", "optimal", "ppo", "self"}
 
 
 @hook
-def rate(taste: Record, state: Record, rules: Record, moves: Record) -> None:
+def rate(weights: Record, state: Record, rules: Record, moves: Record) -> None:
     """Write a rating in `moves.weight` for each listed action, and leave the state as it is."""
 
 
-class Script:
-    """A `rate` kernel with its taste: the numbers that it reads by name, which can be tuned with no recompile."""
+class Script(NamedTuple):
+    rate_moves: Callable[..., None]
+    weights: Record
+    """Their record's type selects the kernel."""
 
-    def __init__(self, name: str, game_id: str, rate_moves: Callable[..., None], /, **taste: float) -> None:
-        self.name = name
-        self.game_id = game_id
-        self.taste = blank(record(f"{game_id} {name}", **dict.fromkeys(taste, np.float64)))
-        for key, value in taste.items():
-            self.taste[key] = value
-        rate.register(self.taste.dtype, rate_moves)
+
+_scripts: dict[str, dict[str, Script]] = {}
+
+
+def register_script(game: str, name: str, rate_moves: Callable[..., None], /, **weights: float) -> None:
+    """Give a game a scripted player, which `name` then loads. Register a game's weakest first.
+
+    `rate_moves(weights, state, rules, moves)` is a kernel that writes each legal action's rating in `moves.weight`. It
+    reads `weights` by name, and their values can change with no recompile. A name with no version means version 0.
+    """
+    game_id, name = find_definition(game).id, versioned(name)
+    require(re.fullmatch(r"[a-z]\w*-v\d+", name, re.ASCII), f"a script's name is letters, digits and _, not {name!r}")
+    is_taken = name in _scripts_of(game_id) or name.partition("-")[0] in _OTHER_AGENTS
+    require(not is_taken, f"{game_id} already has an agent {name}")
+    _scripts[game_id][name] = _script(f"{game_id} {name}", rate_moves, weights, _scripts[game_id].values())
+
+
+def scripts_for(game: Game) -> list[str]:
+    """The full names of the game's scripted players, weakest first."""
+    return list(_scripts_of(game.id))
+
+
+def default_opponents(game: Game) -> list[str]:
+    """Version 0 of each script, so that a later version changes nobody's results."""
+    return [name.removesuffix("-v0") for name in scripts_for(game) if name.endswith("-v0")]
+
+
+def _scripts_of(game_id: str) -> dict[str, Script]:
+    """A built-in game's scripts are imported when they are first asked for."""
+    _scripts.setdefault(game_id, {"random-v0": _RANDOM})
+    if importlib.util.find_spec(module := f"{__package__}.{game_id.partition('-')[0]}"):
+        importlib.import_module(module)
+    return _scripts[game_id]
+
+
+def _script(name: str, rate_moves: Callable[..., None], weights: dict[str, float], others: Iterable[Script]) -> Script:
+    """Scripts that differ only in their weights' values share a record type, and so their machine code."""
+    for other in others:
+        if other.rate_moves is rate_moves and set(other.weights.dtype.names[:-1]) == set(weights):
+            values = other.weights.copy()
+            break
+    else:
+        values = blank(record(name, **dict.fromkeys(weights, np.float64)))
+        rate.register(values.dtype, kernel(inspect.unwrap(rate_moves)))
+    for key, value in weights.items():
+        values[key] = value
+    return Script(rate_moves, values)
 
 
 class Scripted(MixedAgent):
-    def __init__(self, script: Script, game: Game, seed: int = 0) -> None:
+    """A script's player. Its `weights` are its own copy, which may be changed."""
+
+    def __init__(self, name: str, game: Game, seed: int = 0) -> None:
         super().__init__(game, seed)
-        self.name = self._script = script.name
-        self.taste = script.taste.copy()
+        self.name = self._script = name
+        self.weights = _scripts_of(game.id)[name].weights.copy()
 
     def decide(self, states: StateArray, keys: Array) -> Array:
         actions = np.empty(len(states), np.int64)
-        _decide_rows(self.taste, states.records, states.game.rules, keys, actions)
+        _decide_rows(self.weights, states.records, states.game.rules, keys, actions)
         return actions
 
     def distributions(self, states: StateArray) -> Array:
         best = np.zeros((len(states), states.game.num_actions))
-        _mark_best_rows(self.taste, states.records, states.game.rules, best)
+        _mark_best_rows(self.weights, states.records, states.game.rules, best)
         return best / best.sum(axis=1, keepdims=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Another process must import the script's module before its kernel can be found.
-        from stormagents.baselines import scripted_player
+        module = _scripts[self.game.id][self._script].rate_moves.__module__
+        return _unpickle, (module, self._script, self.game), self.__dict__
 
-        return scripted_player, (self._script, self.game), self.__dict__
+
+def _unpickle(module: str, name: str, game: Game) -> Scripted:
+    importlib.import_module(module)
+    return Scripted(name, game)
+
+
+scripted_player = Scripted
 
 
 @kernel
-def keep_best(taste: Record, state: Record, rules: Record, moves: Record) -> None:
+def keep_best(weights: Record, state: Record, rules: Record, moves: Record) -> None:
     """List the legal actions, with weight 1 on those rated highest and 0 on the rest."""
     engine.list_moves(state, rules, moves)
-    rate(taste, state, rules, moves)
+    rate(weights, state, rules, moves)
     best = -np.inf
     for position in range(moves.count):
         best = max(best, moves.weight[position])
@@ -66,27 +124,26 @@ def keep_best(taste: Record, state: Record, rules: Record, moves: Record) -> Non
 
 
 @kernel
-def _decide_rows(taste: Record, states: Array, rules: Record, keys: Array, actions: Array) -> None:
+def _decide_rows(weights: Record, states: Array, rules: Record, keys: Array, actions: Array) -> None:
     moves = local_record(MOVES)
     for index in range(len(states)):
         state = states[index]
-        keep_best(taste, state, rules, moves)
+        keep_best(weights, state, rules, moves)
         actions[index] = engine.move_id(state, rules, moves, pick(moves, keys[index]))
 
 
 @kernel
-def _mark_best_rows(taste: Record, states: Array, rules: Record, best: Array) -> None:
+def _mark_best_rows(weights: Record, states: Array, rules: Record, best: Array) -> None:
     moves = local_record(MOVES)
     for index in range(len(states)):
         state = states[index]
-        keep_best(taste, state, rules, moves)
+        keep_best(weights, state, rules, moves)
         for position in range(moves.count):
             best[index, engine.move_id(state, rules, moves, position)] = moves.weight[position]
 
 
-@kernel
-def _rate_evenly(taste: Record, state: Record, rules: Record, moves: Record) -> None:
+def _rate_evenly(weights: Record, state: Record, rules: Record, moves: Record) -> None:
     moves.weight[: moves.count] = 0
 
 
-RANDOM = Script("random-v0", "any game", _rate_evenly)
+_RANDOM = _script("random", _rate_evenly, {}, ())

@@ -1,4 +1,4 @@
-"""Monte Carlo tree search, for any game. docs/evaluation.md gives the method and its strength."""
+"""Monte Carlo tree search, for any game. docs/baselines.md gives the method and its strength."""
 
 import numpy as np
 

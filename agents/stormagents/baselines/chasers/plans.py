@@ -4,7 +4,7 @@ A plan is a first attempt by someone, and then the best use of driving and data 
 finds the same best plan, so it makes the first attempt if that is its own, and otherwise passes.
 """
 
-from stormagents.baselines.chasers.outlook import OUTLOOK, look_ahead
+from stormagents.baselines.chasers.prospects import PROSPECTS, look_ahead
 from stormenv import TERMINAL
 from stormenv.games.chasers.actions import Act
 from stormenv.games.chasers.options import ChasersRules
@@ -19,95 +19,95 @@ _IMPATIENCE = 1e-9
 
 
 @kernel
-def rate_attempts(taste: Record, state: ChasersState, rules: ChasersRules, moves: Record) -> None:
-    outlook = local_record(OUTLOOK)
-    look_ahead(taste, state, rules, outlook)
-    waiting, passing = _ending_at(outlook, state.proximity, state.points), 0
+def rate_attempts(weights: Record, state: ChasersState, rules: ChasersRules, moves: Record) -> None:
+    prospects = local_record(PROSPECTS)
+    look_ahead(weights, state, rules, prospects)
+    waiting, passing = _ending_at(prospects, state.proximity, state.points), 0
     for position in range(moves.count):
         if moves.block[position] == Act.PASS:
             passing = position
             continue
         attempt = attempts.attempt_of(moves.block[position], moves.index[position])
-        moves.weight[position] = _plan_value(taste, state, rules, outlook, state.actor, attempt) + _IMPATIENCE
+        moves.weight[position] = _plan_value(weights, state, rules, prospects, state.actor, attempt) + _IMPATIENCE
         for seat in range(rules.num_players):
             if seat != state.actor and state.status[seat] == Status.READY:
-                waiting = max(waiting, _plan_value(taste, state, rules, outlook, seat, attempt))
+                waiting = max(waiting, _plan_value(weights, state, rules, prospects, seat, attempt))
     moves.weight[passing] = waiting
 
 
 @kernel
-def shuffle_gain(taste: Record, state: ChasersState, rules: ChasersRules) -> float:
+def shuffle_gain(weights: Record, state: ChasersState, rules: ChasersRules) -> float:
     """How much better the game looks with the tracked time check back in the deck."""
-    outlook, shuffled = local_record(OUTLOOK), local_copy(state)
-    look_ahead(taste, state, rules, outlook)
-    kept = _rest_of_round(state, rules, outlook)
+    prospects, shuffled = local_record(PROSPECTS), local_copy(state)
+    look_ahead(weights, state, rules, prospects)
+    kept = _rest_of_round(state, rules, prospects)
     shuffled.top = NOBODY
-    look_ahead(taste, shuffled, rules, outlook)
-    return _rest_of_round(shuffled, rules, outlook) - kept
+    look_ahead(weights, shuffled, rules, prospects)
+    return _rest_of_round(shuffled, rules, prospects) - kept
 
 
 @kernel
 def _plan_value(
-    taste: Record, state: ChasersState, rules: ChasersRules, outlook: Record, seat: int, attempt: int
+    weights: Record, state: ChasersState, rules: ChasersRules, prospects: Record, seat: int, attempt: int
 ) -> float:
     """The expected score if this seat makes this attempt now."""
     chance = _chance(state, seat, SKILL_OF[attempt], state.proximity)
     after = local_copy(state)
     after.actor = seat
     attempts.begin_attempt(after, attempt)
-    failed = _rest_of_round(after, rules, outlook)
+    failed = _rest_of_round(after, rules, prospects)
     if attempt == Attempt.TRACK:
-        at_stake = (1 - outlook.survival[attempts.closer(state.proximity)]) * failed
-        return failed + chance * (taste.peek + taste.warning * at_stake + chance * outlook.delay)
+        at_stake = (1 - prospects.survival[attempts.closer(state.proximity)]) * failed
+        return failed + chance * (weights.peek + weights.warning * at_stake + chance * prospects.delay)
     attempts.roll_check(after, _SURE_PASS)
-    passed = float(after.points) if after.to_move == TERMINAL else _rest_of_round(after, rules, outlook)
+    passed = float(after.points) if after.to_move == TERMINAL else _rest_of_round(after, rules, prospects)
     for gear in range(GEARS):
-        passed += outlook.repair[gear] * (state.damaged[gear] - after.damaged[gear])
+        passed += prospects.repair[gear] * (state.damaged[gear] - after.damaged[gear])
     return failed + chance * (passed - failed)
 
 
 @kernel
-def _rest_of_round(state: ChasersState, rules: ChasersRules, outlook: Record) -> float:
+def _rest_of_round(state: ChasersState, rules: ChasersRules, prospects: Record) -> float:
     """The expected score with the best choice of a driver and a gatherer, either of whom may be NOBODY."""
-    best = _ending_at(outlook, state.proximity, state.points)
+    best = _ending_at(prospects, state.proximity, state.points)
     for one in range(rules.num_players + 1):
         driver = one if one < rules.num_players else NOBODY
         for other in range(rules.num_players + 1):
             gatherer = other if other < rules.num_players else NOBODY
             if one != other and _is_free(state, driver, Skill.DRIVING) and _is_free(state, gatherer, Skill.DATA):
-                best = max(best, _driving_and_gathering(state, outlook, driver, gatherer))
+                best = max(best, _driving_and_gathering(state, prospects, driver, gatherer))
     return best
 
 
 @kernel
-def _driving_and_gathering(state: ChasersState, outlook: Record, driver: int, gatherer: int) -> float:
+def _driving_and_gathering(state: ChasersState, prospects: Record, driver: int, gatherer: int) -> float:
     """The better of the two orders."""
     here, points = int(state.proximity), int(state.points)
     chance = _chance(state, gatherer, Skill.DATA, here)
-    gathered = _driving(state, outlook, driver, NOBODY, points + here)
-    data_first = chance * gathered + (1 - chance) * _driving(state, outlook, driver, NOBODY, points)
-    return max(data_first, _driving(state, outlook, driver, gatherer, points))
+    gathered = _driving(state, prospects, driver, NOBODY, points + here)
+    data_first = chance * gathered + (1 - chance) * _driving(state, prospects, driver, NOBODY, points)
+    return max(data_first, _driving(state, prospects, driver, gatherer, points))
 
 
 @kernel
-def _driving(state: ChasersState, outlook: Record, driver: int, gatherer: int, points: int) -> float:
+def _driving(state: ChasersState, prospects: Record, driver: int, gatherer: int, points: int) -> float:
     """The best of staying, driving closer and driving away, with the gatherer's attempt after it."""
     here = int(state.proximity)
-    staying = _gathering(state, outlook, gatherer, here, points)
+    staying = _gathering(state, prospects, gatherer, here, points)
     further = here - attempts.DRIVE
-    away = _gathering(state, outlook, gatherer, further, points) if further >= FURTHEST else float(points)
-    closer = _gathering(state, outlook, gatherer, attempts.closer(here), points)
+    away = _gathering(state, prospects, gatherer, further, points) if further >= FURTHEST else float(points)
+    closer = _gathering(state, prospects, gatherer, attempts.closer(here), points)
     return staying + _chance(state, driver, Skill.DRIVING, here) * max(away - staying, closer - staying, 0.0)
 
 
 @kernel
-def _gathering(state: ChasersState, outlook: Record, gatherer: int, proximity: int, points: int) -> float:
-    return _ending_at(outlook, proximity, points + proximity * _chance(state, gatherer, Skill.DATA, proximity))
+def _gathering(state: ChasersState, prospects: Record, gatherer: int, proximity: int, points: int) -> float:
+    return _ending_at(prospects, proximity, points + proximity * _chance(state, gatherer, Skill.DATA, proximity))
 
 
 @kernel
-def _ending_at(outlook: Record, proximity: int, points: float) -> float:
-    return outlook.survival[proximity] * points + outlook.to_come[proximity]
+def _ending_at(prospects: Record, proximity: int, points: float) -> float:
+    return prospects.survival[proximity] * points + prospects.to_come[proximity]
 
 
 @kernel

@@ -14,10 +14,10 @@ _SEATS_AND_SKILLS = MOST_PLAYERS * SKILLS
 
 
 @kernel
-def team_strength(taste: Record, state: ChasersState, rules: ChasersRules, value: int) -> float:
+def team_strength(weights: Record, state: ChasersState, rules: ChasersRules, value: int) -> float:
     """The best that the team's sheets can become once the actor gives this value to its next skill."""
-    lead = (taste.lead_driving, taste.lead_tracking, taste.lead_data, taste.lead_mechanics)
-    spare = (taste.spare_driving, taste.spare_tracking, taste.spare_data, taste.spare_mechanics)
+    lead = (weights.lead_driving, weights.lead_tracking, weights.lead_data, weights.lead_mechanics)
+    spare = (weights.spare_driving, weights.spare_tracking, weights.spare_data, weights.spare_mechanics)
     in_role = local_floats(_SEATS_AND_SKILLS)
     for seat in range(rules.num_players):
         for order in range(len(_ORDERS)):

@@ -45,7 +45,7 @@ def open_ledger(ledger: Record, base_worth: float) -> None:
 
 
 @kernel
-def price_wounds(taste: Record, base: RidersState, rules: RidersRules, ledger: Record, figure: int) -> None:
+def price_wounds(weights: Record, base: RidersState, rules: RidersRules, ledger: Record, figure: int) -> None:
     """A rider is taken to spend its mount first, but for the mount's last life while it can bear the rest."""
     ledger.wounding_known[figure] = 1
     ledger.wounding[figure, 0] = 0.0
@@ -62,7 +62,7 @@ def price_wounds(taste: Record, base: RidersState, rules: RidersRules, ledger: R
             wound_mount(after, rules, min(wounds, mount - (wounds < deadly - 1)))
         finish_attack(after, rules)
         remove_if_dead(after, rules, figure)
-        ledger.wounding[figure, wounds] = worth(taste, after, rules, base.turn) - ledger.worth
+        ledger.wounding[figure, wounds] = worth(weights, after, rules, base.turn) - ledger.worth
 
 
 @kernel
@@ -102,7 +102,7 @@ def toll(start: RidersState, state: RidersState, rules: RidersRules, ledger: Rec
 
 @kernel
 def best_attack(
-    taste: Record,
+    weights: Record,
     start: RidersState,
     base: RidersState,
     state: RidersState,
@@ -131,9 +131,9 @@ def best_attack(
             if not (is_usable and (is_close or is_ranged(state, rules, state.turn, weapon))):
                 continue
             if not ledger.wounding_known[target]:
-                price_wounds(taste, base, rules, ledger, target)
+                price_wounds(weights, base, rules, ledger, target)
             if not ledger.exhausting_known[weapon]:
-                _price_weapon(taste, base, rules, ledger, weapon)
+                _price_weapon(weights, base, rules, ledger, weapon)
             roll, defense = weapon_roll(state, rules, hero, weapon), defense_roll(state, rules, target)
             gain = ledger.exhausting[weapon]
             for wounds in range(WOUNDS):
@@ -141,7 +141,7 @@ def best_attack(
                 after[wounds] = taken[wounds]
             if rules.card_drains[weapon]:
                 for healed in range(1, state.wounds[hero] + 1):
-                    gain += taste.healing * at_least(roll, 0, healed)
+                    gain += weights.healing * at_least(roll, 0, healed)
             if attack_draws_guards(state, rules, space, target):
                 meet_guards(state, rules, after)
             if strikes_back:
@@ -155,8 +155,8 @@ def best_attack(
 
 
 @kernel
-def _price_weapon(taste: Record, base: RidersState, rules: RidersRules, ledger: Record, weapon: int) -> None:
+def _price_weapon(weights: Record, base: RidersState, rules: RidersRules, ledger: Record, weapon: int) -> None:
     after = local_copy(base)
     after.exhausted[base.turn, weapon] = 1
-    ledger.exhausting[weapon] = worth(taste, after, rules, base.turn) - ledger.worth
+    ledger.exhausting[weapon] = worth(weights, after, rules, base.turn) - ledger.worth
     ledger.exhausting_known[weapon] = 1

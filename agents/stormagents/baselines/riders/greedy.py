@@ -21,7 +21,7 @@ _WAITING_WORDS = (MOST_FIGURES + MOST_WEAPONS + 16) * _STATE.itemsize // 4
 
 
 @kernel
-def rate_greedily(taste: Record, state: RidersState, rules: RidersRules, moves: Record) -> None:
+def rate_greedily(weights: Record, state: RidersState, rules: RidersRules, moves: Record) -> None:
     waiting, listed = local_ints(_WAITING_WORDS).view(_STATE), local_record(MOVES)
     for position in range(moves.count):
         overwrite(waiting[0], state)

@@ -13,32 +13,32 @@ from stormenv.kit import NOBODY, Record, kernel, local_copy, local_record
 
 
 @kernel
-def rate_by_plan(taste: Record, state: RidersState, rules: RidersRules, moves: Record) -> None:
+def rate_by_plan(weights: Record, state: RidersState, rules: RidersRules, moves: Record) -> None:
     is_under_way = state.active != NOBODY and not state.resting and state.phase != Phase.SPLIT
-    planned = plan(taste, state, rules) if is_under_way else (0.0, NOBODY, NOBODY)
+    planned = plan(weights, state, rules) if is_under_way else (0.0, NOBODY, NOBODY)
     for position in range(moves.count):
         action, index, after = moves.block[position], moves.index[position], local_copy(state)
         if is_under_way:
             value = 1.0 * (action == planned[1] and index == planned[2])
         elif action == Act.ACTIVATE:
             after.phase, after.active, after.points = Phase.ACT, state.turn * rules.heroes + index, MOVEMENT
-            value = plan(taste, after, rules)[0]
+            value = plan(weights, after, rules)[0]
         elif action == Act.SPLIT:
             combat.wound_mount(after, rules, index)
             combat.finish_attack(after, rules)
-            value = worth(taste, after, rules, state.to_move)
+            value = worth(weights, after, rules, state.to_move)
         elif state.phase >= Phase.TURN:
             _play_in_rest(after, rules, action, index)
-            value = _finish_rest(taste, after, rules) + taste.rest
+            value = _finish_rest(weights, after, rules) + weights.rest
         else:
-            value = _rate_set_up(taste, rules, action, index)
+            value = _rate_set_up(weights, rules, action, index)
         moves.weight[position] = value
 
 
 @kernel
-def _rate_set_up(taste: Record, rules: RidersRules, action: int, index: int) -> float:
+def _rate_set_up(weights: Record, rules: RidersRules, action: int, index: int) -> float:
     return 1.0 * (
-        index == (taste.steed if action == Act.STEED else taste.upgrade if action == Act.UPGRADE else taste.rider)
+        index == (weights.steed if action == Act.STEED else weights.upgrade if action == Act.UPGRADE else weights.rider)
     )
 
 
@@ -62,10 +62,10 @@ def _play_in_rest(state: RidersState, rules: RidersRules, action: int, index: in
 
 
 @kernel
-def _finish_rest(taste: Record, state: RidersState, rules: RidersRules) -> float:
+def _finish_rest(weights: Record, state: RidersState, rules: RidersRules) -> float:
     """Make each choice that is left by its worth at once, and return the worth at the end."""
     moves, crowd, best = local_record(MOVES), local_record(CROWD), local_copy(state)
-    value = worth(taste, state, rules, state.turn)
+    value = worth(weights, state, rules, state.turn)
     while state.phase != Phase.IDLE:
         moves.count = 0
         if state.phase == Phase.SHOVE:
@@ -76,7 +76,7 @@ def _finish_rest(taste: Record, state: RidersState, rules: RidersRules) -> float
         for choice in range(moves.count):
             after = local_copy(state)
             _play_in_rest(after, rules, moves.block[choice], moves.index[choice])
-            outcome = worth(taste, after, rules, state.turn)
+            outcome = worth(weights, after, rules, state.turn)
             if choice == 0 or outcome > value:
                 value = outcome
                 overwrite(best, after)

@@ -15,29 +15,31 @@ _HOME_STRETCH = 3.0
 
 
 @kernel
-def worth(taste: Record, state: RidersState, rules: RidersRules, seat: int) -> float:
+def worth(weights: Record, state: RidersState, rules: RidersRules, seat: int) -> float:
     setting, total = door_setting(state, rules), 0.0
     lateness = (state.rounds + 1) / rules.max_rounds
     for guild in range(rules.num_players):
-        work = work_left(taste, state, rules, setting, guild)
+        work = work_left(weights, state, rules, setting, guild)
         standing = (
-            taste.home_stretch * _HOME_STRETCH / (_HOME_STRETCH + work) - work + _means(taste, state, rules, guild)
+            weights.home_stretch * _HOME_STRETCH / (_HOME_STRETCH + work) - work + _means(weights, state, rules, guild)
         )
-        standing += taste.victory * has_enough_quests(state, rules, guild)
-        standing += taste.coin * lateness**2 * state.coins[guild]
-        attacks = _next_attacks(taste, state, rules, setting, guild, seat)
+        standing += weights.victory * has_enough_quests(state, rules, guild)
+        standing += weights.coin * lateness**2 * state.coins[guild]
+        attacks = _next_attacks(weights, state, rules, setting, guild, seat)
         if guild == seat:
-            total += standing + taste.opening * attacks - taste.closing_in * _straggling(state, rules, setting, seat)
+            total += (
+                standing + weights.opening * attacks - weights.closing_in * _straggling(state, rules, setting, seat)
+            )
         else:
-            total -= (taste.spite * standing + taste.threat * (1 - lateness) * attacks) / (rules.num_players - 1)
+            total -= (weights.spite * standing + weights.threat * (1 - lateness) * attacks) / (rules.num_players - 1)
     return total
 
 
 @kernel
-def _means(taste: Record, state: RidersState, rules: RidersRules, seat: int) -> float:
+def _means(weights: Record, state: RidersState, rules: RidersRules, seat: int) -> float:
     """Life and ready attacks."""
     mount = mount_life_left(state, rules, seat)
-    means = taste.mount_alive * (mount > 0) + taste.mount_life * mount
+    means = weights.mount_alive * (mount > 0) + weights.mount_life * mount
     for hero in heroes_of(rules, seat):
         if not on_board(state, hero):
             continue
@@ -45,9 +47,9 @@ def _means(taste: Record, state: RidersState, rules: RidersRules, seat: int) -> 
         for weapon in range(rules.first_card[hero], rules.mount_weapon + 1):
             if can_use(state, rules, hero, weapon):
                 strength += mean_wounds(weapon_roll(state, rules, hero, weapon), _NO_DEFENSE)
-        per_life = taste.life + taste.rider_life * rides + taste.carrier_life * state.carrying[hero]
-        means += taste.alive + per_life * life_left(state, rules, hero) + taste.mounted * rides
-        means += (taste.ready + taste.rider_ready * rides) * strength + taste.armed * (strength > 0)
+        per_life = weights.life + weights.rider_life * rides + weights.carrier_life * state.carrying[hero]
+        means += weights.alive + per_life * life_left(state, rules, hero) + weights.mounted * rides
+        means += (weights.ready + weights.rider_ready * rides) * strength + weights.armed * (strength > 0)
     return means
 
 
@@ -66,7 +68,9 @@ def _straggling(state: RidersState, rules: RidersRules, setting: int, seat: int)
 
 
 @kernel
-def _next_attacks(taste: Record, state: RidersState, rules: RidersRules, setting: int, guild: int, judge: int) -> float:
+def _next_attacks(
+    weights: Record, state: RidersState, rules: RidersRules, setting: int, guild: int, judge: int
+) -> float:
     """The worth of the guild's best attack on a hero next turn, and a little for its other heroes' best.
 
     Of a rival's attacks, only those on the judging guild count.
@@ -86,19 +90,19 @@ def _next_attacks(taste: Record, state: RidersState, rules: RidersRules, setting
                 here, there = state.position[hero], state.position[prey]
                 steps = to_sight(rules, setting, here, there) if ranged else distance(rules, setting, here, there) - 1
                 if steps <= MOVEMENT:
-                    value = _blow(taste, state, rules, guild, roll, prey)
-                    own_best = max(own_best, value * (1 - taste.far_threat * max(steps, 0) / MOVEMENT))
+                    value = _blow(weights, state, rules, guild, roll, prey)
+                    own_best = max(own_best, value * (1 - weights.far_threat * max(steps, 0) / MOVEMENT))
         best, total = max(best, own_best), total + own_best
-    return best + taste.other_threats * (total - best)
+    return best + weights.other_threats * (total - best)
 
 
 @kernel
-def _blow(taste: Record, state: RidersState, rules: RidersRules, guild: int, roll: int, prey: int) -> float:
-    defense, per_wound = defense_roll(state, rules, prey), taste.wound_risk
-    death = taste.death_risk + taste.carrier_risk * state.carrying[prey]
+def _blow(weights: Record, state: RidersState, rules: RidersRules, guild: int, roll: int, prey: int) -> float:
+    defense, per_wound = defense_roll(state, rules, prey), weights.wound_risk
+    death = weights.death_risk + weights.carrier_risk * state.carrying[prey]
     if is_wanted(state, rules, guild, prey):
-        per_wound += taste.wanted_wound_risk
-        death += taste.wanted_death_risk
+        per_wound += weights.wanted_wound_risk
+        death += weights.wanted_death_risk
         if state.kills[guild, rules.side[prey]] + 1 == rules.rival_kills:
-            death += taste.victory * (quests_done(state, rules, guild) + 1 >= rules.quests_to_win)
+            death += weights.victory * (quests_done(state, rules, guild) + 1 >= rules.quests_to_win)
     return per_wound * mean_wounds(roll, defense) + death * at_least(roll, defense, stamina(state, rules, prey))

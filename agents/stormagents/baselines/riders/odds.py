@@ -1,4 +1,4 @@
-"""The odds of an attack. Rolls larger than the tables count as the largest in them."""
+"""The odds of an attack, worked out in advance. A roll with more dice or rerolls than these counts as the largest."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from stormenv.kit import Array, kernel
 DICE = 8
 REROLLS = 4
 WOUNDS = 12
-"""A table has this many entries for wounds, and the last stands for that many or more."""
+"""Wounds are counted from 0 to one less than this, which stands for that many or more."""
 
 _SUCCESSES = 24
 
@@ -44,7 +44,7 @@ _MEAN = (_EXACTLY @ np.arange(WOUNDS)).astype(np.float32)
 
 @kernel
 def roll_of(ranged: bool, dice: int, rerolls: int) -> int:
-    """An attack roll's number in the tables. A defense roll is numbered like a melee one."""
+    """An attack roll's index in the odds. A defense roll is numbered like a melee one."""
     return (ranged * DICE + min(dice, DICE - 1)) * REROLLS + min(rerolls, REROLLS - 1)
 
 

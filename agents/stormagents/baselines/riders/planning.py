@@ -46,24 +46,24 @@ _END_WORDS = MOST_WALKS * _STATE.itemsize // 4
 
 
 @kernel
-def plan(taste: Record, state: RidersState, rules: RidersRules) -> tuple[float, int, int]:
+def plan(weights: Record, state: RidersState, rules: RidersRules) -> tuple[float, int, int]:
     """(Worth, first action, its index) of the best plan for the active hero.
 
     Every walk is valued with one ledger. The most promising then get a second look, each with a ledger of its own.
     """
     ends, walks = local_ints(_END_WORDS).view(_STATE), local_record(WALKS)
     crowd, ledger = local_record(CROWD), local_record(LEDGER)
-    seat, hero, start = state.turn, state.active, worth(taste, state, rules, state.turn)
+    seat, hero, start = state.turn, state.active, worth(weights, state, rules, state.turn)
     open_ledger(ledger, start)
     ledger.wounding[hero, :] = 0
     if rules.figures > rules.first_monster:
-        price_wounds(taste, state, rules, ledger, hero)
+        price_wounds(weights, state, rules, ledger, hero)
     _list_walks(state, rules, ends, walks)
 
     best: tuple[float, int, int]
     best, opening, staying = (NO_ATTACK, Act.END, 0), (NO_ATTACK, NOBODY, NOBODY), NO_ATTACK
     best_walk, may_attack = NO_ATTACK, state.phase == Phase.TARGET or not state.attacked
-    for look in range(walks.count + int(taste.second_looks)):
+    for look in range(walks.count + int(weights.second_looks)):
         is_second = look >= walks.count
         walk = np.argmax(walks.value[: walks.count]) if is_second else look
         if is_second and walks.value[walk] <= NO_ATTACK / 2:
@@ -72,7 +72,7 @@ def plan(taste: Record, state: RidersState, rules: RidersRules) -> tuple[float, 
         survey(end, rules, hero, crowd)
         if end.phase == Phase.SHOVE or movement.is_passing_through(end, crowd):
             continue
-        there = worth(taste, end, rules, seat)
+        there = worth(weights, end, rules, seat)
         value = start + survival(end, rules, taken) * (there - start) + toll(state, end, rules, ledger, taken)
         value += POINT_COST * end.points
         best_walk, best = max(best_walk, value), _better(best, value, walks.action[walk], walks.index[walk])
@@ -80,7 +80,9 @@ def plan(taste: Record, state: RidersState, rules: RidersRules) -> tuple[float, 
             continue
         if is_second:
             open_ledger(ledger, there)
-        attack = best_attack(taste, state, end if is_second else state, end, rules, crowd, ledger, taken, there - start)
+        attack = best_attack(
+            weights, state, end if is_second else state, end, rules, crowd, ledger, taken, there - start
+        )
         if walk == 0:
             opening, staying = attack, value
         elif is_second:
@@ -90,7 +92,7 @@ def plan(taste: Record, state: RidersState, rules: RidersRules) -> tuple[float, 
     gain, weapon, target = opening
     if state.phase == Phase.TARGET:
         return gain, Act.TARGET, slot_of(rules, seat, target) - rules.heroes
-    afterwards = best_walk + taste.attack_first if state.points == MOVEMENT else staying
+    afterwards = best_walk + weights.attack_first if state.points == MOVEMENT else staying
     return _better(best, gain + afterwards, Act.ATTACK, weapon)
 
 

@@ -13,25 +13,25 @@ _OUT_OF_REACH = 99.0
 
 
 @kernel
-def work_left(taste: Record, state: RidersState, rules: RidersRules, setting: int, seat: int) -> float:
+def work_left(weights: Record, state: RidersState, rules: RidersRules, setting: int, seat: int) -> float:
     """The cheapest quests that would win count in full, and the others a little."""
     quests, count = local_floats(_MOST_QUESTS), 0
     if rules.hunt:
-        quests[count] = _hunt_work(taste, state, rules, setting, seat)
+        quests[count] = _hunt_work(weights, state, rules, setting, seat)
         count += 1
     if rules.relics:
-        quests[count] = _relic_work(taste, state, rules, setting, seat)
+        quests[count] = _relic_work(weights, state, rules, setting, seat)
         count += 1
     _sort(quests, 0, count)
     required = min(count, 1)
     for rival in range(rules.num_players):
         if rival != seat:
-            quests[count] = _rival_work(taste, state, rules, setting, seat, rival)
+            quests[count] = _rival_work(weights, state, rules, setting, seat, rival)
             count += 1
     _sort(quests, required, count)
-    work = taste.longest_quest * max(quests[0], quests[rules.quests_to_win - 1])
+    work = weights.longest_quest * max(quests[0], quests[rules.quests_to_win - 1])
     for quest in range(count):
-        work += quests[quest] * (1.0 if quest < rules.quests_to_win else taste.spare_quest)
+        work += quests[quest] * (1.0 if quest < rules.quests_to_win else weights.spare_quest)
     return work
 
 
@@ -62,33 +62,35 @@ def _gap(state: RidersState, rules: RidersRules, setting: int, seat: int, prey: 
 
 
 @kernel
-def _rival_work(taste: Record, state: RidersState, rules: RidersRules, setting: int, seat: int, rival: int) -> float:
+def _rival_work(weights: Record, state: RidersState, rules: RidersRules, setting: int, seat: int, rival: int) -> float:
     kills = rules.rival_kills - state.kills[seat, rival]
     if kills == 0:
         return 0.0
     victims = local_floats(MOST_HEROES)
     for hero in heroes_of(rules, rival):
         blow = mean_wounds(roll_of(False, _TYPICAL_DICE, 0), defense_roll(state, rules, hero))
-        finding = taste.chase * _gap(state, rules, setting, seat, hero) if on_board(state, hero) else taste.absent
-        victims[rules.rank[hero]] = taste.toughness * stamina(state, rules, hero) / blow + finding
+        finding = weights.chase * _gap(state, rules, setting, seat, hero) if on_board(state, hero) else weights.absent
+        victims[rules.rank[hero]] = weights.toughness * stamina(state, rules, hero) / blow + finding
     _sort(victims, 0, rules.heroes)
-    work = taste.kill * kills
+    work = weights.kill * kills
     for victim in range(min(kills, rules.heroes)):
         work += victims[victim]
     return work + max(kills - rules.heroes, 0) * victims[rules.heroes - 1]
 
 
 @kernel
-def _hunt_work(taste: Record, state: RidersState, rules: RidersRules, setting: int, seat: int) -> float:
+def _hunt_work(weights: Record, state: RidersState, rules: RidersRules, setting: int, seat: int) -> float:
     kills = rules.hunt - state.hunted[seat]
     if kills == 0:
         return 0.0
-    easiest = taste.hunt
+    easiest = weights.hunt
     for monster in range(rules.first_monster, rules.figures):
         if on_board(state, monster):
             bulk = life_left(state, rules, monster) + rules.defense[monster]
-            easiest = min(easiest, taste.monster_life * bulk + taste.track * _gap(state, rules, setting, seat, monster))
-    return taste.hunt * kills + easiest
+            easiest = min(
+                easiest, weights.monster_life * bulk + weights.track * _gap(state, rules, setting, seat, monster)
+            )
+    return weights.hunt * kills + easiest
 
 
 @kernel
@@ -97,13 +99,13 @@ def _trip(points: int, per_step: float, per_turn: float) -> float:
 
 
 @kernel
-def _relic_work(taste: Record, state: RidersState, rules: RidersRules, setting: int, seat: int) -> float:
+def _relic_work(weights: Record, state: RidersState, rules: RidersRules, setting: int, seat: int) -> float:
     if state.delivered[seat]:
         return 0.0
     for hero in heroes_of(rules, seat):
         if state.carrying[hero]:
             points = max(to_home(rules, setting, seat, state.position[hero]), 1)
-            return taste.relic + _trip(points, taste.carry_step, taste.carry_turn)
+            return weights.relic + _trip(points, weights.carry_step, weights.carry_turn)
     work = _OUT_OF_REACH
     for relic in range(rules.relics):
         space = state.relics[relic]
@@ -112,9 +114,9 @@ def _relic_work(taste: Record, state: RidersState, rules: RidersRules, setting: 
         guarded = False
         for figure in range(rules.figures):
             guarded |= (state.position[figure] == space) & (rules.side[figure] != seat)
-        carrying = _trip(to_home(rules, setting, seat, space), taste.carry_step, taste.carry_turn)
+        carrying = _trip(to_home(rules, setting, seat, space), weights.carry_step, weights.carry_turn)
         for hero in heroes_of(rules, seat):
             start = state.position[hero] if on_board(state, hero) else rules.home[seat, 0]
-            fetching = _trip(max(distance(rules, setting, start, space), 1), taste.fetch_step, taste.fetch_turn)
-            work = min(work, fetching + carrying + taste.guarded_relic * (guarded and not state.mounted[hero]))
-    return taste.relic + taste.pick_up + min(work, _trip(3 * rules.span, taste.carry_step, taste.carry_turn))
+            fetching = _trip(max(distance(rules, setting, start, space), 1), weights.fetch_step, weights.fetch_turn)
+            work = min(work, fetching + carrying + weights.guarded_relic * (guarded and not state.mounted[hero]))
+    return weights.relic + weights.pick_up + min(work, _trip(3 * rules.span, weights.carry_step, weights.carry_turn))

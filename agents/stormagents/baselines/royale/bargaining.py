@@ -21,8 +21,8 @@ from stormenv.kit import NOBODY, Record, kernel, local_copy, local_floats, local
 
 NO_DEAL = -1.0
 
-TABLE = record(
-    "royale table",
+TRADE = record(
+    "royale trade",
     partner=np.int64,
     # The strengths of the offerer, the partner and everyone else, before any trade
     own=np.float64,
@@ -38,133 +38,133 @@ TABLE = record(
 
 
 @kernel
-def best_partner(taste: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> int:
+def best_partner(weights: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> int:
     """The position in `moves` of the offer to open, or NOBODY if none is worth making."""
-    survey, table, strengths = local_record(SURVEY), local_record(TABLE), local_floats(MOST_PLAYERS)
+    survey, trade, strengths = local_record(SURVEY), local_record(TRADE), local_floats(MOST_PLAYERS)
     best, chosen, surveyed = 0.0, NOBODY, False
     for position in range(moves.count):
         if moves.block[position] != Act.OFFER:
             continue
         if not surveyed:
             surveyed = True
-            take_survey(taste, state, rules, survey)
+            take_survey(weights, state, rules, survey)
             for seat in range(rules.num_players):
-                strengths[seat] = strength(taste, state, rules, survey, seat) if in_game(state, seat) else 0.0
-        table.partner = seat_after(rules, state.turn, moves.index[position] + 1)
-        table.own, table.theirs = strengths[state.turn], strengths[table.partner]
-        table.rest = 0.0
+                strengths[seat] = strength(weights, state, rules, survey, seat) if in_game(state, seat) else 0.0
+        trade.partner = seat_after(rules, state.turn, moves.index[position] + 1)
+        trade.own, trade.theirs = strengths[state.turn], strengths[trade.partner]
+        trade.rest = 0.0
         for seat in range(rules.num_players):
-            table.rest += strengths[seat] if seat != state.turn and seat != table.partner else 0.0
+            trade.rest += strengths[seat] if seat != state.turn and seat != trade.partner else 0.0
         traded = local_copy(state)
-        try_assets(taste, state, traded, rules, survey, table)
-        _, rating = best_swap(taste, traded, rules, survey, table, table.own, table.theirs)
+        try_assets(weights, state, traded, rules, survey, trade)
+        _, rating = best_swap(weights, traded, rules, survey, trade, trade.own, trade.theirs)
         if rating > best:
             best, chosen = rating, position
     return chosen
 
 
 @kernel
-def rate_offer_steps(taste: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
-    survey, table, traded = local_record(SURVEY), local_record(TABLE), local_copy(state)
-    own, theirs = sit_down(taste, state, traded, rules, survey, table)
-    try_assets(taste, state, traded, rules, survey, table)
+def rate_offer_steps(weights: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
+    survey, trade, traded = local_record(SURVEY), local_record(TRADE), local_copy(state)
+    own, theirs = begin_trade(weights, state, traded, rules, survey, trade)
+    try_assets(weights, state, traded, rules, survey, trade)
     ask_ratings = local_floats(ASSETS)
-    for entry in range(table.gifts, table.count):
-        ask_ratings[table.asset[entry]] = expected_gain(taste, table, table.own_with[entry], table.theirs_with[entry])
-    gift, gift_rating = best_swap(taste, traded, rules, survey, table, own, theirs)
+    for entry in range(trade.gifts, trade.count):
+        ask_ratings[trade.asset[entry]] = expected_gain(weights, trade, trade.own_with[entry], trade.theirs_with[entry])
+    gift, gift_rating = best_swap(weights, traded, rules, survey, trade, own, theirs)
     for position in range(moves.count):
         action, index = moves.block[position], moves.index[position]
         asset = LOCATIONS + index if action == Act.GIVE_CARD or action == Act.ASK_CARD else index
         if action == Act.GIVE_LOCATION or action == Act.GIVE_CARD:
             moves.weight[position] = gift_rating if asset == gift else NO_DEAL
         elif action == Act.SEND:
-            moves.weight[position] = expected_gain(taste, table, own, theirs)
+            moves.weight[position] = expected_gain(weights, trade, own, theirs)
         else:
             moves.weight[position] = ask_ratings[asset]
 
 
 @kernel
-def is_worth_accepting(taste: Record, state: RoyaleState, rules: RoyaleRules) -> bool:
+def is_worth_accepting(weights: Record, state: RoyaleState, rules: RoyaleRules) -> bool:
     """The offerer chose the terms, maybe knowing better, so the gain must clear a margin that grows with the stake."""
-    survey, table = local_record(SURVEY), local_record(TABLE)
-    offerer, answerer = sit_down(taste, state, local_copy(state), rules, survey, table)
-    gain = math.log(answerer / (offerer + table.rest) * (table.own + table.rest) / table.theirs)
-    margin = taste.margin + taste.margin_per_asset * total(state.asked) * survey.focus
-    return gain > margin + taste.envy * max(math.log(offerer / table.own), 0.0)
+    survey, trade = local_record(SURVEY), local_record(TRADE)
+    offerer, answerer = begin_trade(weights, state, local_copy(state), rules, survey, trade)
+    gain = math.log(answerer / (offerer + trade.rest) * (trade.own + trade.rest) / trade.theirs)
+    margin = weights.margin + weights.margin_per_asset * total(state.asked) * survey.focus
+    return gain > margin + weights.envy * max(math.log(offerer / trade.own), 0.0)
 
 
 @kernel
-def sit_down(
-    taste: Record, state: RoyaleState, traded: RoyaleState, rules: RoyaleRules, survey: Record, table: Record
+def begin_trade(
+    weights: Record, state: RoyaleState, traded: RoyaleState, rules: RoyaleRules, survey: Record, trade: Record
 ) -> tuple[float, float]:
-    """Set the table for the open offer, carry it out on the copy `traded`, and give the two new strengths."""
+    """Begin `trade` for the open offer, carry it out on the copy `traded`, and give the two new strengths."""
     seat, partner = state.turn, state.partner
-    take_survey(taste, state, rules, survey)
-    table.partner = partner
-    table.own = strength(taste, state, rules, survey, seat)
-    table.theirs = strength(taste, state, rules, survey, partner)
-    table.rest = strength_of_rest(taste, state, rules, survey, seat, partner)
+    take_survey(weights, state, rules, survey)
+    trade.partner = partner
+    trade.own = strength(weights, state, rules, survey, seat)
+    trade.theirs = strength(weights, state, rules, survey, partner)
+    trade.rest = strength_of_rest(weights, state, rules, survey, seat, partner)
     hand_over(traded, state.given, seat, partner)
     hand_over(traded, state.asked, partner, seat)
-    return strength(taste, traded, rules, survey, seat), strength(taste, traded, rules, survey, partner)
+    return strength(weights, traded, rules, survey, seat), strength(weights, traded, rules, survey, partner)
 
 
 @kernel
 def try_assets(
-    taste: Record, state: RoyaleState, traded: RoyaleState, rules: RoyaleRules, survey: Record, table: Record
+    weights: Record, state: RoyaleState, traded: RoyaleState, rules: RoyaleRules, survey: Record, trade: Record
 ) -> None:
-    """List on the table each asset that could still join the offer, which `traded` has carried out so far."""
-    seat, partner = state.turn, table.partner
+    """List in `trade` each asset that could still join the offer, which `traded` has carried out so far."""
+    seat, partner = state.turn, trade.partner
     can_give = total(state.asked) == 0 and total(state.given) < rules.trade_size
-    table.count = 0
+    trade.count = 0
     for asking in range(0 if can_give else 1, 2):
-        table.gifts = table.count
+        trade.gifts = trade.count
         giver, taker = (partner if asking else seat), (seat if asking else partner)
         side = state.asked if asking else state.given
         for asset in range(ASSETS):
             if copies_held(state, giver, asset) > side[asset]:
                 transfer(traded, asset, giver, taker)
-                table.asset[table.count] = asset
-                table.own_with[table.count] = strength(taste, traded, rules, survey, seat)
-                table.theirs_with[table.count] = strength(taste, traded, rules, survey, partner)
-                table.count += 1
+                trade.asset[trade.count] = asset
+                trade.own_with[trade.count] = strength(weights, traded, rules, survey, seat)
+                trade.theirs_with[trade.count] = strength(weights, traded, rules, survey, partner)
+                trade.count += 1
                 transfer(traded, asset, taker, giver)
 
 
 @kernel
 def best_swap(
-    taste: Record, traded: RoyaleState, rules: RoyaleRules, survey: Record, table: Record, own: float, theirs: float
+    weights: Record, traded: RoyaleState, rules: RoyaleRules, survey: Record, trade: Record, own: float, theirs: float
 ) -> tuple[int, float]:
     """The best asset to give next, and the offer's rating once one is asked in return, from these two strengths.
 
     Pairs are compared as if each asset's effect were its own. The best pair is then rated as a whole.
     """
     best, gift, wish = -np.inf, NOBODY, NOBODY
-    for give in range(table.gifts):
-        own_left, theirs_more = table.own_with[give] / own, table.theirs_with[give] / theirs
-        for ask in range(table.gifts, table.count):
-            rating = expected_gain(taste, table, own_left * table.own_with[ask], theirs_more * table.theirs_with[ask])
+    for give in range(trade.gifts):
+        own_left, theirs_more = trade.own_with[give] / own, trade.theirs_with[give] / theirs
+        for ask in range(trade.gifts, trade.count):
+            rating = expected_gain(weights, trade, own_left * trade.own_with[ask], theirs_more * trade.theirs_with[ask])
             if rating > best:
-                best, gift, wish = rating, table.asset[give], table.asset[ask]
+                best, gift, wish = rating, trade.asset[give], trade.asset[ask]
     if gift == NOBODY:
         return NOBODY, NO_DEAL
-    swapped, seat, partner = local_copy(traded), traded.turn, table.partner
+    swapped, seat, partner = local_copy(traded), traded.turn, trade.partner
     transfer(swapped, gift, seat, partner)
     transfer(swapped, wish, partner, seat)
-    own, theirs = strength(taste, swapped, rules, survey, seat), strength(taste, swapped, rules, survey, partner)
-    return gift, expected_gain(taste, table, own, theirs)
+    own, theirs = strength(weights, swapped, rules, survey, seat), strength(weights, swapped, rules, survey, partner)
+    return gift, expected_gain(weights, trade, own, theirs)
 
 
 @kernel
-def expected_gain(taste: Record, table: Record, own: float, theirs: float) -> float:
+def expected_gain(weights: Record, trade: Record, own: float, theirs: float) -> float:
     """The offerer's gain in win chance from these new strengths, less a margin, times the chance of a yes."""
-    chance = table.own / (table.own + table.theirs + table.rest)
-    gain = own / (own + theirs + table.rest) - chance - taste.offer_margin * chance * (1 - chance)
+    chance = trade.own / (trade.own + trade.theirs + trade.rest)
+    gain = own / (own + theirs + trade.rest) - chance - weights.offer_margin * chance * (1 - chance)
     if gain <= 0:
         return gain / 2
-    appeal = (theirs / table.theirs - 1 - taste.partner_margin) / taste.partner_doubt
+    appeal = (theirs / trade.theirs - 1 - weights.partner_margin) / weights.partner_doubt
     shrewd_yes = 0.5 + 0.5 * appeal / math.sqrt(1 + appeal * appeal)
-    careless = taste.careless if table.rest > 0 else taste.careless_in_duel
+    careless = weights.careless if trade.rest > 0 else weights.careless_in_duel
     return gain * (careless + (1 - careless) * shrewd_yes)
 
 

@@ -33,35 +33,35 @@ VISITS = _visit_chances()
 
 
 @kernel
-def rate_drops(taste: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
+def rate_drops(weights: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
     worth = local_floats(SPACES)
     for space in range(SPACES):
-        worth[space] = first_visit_worth(taste, state, rules, space)
+        worth[space] = first_visit_worth(weights, state, rules, space)
     for position in range(moves.count):
         here = moves.index[position]
-        rating, weight = -taste.drop_company * company(state, rules, here), 1.0
+        rating, weight = -weights.drop_company * company(state, rules, here), 1.0
         for steps in range(1, SPACES):
             space = ahead(here, steps)
-            rating += weight * (VISITS[steps] * worth[space] + (taste.drop_go if space == GO else 0.0))
-            weight *= taste.drop_patience * (1 - VISITS[steps] if space == GO_TO_JAIL else 1.0)
+            rating += weight * (VISITS[steps] * worth[space] + (weights.drop_go if space == GO else 0.0))
+            weight *= weights.drop_patience * (1 - VISITS[steps] if space == GO_TO_JAIL else 1.0)
         moves.weight[position] = rating
 
 
 @kernel
-def first_visit_worth(taste: Record, state: RoyaleState, rules: RoyaleRules, space: int) -> float:
+def first_visit_worth(weights: Record, state: RoyaleState, rules: RoyaleRules, space: int) -> float:
     """In HP of rent, like all of a drop's rating."""
     worth = 0.0
     if GROUND[space] == Ground.CHEST and has_loot(state):
-        worth = taste.drop_chest
+        worth = weights.drop_chest
     elif space == GO_TO_JAIL:
-        worth = taste.drop_jail
+        worth = weights.drop_jail
     elif GROUND[space] == Ground.LOCATION:
-        worth = taste.drop_location + rules.cost[location_at(space)]
+        worth = weights.drop_location + rules.cost[location_at(space)]
         for other in range(rules.num_players):
             if state.position[other] != NOBODY:
                 steps = distance(state.position[other], space)
-                worth *= 1 - taste.drop_crowding * VISITS[steps] * (1 - steps / SPACES) ** 2
-    return worth + taste.drop_hp * landing_hp(state, rules, state.actor, space)
+                worth *= 1 - weights.drop_crowding * VISITS[steps] * (1 - steps / SPACES) ** 2
+    return worth + weights.drop_hp * landing_hp(state, rules, state.actor, space)
 
 
 @kernel

@@ -1,6 +1,5 @@
 """`greedy`: the action that most widens its lead in HP at once. Assets break ties, and it opens no offers."""
 
-from stormagents.baselines.scripted import Script
 from stormenv.games.royale.actions import Act
 from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.rules.health import cards_held
@@ -13,7 +12,7 @@ NEVER = -1e9
 
 
 @kernel
-def lead(taste: Record, state: RoyaleState, rules: RoyaleRules, seat: int) -> float:
+def lead(weights: Record, state: RoyaleState, rules: RoyaleRules, seat: int) -> float:
     """The seat's HP and assets, less the mean of its rivals'."""
     if not in_game(state, seat):
         return NEVER / 2
@@ -23,18 +22,15 @@ def lead(taste: Record, state: RoyaleState, rules: RoyaleRules, seat: int) -> fl
             weight = int(rules.num_players) - 1 if other == seat else -1
             hp += weight * int(state.hp[other])
             assets += weight * int(locations_owned(state, other) + cards_held(state, other))
-    return (hp + taste.asset * assets) / (rules.num_players - 1)
+    return (hp + weights.asset * assets) / (rules.num_players - 1)
 
 
 @kernel
-def rate(taste: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
+def rate(weights: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
     for position in range(moves.count):
         if moves.block[position] == Act.OFFER:
             moves.weight[position] = NEVER
         else:
             after = local_copy(state)
             apply_action(after, rules, moves.block[position], moves.index[position])
-            moves.weight[position] = lead(taste, after, rules, state.actor)
-
-
-GREEDY = Script("greedy-v0", "royale-v0", rate, asset=0.01)
+            moves.weight[position] = lead(weights, after, rules, state.actor)

@@ -4,8 +4,6 @@ from stormagents.baselines.royale import bargaining
 from stormagents.baselines.royale.dropping import rate_drops
 from stormagents.baselines.royale.judgement import win_chance
 from stormagents.baselines.royale.planning import chance_after, outlasts_move
-from stormagents.baselines.royale.taste import TASTE
-from stormagents.baselines.scripted import Script
 from stormenv.games.royale.actions import LONGEST_BOUNCE, Act
 from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.rules.storm import take_space
@@ -17,22 +15,22 @@ MOVE_FIRST = 1 + 1e-9
 
 
 @kernel
-def rate(taste: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
+def rate(weights: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
     if state.phase == Phase.MAIN or state.phase == Phase.JAIL:
-        rate_turn(taste, state, rules, moves)
+        rate_turn(weights, state, rules, moves)
     elif state.phase == Phase.OFFER:
-        bargaining.rate_offer_steps(taste, state, rules, moves)
+        bargaining.rate_offer_steps(weights, state, rules, moves)
     elif state.phase == Phase.ANSWER:
-        prefer(moves, Act.ACCEPT if bargaining.is_worth_accepting(taste, state, rules) else Act.REJECT)
+        prefer(moves, Act.ACCEPT if bargaining.is_worth_accepting(weights, state, rules) else Act.REJECT)
     elif state.phase == Phase.CLAIM:
         prefer(moves, Act.CLAIM)
     elif state.phase == Phase.STORM:
         for position in range(moves.count):
             after = local_copy(state)
             take_space(after, moves.index[position])
-            moves.weight[position] = win_chance(taste, after, rules, state.actor, 0.0)
+            moves.weight[position] = win_chance(weights, after, rules, state.actor, 0.0)
     else:
-        rate_drops(taste, state, rules, moves)
+        rate_drops(weights, state, rules, moves)
 
 
 @kernel
@@ -42,9 +40,9 @@ def prefer(moves: Record, action: int) -> None:
 
 
 @kernel
-def rate_turn(taste: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
+def rate_turn(weights: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
     """A good offer comes first, while the dice can still make use of what it brings."""
-    offer = bargaining.best_partner(taste, state, rules, moves) if taste.opens_offers else NOBODY
+    offer = bargaining.best_partner(weights, state, rules, moves) if weights.opens_offers else NOBODY
     for position in range(moves.count):
         action, index = moves.block[position], moves.index[position]
         if offer != NOBODY:
@@ -52,8 +50,5 @@ def rate_turn(taste: Record, state: RoyaleState, rules: RoyaleRules, moves: Reco
         elif action == Act.OFFER or (action == Act.BOUNCER and index >= LONGEST_BOUNCE and outlasts_move(state, rules)):
             moves.weight[position] = -1  # a rival can as well be bounced after the move
         else:
-            chance = chance_after(taste, state, rules, action, index)
+            chance = chance_after(weights, state, rules, action, index)
             moves.weight[position] = chance * MOVE_FIRST if action == Act.MOVE else chance
-
-
-HEURISTIC = Script("heuristic-v0", "royale-v0", rate, **TASTE)

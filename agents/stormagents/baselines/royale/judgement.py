@@ -31,63 +31,66 @@ NEARLY_FULL = 4
 
 
 @kernel
-def win_chance(taste: Record, state: RoyaleState, rules: RoyaleRules, seat: int, owed: float) -> float:
+def win_chance(weights: Record, state: RoyaleState, rules: RoyaleRules, seat: int, owed: float) -> float:
     """`owed` is added to the seat's score, for cards that it has yet to draw."""
     if not in_game(state, seat):
         return 0.0
     survey = local_record(SURVEY)
-    take_survey(taste, state, rules, survey)
-    own = strength(taste, state, rules, survey, seat) * math.exp(owed)
-    return own / (own + strength_of_rest(taste, state, rules, survey, seat, seat))
+    take_survey(weights, state, rules, survey)
+    own = strength(weights, state, rules, survey, seat) * math.exp(owed)
+    return own / (own + strength_of_rest(weights, state, rules, survey, seat, seat))
 
 
 @kernel
 def strength_of_rest(
-    taste: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int, partner: int
+    weights: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int, partner: int
 ) -> float:
     rest = 0.0
     for other in range(rules.num_players):
         if other != seat and other != partner and in_game(state, other):
-            rest += strength(taste, state, rules, survey, other)
+            rest += strength(weights, state, rules, survey, other)
     return rest
 
 
 @kernel
-def strength(taste: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int) -> float:
+def strength(weights: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int) -> float:
     hp = state.hp[seat]
-    next_hp, doom = next_landing(taste, state, rules, survey, seat)
-    relief, estate = judge_estate(taste, state, rules, survey, seat)
-    fire, safety = under_fire(taste, state, rules, survey, seat)
+    next_hp, doom = next_landing(weights, state, rules, survey, seat)
+    relief, estate = judge_estate(weights, state, rules, survey, seat)
+    fire, safety = under_fire(weights, state, rules, survey, seat)
     life = (
         hp
-        - taste.nearly_full * max(hp + NEARLY_FULL - rules.max_hp, 0) ** 2
-        + taste.med_kit * MED_KIT_HP * state.hand[seat, Loot.MED_KIT]
-        + taste.chug_jug * rules.max_hp * math.sqrt(state.hand[seat, Loot.CHUG_JUG])
+        - weights.nearly_full * max(hp + NEARLY_FULL - rules.max_hp, 0) ** 2
+        + weights.med_kit * MED_KIT_HP * state.hand[seat, Loot.MED_KIT]
+        + weights.chug_jug * rules.max_hp * math.sqrt(state.hand[seat, Loot.CHUG_JUG])
         + next_hp
         + survey.road[seat]
         + relief
-        - taste.fire * fire * survey.focus
+        - weights.fire * fire * survey.focus
     )
-    vigour = math.sqrt(max(life + taste.life_base, 0.1))
+    vigour = math.sqrt(max(life + weights.life_base, 0.1))
     score = (
-        vigour * (taste.life + taste.life_in_crowd * (1 - survey.focus))
-        - taste.frailty / (hp + 1)
-        + (estate + arsenal(taste, state, survey, seat)) * (survey.horizon + taste.own_horizon * vigour)
-        + ammunition(taste, state, seat) * survey.focus * (1 + taste.ammunition_life * vigour) / (1 + survey.horizon)
+        vigour * (weights.life + weights.life_in_crowd * (1 - survey.focus))
+        - weights.frailty / (hp + 1)
+        + (estate + arsenal(weights, state, survey, seat)) * (survey.horizon + weights.own_horizon * vigour)
+        + ammunition(weights, state, seat)
+        * survey.focus
+        * (1 + weights.ammunition_life * vigour)
+        / (1 + survey.horizon)
         + survey.prizes[seat]
     )
-    return math.exp(score) * (1 - taste.doom * doom) * safety
+    return math.exp(score) * (1 - weights.doom * doom) * safety
 
 
 @kernel
 def next_landing(
-    taste: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int
+    weights: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int
 ) -> tuple[float, float]:
     """What the seat's next move is worth in HP, and the chance that it is fatal."""
     if state.jail[seat] != Jail.FREE:
-        idleness = taste.jailed + taste.jailed_weapon * shot_damage(state, seat)
-        stay = 1.0 if state.jail[seat] == Jail.JAILED else taste.jailed_again
-        return -(idleness + taste.shelter * survey.mean_toll) * stay, 0.0
+        idleness = weights.jailed + weights.jailed_weapon * shot_damage(state, seat)
+        stay = 1.0 if state.jail[seat] == Jail.JAILED else weights.jailed_again
+        return -(idleness + weights.shelter * survey.mean_toll) * stay, 0.0
     here, hp = state.position[seat], state.hp[seat]
     least, most = possible_rolls(state, seat)
     gain, fatal = 0, 0
@@ -98,12 +101,12 @@ def next_landing(
         if hp + change <= 0:
             fatal += space > here or state.stormed[GO] == 1 or hp + change + GO_BONUS <= 0
     share = 1 / (most - least + 1)
-    return taste.next_hp * gain * share, fatal * share
+    return weights.next_hp * gain * share, fatal * share
 
 
 @kernel
 def judge_estate(
-    taste: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int
+    weights: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int
 ) -> tuple[float, float]:
     """The HP that the seat's locations save it on the coming lap, and their score for each unit of the horizon."""
     relief, rent, bonus, locations = 0, 0, 0, 0
@@ -115,12 +118,14 @@ def judge_estate(
             rent += rules.cost[location]
             bonus += at_home
             locations += 1
-    score = (taste.rent + taste.rent_in_duel * survey.focus) * rent + taste.set_bonus * bonus
-    return taste.road * relief / SPACES, score + taste.location * locations
+    score = (weights.rent + weights.rent_in_duel * survey.focus) * rent + weights.set_bonus * bonus
+    return weights.road * relief / SPACES, score + weights.location * locations
 
 
 @kernel
-def under_fire(taste: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int) -> tuple[float, float]:
+def under_fire(
+    weights: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int
+) -> tuple[float, float]:
     """The damage that rivals could aim at the seat in the next round, and the chance that none of them finishes it."""
     fire, safety = 0.0, 1.0
     for other in range(rules.num_players):
@@ -135,28 +140,30 @@ def under_fire(taste: Record, state: RoyaleState, rules: RoyaleRules, survey: Re
         fire += aim * damage
         left = state.hp[seat] - CLINGER_DAMAGE * state.hand[other, Loot.CLINGER]
         if left <= 0:
-            safety *= 1 - (taste.sure_danger if other == state.turn and state.roll else taste.clinger_danger)
+            safety *= 1 - (weights.sure_danger if other == state.turn and state.roll else weights.clinger_danger)
         elif left <= max(damage, STINK_BOMB_DAMAGE * min(state.hand[other, Loot.STINK_BOMB], 1)):
             boogie = BOOGIE_CHANCE if left == 1 and not state.hand[seat, Loot.BUSH] else 0.0
-            safety *= 1 - (taste.sure_danger if aim == 1 else taste.shot_danger * (aim + boogie))
+            safety *= 1 - (weights.sure_danger if aim == 1 else weights.shot_danger * (aim + boogie))
     return fire, safety
 
 
 @kernel
-def arsenal(taste: Record, state: RoyaleState, survey: Record, seat: int) -> float:
+def arsenal(weights: Record, state: RoyaleState, survey: Record, seat: int) -> float:
     """A score for the cards that are kept, for each unit of the horizon."""
     damage = shot_damage(state, seat)
-    offence = taste.weapon * (damage - 1) * (1 - survey.unseen)
+    offence = weights.weapon * (damage - 1) * (1 - survey.unseen)
     if state.hand[seat, Loot.SCOPE]:
-        offence += taste.scope + damage * (taste.scoped_weapon * survey.unseen + taste.scoped_choice)
-    return offence * survey.focus + (taste.bush + taste.bush_rivals * survey.rivals) * (state.hand[seat, Loot.BUSH] > 0)
+        offence += weights.scope + damage * (weights.scoped_weapon * survey.unseen + weights.scoped_choice)
+    return offence * survey.focus + (weights.bush + weights.bush_rivals * survey.rivals) * (
+        state.hand[seat, Loot.BUSH] > 0
+    )
 
 
 @kernel
-def ammunition(taste: Record, state: RoyaleState, seat: int) -> float:
+def ammunition(weights: Record, state: RoyaleState, seat: int) -> float:
     """A score for the one-use cards that are played on rivals."""
     return (
-        taste.clinger * state.hand[seat, Loot.CLINGER]
-        + taste.bouncer * state.hand[seat, Loot.BOUNCER]
-        + taste.stink_bomb * state.hand[seat, Loot.STINK_BOMB] / shot_damage(state, seat)
+        weights.clinger * state.hand[seat, Loot.CLINGER]
+        + weights.bouncer * state.hand[seat, Loot.BOUNCER]
+        + weights.stink_bomb * state.hand[seat, Loot.STINK_BOMB] / shot_damage(state, seat)
     )

@@ -12,7 +12,7 @@ from stormenv.kit import Record, kernel, local_copy, local_record
 
 
 @kernel
-def chance_after(taste: Record, state: RoyaleState, rules: RoyaleRules, action: int, index: int) -> float:
+def chance_after(weights: Record, state: RoyaleState, rules: RoyaleRules, action: int, index: int) -> float:
     """The player's chance of winning if it takes this action, then makes the best of its move and its action die."""
     after = local_copy(state)
     if action == Act.END or action == Act.JAIL_ROLL:
@@ -27,17 +27,17 @@ def chance_after(taste: Record, state: RoyaleState, rules: RoyaleRules, action: 
         turn.forget_action_die(after)
     else:
         combat.use_card(after, rules, action, index)
-    owed = settle(taste, after) - thrift(taste, state, rules, action)
-    best = best_use_of_die(taste, after, rules, owed)
+    owed = settle(weights, after) - thrift(weights, state, rules, action)
+    best = best_use_of_die(weights, after, rules, owed)
     if after.roll and can_go_on(after, rules):
         turn.move(after, rules, after.turn)
-        owed += settle(taste, after)
-        best = max(best, best_use_of_die(taste, after, rules, owed))
+        owed += settle(weights, after)
+        best = max(best, best_use_of_die(weights, after, rules, owed))
     return best
 
 
 @kernel
-def best_use_of_die(taste: Record, state: RoyaleState, rules: RoyaleRules, owed: float) -> float:
+def best_use_of_die(weights: Record, state: RoyaleState, rules: RoyaleRules, owed: float) -> float:
     """The best chance from using the action die now and then moving. Once the move is made, the die may lapse."""
     options = local_record(MOVES)
     options.count = 0
@@ -46,31 +46,33 @@ def best_use_of_die(taste: Record, state: RoyaleState, rules: RoyaleRules, owed:
     if going_on:
         combat.allow_action_die(state, rules, options)
     if not (going_on and state.roll):
-        best = chance_at_end(taste, local_copy(state), rules, owed)
+        best = chance_at_end(weights, local_copy(state), rules, owed)
     for position in range(options.count):
         after = local_copy(state)
         combat.use_action_die(after, rules, options.block[position], options.index[position])
         more = 0.0
         if after.roll and can_go_on(after, rules):
             turn.move(after, rules, after.turn)
-            more = settle(taste, after)
-        best = max(best, chance_at_end(taste, after, rules, owed + more))
+            more = settle(weights, after)
+        best = max(best, chance_at_end(weights, after, rules, owed + more))
     return best
 
 
 @kernel
-def chance_at_end(taste: Record, state: RoyaleState, rules: RoyaleRules, owed: float) -> float:
+def chance_at_end(weights: Record, state: RoyaleState, rules: RoyaleRules, owed: float) -> float:
     """End the turn on a copy, and judge it."""
     turn.forget_dice(state)
     if state.turns + 1 == rules.max_turns:
         return (final_return(state, rules, state.turn) * (rules.num_players - 1) + 1) / rules.num_players
-    return win_chance(taste, state, rules, state.turn, owed + taste.storm_card * state.passed_go)
+    return win_chance(weights, state, rules, state.turn, owed + weights.storm_card * state.passed_go)
 
 
 @kernel
-def thrift(taste: Record, state: RoyaleState, rules: RoyaleRules, action: int) -> float:
+def thrift(weights: Record, state: RoyaleState, rules: RoyaleRules, action: int) -> float:
     """The score that an attack card must gain beyond its worth, since a player with HP can wait for a better moment."""
-    weight = taste.clinger_thrift if action == Act.CLINGER else taste.bouncer_thrift if action == Act.BOUNCER else 0.0
+    weight = (
+        weights.clinger_thrift if action == Act.CLINGER else weights.bouncer_thrift if action == Act.BOUNCER else 0.0
+    )
     return weight * state.hp[state.turn] / rules.max_hp
 
 
@@ -90,10 +92,10 @@ def can_go_on(state: RoyaleState, rules: RoyaleRules) -> bool:
 
 
 @kernel
-def settle(taste: Record, state: RoyaleState) -> float:
+def settle(weights: Record, state: RoyaleState) -> float:
     """Resolve a landing on a copy: make a claim, or skip a draw and return its score for the turn's player."""
     phase, state.phase = state.phase, Phase.MAIN
     if phase == Phase.CLAIM:
         state.owner[location_at(state.position[state.actor])] = state.actor
-    worth = taste.loot_card if phase == Phase.LOOT_DRAW else taste.storm_card if phase == Phase.STORM_DRAW else 0.0
+    worth = weights.loot_card if phase == Phase.LOOT_DRAW else weights.storm_card if phase == Phase.STORM_DRAW else 0.0
     return worth if state.actor == state.turn else -worth / 2

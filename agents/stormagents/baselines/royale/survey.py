@@ -42,51 +42,53 @@ SURVEY = record(
 
 
 @kernel
-def take_survey(taste: Record, state: RoyaleState, rules: RoyaleRules, survey: Record) -> None:
+def take_survey(weights: Record, state: RoyaleState, rules: RoyaleRules, survey: Record) -> None:
     lap = 0
     for space in range(SPACES):
         survey.toll[space] = landing_hp(state, rules, STRANGER, space)
         lap += survey.toll[space]
-    players, hp, unseen = 0, 0, 1 / taste.unseen
+    players, hp, unseen = 0, 0, 1 / weights.unseen
     for seat in range(rules.num_players):
         if in_game(state, seat):
             players += 1
             hp += state.hp[seat]
-            unseen *= taste.unseen
-            survey_road(taste, state, rules, survey, seat)
-            survey_prizes(taste, state, rules, survey, seat)
+            unseen *= weights.unseen
+            survey_road(weights, state, rules, survey, seat)
+            survey_prizes(weights, state, rules, survey, seat)
             survey_aim(state, rules, survey, seat)
     survey.mean_toll = lap / SPACES
     survey.rivals = max(players - 1, 1)
     survey.unseen = unseen
-    survey.focus = (1 + taste.crowd) / (survey.rivals + taste.crowd)
-    rounds = hp / players / (1 + taste.haste * max(-survey.mean_toll, 0))
+    survey.focus = (1 + weights.crowd) / (survey.rivals + weights.crowd)
+    rounds = hp / players / (1 + weights.haste * max(-survey.mean_toll, 0))
     survey.horizon = math.sqrt(min(rounds, (rules.max_turns - state.turns) / players))
 
 
 @kernel
-def prize(taste: Record, state: RoyaleState, rules: RoyaleRules, space: int) -> float:
+def prize(weights: Record, state: RoyaleState, rules: RoyaleRules, space: int) -> float:
     """The score for stopping on a space, HP apart."""
     if can_be_claimed(state, space):
-        return taste.claim + taste.claim_cost * rules.cost[location_at(space)]
+        return weights.claim + weights.claim_cost * rules.cost[location_at(space)]
     if state.stormed[space]:
         return 0.0
     if GROUND[space] == Ground.CHEST and has_loot(state):
-        return taste.chest
-    return taste.go_to_jail if space == GO_TO_JAIL else 0.0
+        return weights.chest
+    return weights.go_to_jail if space == GO_TO_JAIL else 0.0
 
 
 @kernel
-def survey_road(taste: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int) -> None:
+def survey_road(weights: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int) -> None:
     here, road = state.position[seat], 0
     for space in range(SPACES):
         road += survey.toll[space] * nearness(here, space)
     progress = 0 if state.stormed[GO] else here
-    survey.road[seat] = (taste.road * road + taste.progress * progress) / SPACES + wall_ahead(taste, state, rules, seat)
+    survey.road[seat] = (weights.road * road + weights.progress * progress) / SPACES + wall_ahead(
+        weights, state, rules, seat
+    )
 
 
 @kernel
-def wall_ahead(taste: Record, state: RoyaleState, rules: RoyaleRules, seat: int) -> float:
+def wall_ahead(weights: Record, state: RoyaleState, rules: RoyaleRules, seat: int) -> float:
     """What the next wall will do to the seat, in HP, unless another player is nearer to it."""
     here, lead = state.position[seat], SPACES
     for other in range(rules.num_players):
@@ -96,24 +98,24 @@ def wall_ahead(taste: Record, state: RoyaleState, rules: RoyaleRules, seat: int)
     if steps > lead:
         return 0.0
     space = ahead(here, steps)
-    worth = landing_hp(state, rules, seat, space) + taste.wall_prize * prize(taste, state, rules, space)
+    worth = landing_hp(state, rules, seat, space) + weights.wall_prize * prize(weights, state, rules, space)
     falls_short = min(steps - 1, DIE_SIDES) / DIE_SIDES  # the rolls that get there count with the next landing
-    return (taste.wall * worth * falls_short - taste.wall_delay) / (1 + taste.wall_fading * steps)
+    return (weights.wall * worth * falls_short - weights.wall_delay) / (1 + weights.wall_fading * steps)
 
 
 @kernel
-def survey_prizes(taste: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int) -> None:
+def survey_prizes(weights: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int) -> None:
     here, prizes = state.position[seat], 0.0
     least, most = possible_rolls(state, seat)
     survey.reach[seat] = reach = steps_taken(state, here, most)
     if state.jail[seat] == Jail.FREE:
         for roll in range(least, most + 1):
-            prizes += prize(taste, state, rules, ahead(here, min(roll, reach)))
+            prizes += prize(weights, state, rules, ahead(here, min(roll, reach)))
         prizes /= most - least + 1
     for fallen in range(rules.num_players):
         if not in_game(state, fallen) and state.position[fallen] != NOBODY:
             near = nearness(here, state.position[fallen]) / SPACES
-            prizes += taste.dropped_loot * cards_held(state, fallen) * near * near
+            prizes += weights.dropped_loot * cards_held(state, fallen) * near * near
     survey.prizes[seat] = prizes
 
 

@@ -10,8 +10,8 @@ from stormenv.games.chasers.rules.pieces import CARDS_A_ROUND, CLOSEST, FURTHEST
 from stormenv.games.chasers.state import ChasersState, cards_left
 from stormenv.kit import NOBODY, Record, kernel, record
 
-OUTLOOK = record(
-    "chasers outlook",
+PROSPECTS = record(
+    "chasers prospects",
     survival=(np.float64, CLOSEST + 1),  # by Proximity, the chance that this round's cards kill nobody
     to_come=(np.float64, CLOSEST + 1),  # and the points expected after this round, the bonus included
     repair=(np.float64, GEARS),  # what working gear is worth in later rounds
@@ -22,29 +22,29 @@ _ROUNDS_GEAR_STAYS_DAMAGED = 2
 
 
 @kernel
-def look_ahead(taste: Record, state: ChasersState, rules: ChasersRules, outlook: Record) -> None:
+def look_ahead(weights: Record, state: ChasersState, rules: ChasersRules, prospects: Record) -> None:
     cards, checks = cards_left(state, rules), 0
     for card in range(rules.kinds):
         checks += int(state.deck[card]) * (rules.effect[card] == Effect.TIME_CHECK)
     rounds = _later_rounds(state, rules, cards, checks)
-    future = rules.bonus + taste.round_worth * rounds
-    gear_worth = (taste.engine, taste.gps, taste.antenna)
+    future = rules.bonus + weights.round_worth * rounds
+    gear_worth = (weights.engine, weights.gps, weights.antenna)
     for gear in range(GEARS):
-        outlook.repair[gear] = gear_worth[gear] * min(rounds / _ROUNDS_GEAR_STAYS_DAMAGED, 1.0)
-    knockout = _knockout_cost(taste, state, rules, rounds * CARDS_A_ROUND / cards, state.points + future)
-    outlook.delay = checks / cards * taste.round_worth * (cards > CARDS_A_ROUND)
+        prospects.repair[gear] = gear_worth[gear] * min(rounds / _ROUNDS_GEAR_STAYS_DAMAGED, 1.0)
+    knockout = _knockout_cost(weights, state, rules, rounds * CARDS_A_ROUND / cards, state.points + future)
+    prospects.delay = checks / cards * weights.round_worth * (cards > CARDS_A_ROUND)
 
     next_death = 0.0
     for proximity in range(FURTHEST, CLOSEST + 1):
         death, lost = forecast(state, rules, proximity)
         next_start = max(proximity - 1, FURTHEST)
         if proximity > FURTHEST:
-            next_death = 1 - outlook.survival[next_start]
-        going_on = future + taste.closer_start * (next_start - FURTHEST)
-        going_on -= taste.unavoidable * next_death * (state.points + future)
-        going_on -= _expected_harm(state, rules, outlook, proximity, cards, knockout)
-        outlook.survival[proximity] = 1 - death
-        outlook.to_come[proximity] = lost * rules.bonus + (1 - death - lost) * going_on
+            next_death = 1 - prospects.survival[next_start]
+        going_on = future + weights.closer_start * (next_start - FURTHEST)
+        going_on -= weights.unavoidable * next_death * (state.points + future)
+        going_on -= _expected_harm(state, rules, prospects, proximity, cards, knockout)
+        prospects.survival[proximity] = 1 - death
+        prospects.to_come[proximity] = lost * rules.bonus + (1 - death - lost) * going_on
 
 
 @kernel
@@ -58,7 +58,9 @@ def _later_rounds(state: ChasersState, rules: ChasersRules, cards: int, checks: 
 
 
 @kernel
-def _knockout_cost(taste: Record, state: ChasersState, rules: ChasersRules, share_drawn: float, stake: float) -> float:
+def _knockout_cost(
+    weights: Record, state: ChasersState, rules: ChasersRules, share_drawn: float, stake: float
+) -> float:
     """What knocking out everyone would cost: their next actions, and each one's higher chance of dying later.
 
     A player's later knockouts are taken as a Poisson count, from the cards that trigger where the team tends to be.
@@ -69,18 +71,18 @@ def _knockout_cost(taste: Record, state: ChasersState, rules: ChasersRules, shar
             effect = rules.effect_at[proximity, card]
             victims = (effect == Effect.KNOCK_OUT_ALL) + (effect == Effect.KNOCK_OUT_ONE) / rules.num_players
             hits += time_there * share_drawn * state.deck[card] * victims
-        time_there *= taste.closer_odds
+        time_there *= weights.closer_odds
     cost = 0.0
     for seat in range(rules.num_players):
         to_spare = rules.knockouts_to_die - state.knockouts[seat] - 1
         tips_the_balance = hits**to_spare * math.exp(-hits) / math.gamma(to_spare + 1) if to_spare else 0.0
-        cost += taste.lost_action + taste.caution * stake * tips_the_balance
+        cost += weights.lost_action + weights.caution * stake * tips_the_balance
     return cost
 
 
 @kernel
 def _expected_harm(
-    state: ChasersState, rules: ChasersRules, outlook: Record, proximity: int, cards: int, knockout: float
+    state: ChasersState, rules: ChasersRules, prospects: Record, proximity: int, cards: int, knockout: float
 ) -> float:
     """The points that this round's cards cost later rounds, short of death."""
     harm, known = 0.0, int(state.top != NOBODY)
@@ -92,5 +94,5 @@ def _expected_harm(
         elif effect == Effect.KNOCK_OUT_ALL:
             harm += draws * knockout
         elif effect == Effect.DAMAGE and not state.damaged[rules.gear[card]]:
-            harm += draws * outlook.repair[rules.gear[card]]
+            harm += draws * prospects.repair[rules.gear[card]]
     return harm

@@ -1,15 +1,16 @@
-"""The exact solver, for any co-operative game that is small enough and never repeats a position."""
+"""A game's solution: growing its graph within limits, and sharing the result."""
 
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import cachetools
 import numpy as np
 
-from stormagents.search import solver_graph as kernels
-from stormagents.search.solver_graph import MISSING, Graph, words_of
-from stormagents.search.solver_size import fewest_states
+from stormagents.search.solver import graph as kernels
+from stormagents.search.solver.graph import MISSING, Graph, words_of
+from stormagents.search.solver.size import fewest_states
 from stormenv import Game, StateArray
 from stormenv.core.constants import MAX_MOVES
 from stormenv.io import InputError, checked_whole
@@ -30,7 +31,7 @@ _GROWTH = 1.25
 _WORTH_AN_ESTIMATE = 1_000_000
 _EDGE_BYTES = 4 + 2 + 8
 _NODE_BYTES = 8 + 8 + 3 * 4  # beside its state: first edge, value, and what sorting takes
-_SOLUTIONS_KEPT = 4
+_KEPT_BYTES = MAX_MEGABYTES * 10**6
 
 
 class Unsolvable(InputError):
@@ -99,26 +100,22 @@ class Solution:
         return owners, np.arange(len(owners)) + (first - (np.cumsum(counts) - counts))[owners]
 
 
-_solutions: dict[tuple[str, bytes], Solution] = {}
-_solving = threading.Lock()
+@cachetools.cached(
+    cachetools.LRUCache(_KEPT_BYTES, lambda solution: min(max(solution.size, _KEPT_BYTES // 4), _KEPT_BYTES)),
+    key=lambda game, limits, progress: (game.id, game.rules.tobytes()),
+    condition=threading.Condition(),
+)
+def _shared(game: Game, limits: Limits, progress: Progress | None) -> Solution:
+    """Up to four are kept, as memory allows, and always the latest."""
+    return Solution(StateArray(game, [game.new_state()]), limits, progress)
 
 
 def solve(game: Game, limits: Limits | None = None, progress: Progress | None = None) -> Solution:
     """Solve a game from its start. The latest few solutions are kept, for everyone in the process to share."""
-    key = (game.id, game.rules.tobytes())
-    with _solving:
-        if key not in _solutions:
-            _solutions[key] = Solution(StateArray(game, [game.new_state()]), limits or Limits(), progress)
-        elif limits:
-            limits.enforce(game, _solutions[key].states, _solutions[key].size)
-        solution = _solutions[key] = _solutions.pop(key)  # now the latest
-        while len(_solutions) > 1 and _keeps_too_much():
-            del _solutions[next(iter(_solutions))]
-        return solution
-
-
-def _keeps_too_much() -> bool:
-    return len(_solutions) > _SOLUTIONS_KEPT or sum(each.size for each in _solutions.values()) > MAX_MEGABYTES * 10**6
+    solution = _shared(game, limits or Limits(), progress)
+    if limits:
+        limits.enforce(game, solution.states, solution.size)
+    return solution
 
 
 def _bytes_for(graph: Graph, nodes: int, edges: int) -> int:

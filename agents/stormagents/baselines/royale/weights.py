@@ -1,6 +1,6 @@
 """The heuristic's weights."""
 
-TASTE = {
+WEIGHTS = {
     "life": 1.24,
     "life_in_crowd": -0.203,
     "life_base": 5.01,

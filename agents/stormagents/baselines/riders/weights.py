@@ -1,6 +1,6 @@
 """The heuristic's weights, in units of about one turn."""
 
-TASTE = {
+WEIGHTS = {
     # What is left to do for a rival quest
     "kill": 1.2,
     "toughness": 0.7,

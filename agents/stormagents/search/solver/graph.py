@@ -17,7 +17,6 @@ from stormenv.jit import Array, Record, kernel, local_record, overwrite
 
 MISSING = -1
 
-
 _MULTIPLIER = np.uint64(0x9FB21C651E98DF25)
 
 
