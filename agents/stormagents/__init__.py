@@ -9,10 +9,11 @@ if TYPE_CHECKING:
     from stormagents.api.specs import load
     from stormagents.api.tournament import tournament
     from stormagents.api.train import resume, train
+    from stormagents.baselines import register_script
     from stormagents.nets.networks import Network
     from stormagents.sb3.vecenv import SeatVecEnv
 
-__all__ = ["Agent", "Network", "SeatVecEnv", "evaluate", "load", "resume", "tournament", "train"]
+__all__ = ["Agent", "Network", "SeatVecEnv", "evaluate", "load", "register_script", "resume", "tournament", "train"]
 
 _HOMES = {
     "Agent": "agent",
@@ -20,6 +21,7 @@ _HOMES = {
     "SeatVecEnv": "sb3.vecenv",
     "evaluate": "api.evaluate",
     "load": "api.specs",
+    "register_script": "baselines",
     "resume": "api.train",
     "tournament": "api.tournament",
     "train": "api.train",
