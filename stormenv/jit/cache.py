@@ -20,6 +20,8 @@ import numba
 import platformdirs
 from numba.core import compiler, config, serialize
 
+from stormenv.io import write_atomically
+
 UNUSED_DAYS = 30
 _SEAL_BYTES = 4
 _COMPILER_FILES = ("compiler.py", "hooks.py", "scratch.py")
@@ -51,9 +53,7 @@ class KernelCache:
             return
         with contextlib.suppress(OSError):
             _forget_unused(path.parent)
-            with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".kernel", delete=False) as file:
-                file.write(_sealed(serialize.dumps(result._reduce())))
-            Path(file.name).replace(path)
+            write_atomically(path, _sealed(serialize.dumps(result._reduce())))
 
     def flush(self) -> None:
         """Nothing goes stale, so there is nothing to flush."""
@@ -97,7 +97,7 @@ def _toolchain() -> tuple[str, str, str]:
 
 @functools.cache
 def _forget_unused(folder: Path) -> None:
-    for path in folder.glob("*.kernel"):
+    for path in (*folder.glob("*.kernel"), *folder.glob(".*.partial")):
         with contextlib.suppress(OSError):
             if time.time() - path.stat().st_mtime > UNUSED_DAYS * 24 * 3600:
                 path.unlink()
