@@ -1,12 +1,14 @@
 """What every agent offers."""
 
 import abc
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from stormenv import Batch, Game, State, StateArray
+from stormenv.core.asking import ask, trusted
 from stormenv.core.generator import mix, seed_key
 from stormenv.io import InputError
 from stormenv.jit import Array
@@ -26,9 +28,10 @@ class Agent(abc.ABC):
     def act(self, state: State) -> int:
         """A legal action's id."""
 
+    @trusted
     def act_batch(self, batch: Batch, rows: ArrayLike) -> Array:
-        """An action for each of these rows."""
-        return np.array([self.act(batch.state(row)) for row in batch.deciding_rows(rows)])
+        """An action for each of these rows. The batch may be copied and stepped: its dice are not the real ones."""
+        return ask(SimpleNamespace(act=self.act), batch, batch.deciding_rows(rows))
 
     def about(self) -> dict[str, Any]:
         """What a result must record to be repeated, in JSON's types."""
@@ -54,6 +57,7 @@ class KeyedAgent(Agent):
         self._calls += 1
         return int(self.decide(self.alone(state), np.array([mix(self.key, self._calls)]))[0])
 
+    @trusted
     def act_batch(self, batch: Batch, rows: ArrayLike) -> Array:
         self.check_game(batch.game)
         chosen = batch.checked_rows(rows)

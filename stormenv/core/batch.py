@@ -1,6 +1,8 @@
 """Many games stepped by one call."""
 
 import functools
+import threading
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,13 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stormenv.core import stepping
+from stormenv.core.blocks import move_array
 from stormenv.core.constants import TERMINAL
 from stormenv.core.encoding import PLACES
 from stormenv.core.engine import DEAL
 from stormenv.core.game import Game
 from stormenv.core.generator import seed_key
 from stormenv.core.state import State
-from stormenv.core.state_array import StateArray, checked_ids, over
+from stormenv.core.state_array import LiveStates, StateArray, as_bytes, checked_ids
 from stormenv.core.stepping import PLAN, PROGRESS, RESUME, Games, StepResult
 from stormenv.io import IllegalAction, InputError, checked_whole, require, shown
 from stormenv.jit import Array, blank, specialised
@@ -47,6 +50,7 @@ class Batch:
         stride: int | None = None,
         threads: int | None = None,
     ) -> None:
+        require(isinstance(game, Game), f"a batch needs a Game, which stormenv.load gives, not {shown(game)}")
         cells = game.encoding.size * (1 if max_cycles is None else 1 + game.num_players)
         row_bytes = 4 * cells + 3 * game.num_actions + game.definition.state.dtype.itemsize + DEAL.itemsize
         self.game = game
@@ -60,20 +64,9 @@ class Batch:
         plan.stride = self.size if stride is None else checked_whole("stride", stride, 1, 2**40)
         plan.most_decisions = MAX_GAME_ID if self.max_cycles is None else self.max_cycles * game.num_players
         plan.autoreset = self.autoreset
-        self.games = _allocate(game, self.size, plan, truncates=max_cycles is not None)
-        self._all_rows = rows = np.arange(self.size)
+        self._take(_allocate(game, self.size, plan, truncates=max_cycles is not None))
+        rows = self._all_rows = np.arange(self.size)
         self.step_rows = specialised(stepping.step_rows, self.games, self.new_result(), rows, rows, ALONE, CALLER)
-
-        self.states: StateArray = over(game, self.games.states, view=True)
-        """The positions as they stand. Index it to keep a copy."""
-        self.observations: Array = self.games.observations.reshape(self.size, *game.encoding.shape)
-        """Each game as its deciding seat sees it. Like `masks` and `to_move`, the next step overwrites it."""
-        self.masks: Array = self.games.masks
-        self.to_move: Array = self.games.to_move
-        """A seat, or TERMINAL for a finished game when autoreset is off."""
-        self.last_views: Array = self.games.last_views.reshape(-1, game.num_players, *game.encoding.shape)
-        """(size, num_players, ...): where the latest step truncated a seat, its last view of that game."""
-
         self.reseed(seed)
         self.deal(self._all_rows, checked_whole("first_game", first_game, 0, MAX_GAME_ID) + self._all_rows)
 
@@ -86,19 +79,17 @@ class Batch:
         return self.states[checked_whole("row", row, 0, self.size - 1)]
 
     def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> StepResult:
-        """Play one action in every game, or in `rows` alone. If any action is illegal, no game changes."""
+        """Play one action, by id or by name, in every game or in `rows` alone. If any is illegal, no game changes."""
         chosen = self._all_rows if rows is None else self.checked_rows(rows, distinct=True)
-        given = np.asarray(actions)
+        given = move_array(actions)
         if given.shape != chosen.shape:
             raise IllegalAction(f"expected {len(chosen)} actions, one a game, not an array of shape {given.shape}")
-        if given.dtype.kind not in "iu" and given.size:
-            raise IllegalAction(f"actions must be integer ids, not {shown(actions)} of type {given.dtype}")
-        ids = given.astype(np.int64)
-        illegal = stepping.first_illegal(self.games.progress, self.games.legal, chosen, ids)
-        if illegal >= 0:
-            row = chosen[illegal]
-            raise IllegalAction(f"row {row} of the batch: {self.state(row).refusal(given[illegal])}")
-        return self._advance(chosen, ids)
+        ids = self.game.actions.ids_of(given)
+        with self.lock:
+            if (illegal := stepping.first_illegal(self.games.progress, self.games.legal, chosen, ids)) >= 0:
+                row = chosen[illegal]
+                raise IllegalAction(f"row {row} of the batch: {self.state(row).refusal(given[illegal])}")
+            return self._advance(chosen, ids)
 
     def reseed(self, seed: int) -> None:
         """Use another seed for games dealt from now on."""
@@ -112,12 +103,14 @@ class Batch:
         """
         chosen = self.checked_rows(rows, distinct=True)
         numbers = checked_ids("game_ids", game_ids, MAX_GAME_ID, chosen.shape)
+        require(start is None or isinstance(start, State), f"start must be a State, not {shown(start)}")
         if start is not None and not self.game.has_rules_of(start.game):
             start = self.game.from_dict(start.to_dict())
-        stepping.begin_rows(self.games, chosen, numbers)
-        if start is not None:
-            self.games.states[chosen] = start.record
-        return self._advance(chosen, numbers)
+        with self.lock:
+            stepping.begin_rows(self.games, chosen, numbers)
+            if start is not None:
+                self.games.states[chosen] = start.record
+            return self._advance(chosen, numbers)
 
     def observe(self, rows: ArrayLike, seats: ArrayLike, encoding: str | None = None) -> Array:
         """Each row as the seat beside it sees it, in the game's encoding unless another is named."""
@@ -128,11 +121,21 @@ class Batch:
 
     def noise_keys(self, rows: ArrayLike, agent_key: int) -> Array:
         """An agent's randomness for each row's decision, keyed by game, seat and decision and not by the row."""
-        chosen = self.deciding_rows(rows)
-        keys = np.empty(len(chosen), np.int64)
-        seats = self.games.states["to_move"][chosen].astype(np.int64)
-        stepping.noise_rows(self.games.deals, chosen, seats, agent_key, keys)
-        return keys
+        return self._keys(self.deciding_rows(rows), agent_key)
+
+    def for_agent(self, rows: Array) -> "Batch":
+        """What an agent that is asked about `rows` may have: a copy with a seed and dice of its own.
+
+        It shows the observations of those rows alone. Until it is stepped or copied, it gives agents the noise that
+        they would draw here.
+        """
+        with self.lock:
+            copy = self._copy(rows)
+            copy._noise = _copied(self._noise)
+            copy.games.deals["key"] = self._keys(self._all_rows, _OWN_DICE)
+        copy.games.deals["draws"] = 0
+        copy.reseed(seed_key(self.seed, f"agents of {self.purpose}"))
+        return copy
 
     def checked_rows(self, rows: ArrayLike, *, distinct: bool = False) -> Array:
         """Row numbers that a kernel can trust, from numbers or from a flag for each row."""
@@ -153,16 +156,20 @@ class Batch:
     def to_dict(self) -> dict[str, Any]:
         """Everything that `from_dict` needs to play on identically, in JSON's types."""
         deals, names = self.games.deals, ("seed", "autoreset", "max_cycles", "purpose")
-        return {
-            "format": BATCH_FORMAT,
-            **{name: getattr(self, name) for name in names},
-            "stride": int(self.games.plan.stride),
-            "states": [self.state(row).to_dict() for row in range(self.size)],
-            "deals": {name: deals[name].tolist() for name in _DEAL_FIELDS},
-        }
+        with self.lock:
+            return {
+                "format": BATCH_FORMAT,
+                **{name: getattr(self, name) for name in names},
+                "options": self.game.options_dict(),
+                "stride": int(self.games.plan.stride),
+                "states": [state.to_dict() for state in self.states],
+                "deals": {name: deals[name].tolist() for name in _DEAL_FIELDS},
+            }
 
     @classmethod
     def from_dict(cls, game: Game, data: Mapping[str, Any], *, threads: int | None = None) -> "Batch":
+        """The batch that `to_dict` wrote. If it was saved under other options, it warns and plays on under `game`'s."""
+        require(isinstance(game, Game), f"a batch needs a Game, which stormenv.load gives, not {shown(game)}")
         try:
             require(data["format"] == BATCH_FORMAT, f"its format is {shown(data['format'])}, not {BATCH_FORMAT}")
             settings = {name: data[name] for name in ("seed", "max_cycles", "purpose", "stride")}
@@ -174,8 +181,11 @@ class Batch:
                 field = games.deals[name]
                 field[:] = checked_ids(name, data["deals"][name], np.iinfo(field.dtype).max, field.shape)
             autoreset = bool(data["autoreset"])
+            changes = game.changes_from(dict(data.get("options", {})))
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"not a saved batch of {game.id}: {error}") from None
+        if changes:
+            warnings.warn(f"this batch was saved under other options, and now plays with {changes}", stacklevel=2)
         games.progress["decisions"] = games.deals["decisions"].sum(axis=1)
         games.progress["legal_count"] = RESUME
         games.progress["paid"] = 0
@@ -189,7 +199,38 @@ class Batch:
             np.zeros(seats, np.float32), np.zeros(seats, bool), np.zeros(seats, bool), np.zeros(self.size, bool)
         )
 
+    def _take(self, games: Games) -> None:
+        """Work on this memory."""
+        self.games, game = games, self.game
+        self.lock = threading.RLock()
+        self._noise = games.deals
+        self.states: StateArray = LiveStates(game, games.states, self.lock)
+        """The positions as they stand. Index it to keep a copy."""
+        self.observations: Array = games.observations.reshape(self.size, *game.encoding.shape)
+        """Each game as its deciding seat sees it. Like `masks` and `to_move`, the next step overwrites it."""
+        self.masks: Array = games.masks
+        """(size, num_actions): the legal actions."""
+        self.to_move: Array = games.to_move
+        """A seat, or TERMINAL for a finished game when autoreset is off."""
+        self.last_views: Array = games.last_views.reshape(-1, game.num_players, *game.encoding.shape)
+        """(size, num_players, ...): where the latest step truncated a seat, its last view of that game."""
+
+    def _copy(self, observed: Array) -> "Batch":
+        copy, games = Batch.__new__(Batch), self.games
+        vars(copy).update({name: value for name, value in vars(self).items() if name != "_shared"})
+        copied = {name: _copied(getattr(games, name)) for name in _ROW_ARRAYS}
+        empty = {name: np.zeros(getattr(games, name).shape, np.float32) for name in ("observations", "last_views")}
+        copy._take(games._replace(plan=games.plan.copy(), **copied, **empty))
+        copy.observations[observed] = self.observations[observed]
+        return copy
+
+    def _keys(self, rows: Array, agent_key: int) -> Array:
+        keys, seats = np.empty(len(rows), np.int64), self.games.states["to_move"][rows].astype(np.int64)
+        stepping.noise_rows(self._noise, rows, np.maximum(seats, 0), agent_key, keys)
+        return keys
+
     def _advance(self, rows: Array, actions: Array) -> StepResult:
+        self._noise = self.games.deals
         count = len(rows)
         threads = min(self.threads, count // _ROWS_WORTH_A_THREAD)
         if threads <= 1:
@@ -210,11 +251,24 @@ class Batch:
         arrays = self.new_result(), self._all_rows.copy(), self._all_rows.copy()
         return Crew(functools.partial(self.step_rows, self.games, *arrays), self.size), *arrays
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Batch":
+        with self.lock:
+            copy = self._copy(self._all_rows)
+            copy.last_views[:] = self.last_views
+        return copy
+
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(Batch.from_dict, threads=self.threads), (self.game, self.to_dict())
 
 
 _DEAL_FIELDS = ("game_id", "key", "draws", "decisions")
+_ROW_ARRAYS = ("states", "deals", "progress", "legal", "masks", "to_move")
+_OWN_DICE = -2
+"""The agent key from which a copy's dice come. No agent's is negative."""
+
+
+def _copied(array: Array) -> Array:
+    return as_bytes(array).copy().view(array.dtype)
 
 
 def _allocate(game: Game, size: int, plan: Any, truncates: bool) -> Games:

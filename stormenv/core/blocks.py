@@ -8,16 +8,18 @@ A block has one entry for each combination of the axes in its pattern. Rules spe
 ids, names, doc tables and what each action is about all follow from the declaration.
 """
 
+import contextlib
 import itertools
 import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from stormenv.core.constants import MAX_BLOCKS
+from stormenv.io import as_id
 from stormenv.jit import Array, Names
 
 
@@ -96,6 +98,14 @@ def axes_of(block: Blocks, axes: Mapping[str, Axis]) -> tuple[Axis, ...]:
     return tuple(axes[name] for name in _AXIS.findall(block.pattern))
 
 
+def move_array(moves: Any) -> Array:
+    """Moves as an array of integers or, if some are names or worse, of the objects as they were given."""
+    with contextlib.suppress(ValueError):
+        if (array := np.asarray(moves)).dtype.kind in "iu":
+            return array
+    return np.asarray(moves, object)
+
+
 class Layout:
     """Blocks laid end to end, for one set of options."""
 
@@ -119,6 +129,15 @@ class Layout:
 
     def blocks_by_id(self) -> Array:
         return np.repeat([span.block for span in self.spans], [span.size for span in self.spans])
+
+    def id_of(self, move: object) -> int:
+        """The id of a move that is given by id or by name, and -1 for anything else."""
+        number = self.ids.get(move) if isinstance(move, str) else as_id(move)
+        return number if number is not None and 0 <= number < self.size else -1
+
+    def ids_of(self, moves: Array) -> Array:
+        """`id_of` for each of `move_array`'s moves, except that a number which is out of range may stay so."""
+        return moves.astype(np.int64) if moves.dtype.kind in "iu" else np.fromiter(map(self.id_of, moves), np.int64)
 
     def span_of(self, index: int) -> Span:
         return next(span for span in self.spans if span.start <= index < span.stop)

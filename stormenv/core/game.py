@@ -82,6 +82,11 @@ class Game:
         """Whether both are one game with the same options, whatever their encodings."""
         return self is other or (self.id == other.id and self.rules.tobytes() == other.rules.tobytes())
 
+    def changes_from(self, options: Mapping[str, Any]) -> str:
+        """How this game differs from another's `options_dict()`, such as "bonus 50 (was 5)", or "" if it does not."""
+        changed = [(name, now) for name, now in self.options_dict().items() if options.get(name, now) != now]
+        return ", ".join(f"{name} {shown(now)} (was {shown(options[name])})" for name, now in changed)
+
     def _rules_record(self) -> Record:
         rules = blank(self.definition.rules)
         rules.num_players = self.num_players

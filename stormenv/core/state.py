@@ -89,18 +89,18 @@ class State:
         """The error for a move that is not legal here."""
         if self.to_move == TERMINAL:
             return IllegalAction(f"{shown(move)} cannot be played: the game is over")
-        names = self.move_names
-        if isinstance(move, int | np.integer) and not isinstance(move, bool):
-            named = _listed([int(move)], names) if 0 <= move < len(names) else shown(int(move))
-        else:
+        names, number = self.move_names, as_id(move)
+        if number is None:
             named = shown(move)
+        else:
+            named = _listed([number], names) if 0 <= number < len(names) else shown(number)
         who = "chance" if self.to_move == CHANCE else f"player_{self.to_move}"
-        return IllegalAction(f"{named} is illegal for {who}; legal: {_listed(sorted(self._moves()[0]), names)}")
+        advice = "" if number is not None or isinstance(move, str) else ". Give actions as integer ids or as names"
+        return IllegalAction(f"{named} is illegal for {who}; legal: {_listed(sorted(self._moves()[0]), names)}{advice}")
 
     def _checked(self, move: object) -> int:
-        layout = self.game.outcomes if self.to_move == CHANCE else self.game.actions
-        number = layout.ids.get(move) if isinstance(move, str) else as_id(move)
-        if number is None or number not in self._moves()[0]:
+        number = (self.game.outcomes if self.to_move == CHANCE else self.game.actions).id_of(move)
+        if number not in self._moves()[0]:
             raise self.refusal(move)
         return number
 

@@ -1,12 +1,14 @@
 """Many positions of one game."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from stormenv.core import rowwise
+from stormenv.core.blocks import move_array
 from stormenv.core.constants import CHANCE
 from stormenv.core.game import Game
 from stormenv.core.state import State
@@ -32,7 +34,7 @@ class StateArray:
     array of that field of `State.to_dict`, in numbers: a name is its index, and null is 9999.
     """
 
-    __slots__ = ("_is_view", "game", "records")
+    __slots__ = ("game", "records")
 
     def __init__(self, game: Game, states: Iterable[State] = ()) -> None:
         require(isinstance(game, Game), f"expected a game from stormenv.load, not {shown(game)}")
@@ -42,7 +44,6 @@ class StateArray:
             data += bytes(state if game.has_rules_of(state.game) else game.from_dict(state.to_dict()))
         self.game = game
         self.records: Array = np.frombuffer(data, game.definition.state.dtype)
-        self._is_view = False
 
     def __len__(self) -> int:
         return len(self.records)
@@ -104,22 +105,17 @@ class StateArray:
 
     def apply(self, moves: ArrayLike) -> None:
         """Play an action or an outcome in each row, by id or by name. If any is illegal, no row changes."""
-        require(not self._is_view, "these positions belong to a batch: step the batch, or apply moves to states[:]")
-        given = np.asarray(moves)
+        given = move_array(moves)
         if given.shape != (len(self),):
             raise IllegalAction(f"expected {len(self)} moves, one a row, not an array of shape {given.shape}")
-        ids = self.move_ids(given)
-        if (row := rowwise.first_illegal(self.records, self.game.rules, ids)) >= 0:
-            raise IllegalAction(f"row {row}: {self[row].refusal(given[row : row + 1].tolist()[0])}")
-        rowwise.apply_moves(self.records, self.game.rules, ids)
-
-    def move_ids(self, moves: Array) -> Array:
-        """The id of each row's move, which may be a name, or -1 for what is neither."""
-        if moves.dtype.kind in "iu":
-            return moves.astype(np.int64)
-        layouts = (self.game.outcomes if mover == CHANCE else self.game.actions for mover in self.to_move)
-        pairs = zip(layouts, moves.tolist(), strict=True)
-        return np.array([layout.ids.get(move, -1) if isinstance(move, str) else -1 for layout, move in pairs], np.int64)
+        ids = self.game.actions.ids_of(given)
+        if given.dtype == object:
+            ids = np.where(self.to_move == CHANCE, self.game.outcomes.ids_of(given), ids)
+        played = self[:]  # so that another thread sees the old positions or the new, and never half a move
+        if (row := rowwise.first_illegal(played.records, self.game.rules, ids)) >= 0:
+            raise IllegalAction(f"row {row}: {played[row].refusal(given[row])}")
+        rowwise.apply_moves(played.records, self.game.rules, ids)
+        self.records = played.records
 
     def children(self) -> Children:
         """Where each action or outcome of each row leads."""
@@ -157,10 +153,33 @@ class StateArray:
         return f"<StateArray of {len(self):,} positions of {self.game.id}>"
 
 
-def over(game: Game, records: Array, *, view: bool = False) -> StateArray:
-    """Records that the game's own kernels wrote, as they are. A `view` of another's records refuses moves."""
+class LiveStates(StateArray):
+    """A batch's positions as they stand. Whatever reads them takes a copy between two steps."""
+
+    __slots__ = ("_live", "_lock")
+
+    def __init__(self, game: Game, records: Array, lock: AbstractContextManager[Any]) -> None:
+        self.game, self._live, self._lock = game, over(game, records), lock
+
+    @property
+    def records(self) -> Array:  # type: ignore[override]
+        return self[:].records
+
+    def __len__(self) -> int:
+        return len(self._live)
+
+    def __getitem__(self, key: Any) -> Any:
+        with self._lock:
+            return self._live[key]
+
+    def apply(self, moves: ArrayLike) -> None:
+        raise InputError("these positions belong to a batch: step the batch, or apply moves to states[:]")
+
+
+def over(game: Game, records: Array) -> StateArray:
+    """Records that the game's own kernels wrote, as they are."""
     states = StateArray.__new__(StateArray)
-    states.game, states.records, states._is_view = game, records, view
+    states.game, states.records = game, records
     return states
 
 
@@ -172,6 +191,7 @@ def as_bytes(records: Array) -> Array:
 def checked_ids(name: str, values: ArrayLike, high: int, shape: tuple[int, ...]) -> Array:
     """Numbers that a kernel may index with."""
     given = np.asarray(values)
-    if given.shape != shape or (given.size and (given.dtype.kind not in "iu" or given.min() < 0 or given.max() > high)):
+    fits = not given.size or (given.dtype.kind in "iu" and given.astype(np.uint64).max() <= high)  # negatives are huge
+    if given.shape != shape or not fits:
         raise InputError(f"{name} must be whole numbers from 0 to {high} in shape {shape}, not {shown(values)}")
     return given.astype(np.int64)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from stormenv.core.asking import IllegalAnswer, ask
 from stormenv.core.batch import Batch
 from stormenv.core.game import Game
 from stormenv.core.stepping import StepResult
@@ -39,11 +40,10 @@ class Opponents:
 
 
 def _act(agent: Any, batch: Batch, rows: Array) -> Array:
-    given = agent.act_batch(batch, rows) if hasattr(agent, "act_batch") else [agent.act(batch.state(r)) for r in rows]
-    actions = np.asarray(given)
-    if actions.shape != rows.shape or actions.dtype.kind not in "iu":
-        raise IllegalAction(f"an opponent gave {shown(given)}, not one integer action for each of {len(rows)} games")
-    return actions
+    try:
+        return ask(agent, batch, rows)
+    except IllegalAnswer as error:
+        raise IllegalAction(f"an opponent gave no legal action: {error}") from None
 
 
 def _load(spec: Any, game: Game) -> Any:

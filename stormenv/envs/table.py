@@ -12,7 +12,7 @@ from stormenv.core.game import Game
 from stormenv.core.state import State
 from stormenv.core.stepping import StepResult
 from stormenv.games import load
-from stormenv.io import InputError, as_id, shown
+from stormenv.io import InputError, shown
 from stormenv.jit.threads import ALONE, CALLER
 
 MOST_DEALS = 1000
@@ -75,15 +75,17 @@ class Table:
         return self.batch.deal(ONLY_ROW, [self.next_game - 1], start)
 
     def is_legal(self, action: Any) -> bool:
-        number = action if type(action) is int else as_id(action)
-        return number is not None and 0 <= number < self.game.num_actions and self.batch.masks[0, number]
+        return (number := self.game.actions.id_of(action)) >= 0 and self.batch.masks[0, number]
 
     def play(self, action: Any) -> StepResult | None:
         """Play an action. Return the result if a seat finished. This is `Batch.step` less its cost per call."""
-        if not self.is_legal(action):
-            raise self.state.refusal(action)
-        self._action[0] = action
-        if not self.batch.step_rows(self.batch.games, self._result, ONLY_ROW, self._action, ALONE, CALLER):
-            return None
-        result, self._result = self._result, self.batch.new_result()
+        batch = self.batch
+        number = action if type(action) is int else self.game.actions.id_of(action)
+        with batch.lock:
+            if not (0 <= number < self.game.num_actions and batch.masks[0, number]):
+                raise self.state.refusal(action)
+            self._action[0] = number
+            if not batch.step_rows(batch.games, self._result, ONLY_ROW, self._action, ALONE, CALLER):
+                return None
+            result, self._result = self._result, batch.new_result()
         return result

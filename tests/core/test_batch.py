@@ -118,7 +118,9 @@ def test_bad_rows_are_refused(rows):
         batch_of().step([0, 0], rows)
 
 
-@pytest.mark.parametrize("bad", [-1, 40, 2**16, 2**32, 2**63 - 1, 2**64 - 1, 10**30, 0.5, float("nan"), None, "drop:0"])
+@pytest.mark.parametrize(
+    "bad", [-1, 40, 2**16, 2**32, 2**63 - 1, 2**64 - 1, 10**30, 0.5, float("nan"), None, "drop:99"]
+)
 def test_one_bad_action_changes_no_game_even_if_the_masks_are_overwritten(bad):
     batch = batch_of()
     saved = batch.to_dict()
