@@ -33,8 +33,8 @@ def positions(game=GAME, size=150):
 
 def rewritten(checkpoint, path, **changes):
     with safe_open(checkpoint, "np") as file:
-        facts = json.loads(file.metadata()["stormenv"]) | changes
-    save_file(load_file(checkpoint), path, {"stormenv": json.dumps(facts)})
+        metadata = json.loads(file.metadata()["stormenv"]) | changes
+    save_file(load_file(checkpoint), path, {"stormenv": json.dumps(metadata)})
     return path
 
 

@@ -9,7 +9,7 @@ from stable_baselines3.common.logger import Logger
 
 import stormagents
 import stormenv
-from stormagents.nets.action_features import Things
+from stormagents.nets.action_features import ActionFeatures
 from stormagents.nets.networks import Choices
 from stormagents.ppo import learner
 from stormagents.ppo.policy import Policy, give_spaces
@@ -96,11 +96,11 @@ def test_the_conv_policy_trains_on_the_grid(game):
 
 def test_an_action_is_scored_from_the_features_of_the_thing_that_it_names():
     game = stormenv.load("royale")
-    things, names = Things(game), (*game.encoding.layout.names, None)
-    first, second = ([names[cell] for cell in things.cells[game.actions.ids[f"shoot:+{k}"]]] for k in (1, 2))
+    layout, names = ActionFeatures(game), (*game.encoding.layout.names, None)
+    first, second = ([names[cell] for cell in layout.cells[game.actions.ids[f"shoot:+{k}"]]] for k in (1, 2))
     assert first.index("hp:+1") == second.index("hp:+2") and "hp:+2" not in first
-    assert "stormed:5" in [names[cell] for cell in things.cells[game.actions.ids["give:5"]]]
-    first, second = ([names[cell] for cell in things.cells[game.actions.ids[f"use:bouncer:+{k}:{k}"]]] for k in (1, 2))
+    assert "stormed:5" in [names[cell] for cell in layout.cells[game.actions.ids["give:5"]]]
+    first, second = ([names[cell] for cell in layout.cells[game.actions.ids[f"use:bouncer:+{k}:{k}"]]] for k in (1, 2))
     assert ("bounce:+1:1", "bounce:+2:2") in zip(first, second, strict=True)
 
 

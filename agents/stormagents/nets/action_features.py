@@ -1,4 +1,4 @@
-"""Which features belong to the things that each action names, worked out from a game's named blocks."""
+"""The features of the entities (seats, spaces, cards) that each action names, worked out from a game's named blocks."""
 
 from collections import defaultdict
 from collections.abc import Hashable
@@ -9,26 +9,26 @@ from stormenv import Game
 from stormenv.core.blocks import Span
 
 MOST_FEATURES_A_BLOCK = 12
-"""A block with more numbers than this for each thing, such as a plane for each seat's view of a space, is left out."""
+"""A block with more numbers than this for each entity, such as a plane for each seat's view of a space, is left out."""
 
 
-class Things:
-    """Tables with a row for each action.
+class ActionFeatures:
+    """Arrays with a row for each action.
 
-    `cells` are the observation's cells about the things that the action names, or else the cell past its end, read as
-    0. A column means the same for every thing of one kind, and `used` lists those that apply, then -1s. `identities`
-    flags the action's block, and each thing that it names or else the action itself.
+    `cells` are the observation's cells about the entities that the action names, or else the cell past its end, read as
+    0. A column means the same for every entity of one kind, and `used` lists those that apply, then -1s. `identities`
+    flags the action's block, and each entity that it names or else the action itself.
     """
 
     def __init__(self, game: Game) -> None:
-        facts = _cells_by_thing(game)
+        described = _cells_by_entity(game)
         columns: dict[Hashable, int] = {}
         labels: dict[Hashable, int] = {}
         cells, identities = [], []
         for span in game.actions.spans:
             for action, indices in enumerate(np.ndindex(span.shape), span.start):
                 named = _named(span, indices)
-                about = {key: cell for thing in (*named, tuple(named)) for key, cell in facts[thing].items()}
+                about = {key: cell for entity in (*named, tuple(named)) for key, cell in described[entity].items()}
                 cells += [(action, columns.setdefault(key, len(columns)), cell) for key, cell in about.items()]
                 own = [] if named else [action]
                 identities += [(action, labels.setdefault(x, len(labels))) for x in (span.block.name, *named, *own)]
@@ -51,17 +51,17 @@ def _named(span: Span, indices: tuple[int, ...]) -> list[tuple[str, int]]:
     return [(axis.kind, axis.things[i]) for axis, i in zip(span.axes, indices, strict=True) if axis.kind]
 
 
-def _cells_by_thing(game: Game) -> dict[Hashable, dict[Hashable, int]]:
-    """The cells about each (kind, thing), and about each tuple of them, keyed by what they say of any of the kind."""
-    facts: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
+def _cells_by_entity(game: Game) -> dict[Hashable, dict[Hashable, int]]:
+    """The cells about each (kind, entity), and about each tuple of them, keyed by what they say of any of the kind."""
+    described: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
     for span in game.encoding.layout.spans:
         if len(span.axes) > 1 and all(axis.kind for axis in span.axes):
             for cell, indices in enumerate(np.ndindex(span.shape), span.start):
-                facts[tuple(_named(span, indices))][span.block.name] = cell
+                described[tuple(_named(span, indices))][span.block.name] = cell
         for position, axis in enumerate(span.axes):
             if axis.kind is None or span.size > MOST_FEATURES_A_BLOCK * len(axis.labels):
                 continue
             for cell, indices in enumerate(np.ndindex(span.shape), span.start):
                 rest = indices[:position] + indices[position + 1 :]
-                facts[axis.kind, axis.things[indices[position]]][span.block.name, position, rest] = cell
-    return facts
+                described[axis.kind, axis.things[indices[position]]][span.block.name, position, rest] = cell
+    return described

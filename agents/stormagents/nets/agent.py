@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from stormagents.agent import MixedAgent
-from stormagents.nets.checkpoint import Facts
+from stormagents.nets.checkpoint import Metadata
 from stormagents.nets.networks import Choices, Network, all_values, log_softmax
 from stormagents.nets.sampling import sample
 from stormenv import Game, StateArray
@@ -20,11 +20,18 @@ CHUNK = 64
 
 class NetworkAgent(MixedAgent):
     def __init__(
-        self, network: Network, facts: Facts, game: Game, seed: int = 0, *, deterministic: bool = False, **about: Any
+        self,
+        network: Network,
+        metadata: Metadata,
+        game: Game,
+        seed: int = 0,
+        *,
+        deterministic: bool = False,
+        **about: Any,
     ) -> None:
         super().__init__(game, seed)
         self.network = network
-        self.facts = facts
+        self.metadata = self.facts = metadata  # `facts` is its released name
         self.deterministic = deterministic
         self.name = about.get("name", "network")
         self.chunk: int | None = CHUNK
@@ -32,13 +39,13 @@ class NetworkAgent(MixedAgent):
         self._about = about
 
     def about(self) -> dict[str, Any]:
-        facts = self.facts.model_dump(mode="json", include={"step", "encoding", "trained_against", "imitated"})
-        return {"name": self.name, **self._about, **facts, "sampling": "argmax" if self.deterministic else "sampled"}
+        metadata = self.metadata.model_dump(mode="json", include={"step", "encoding", "trained_against", "imitated"})
+        return {"name": self.name, **self._about, **metadata, "sampling": "argmax" if self.deterministic else "sampled"}
 
     def check_game(self, game: Game) -> None:
         super().check_game(game)
         if game is not self.game:
-            if not self.facts.fits(game):
+            if not self.metadata.fits(game):
                 raise InputError(f"{self.name} was trained with other actions or observations than these options give")
             self.game = game
 
@@ -76,17 +83,17 @@ class NetworkAgent(MixedAgent):
         """The returns that the critic expects for each viewer, and then for the seats after it."""
         relative = np.empty((len(states), states.game.num_players))
         no_choices = Choices.of(np.zeros((1, states.game.num_actions), bool))
-        for part, observations in in_chunks(states, viewers, self.facts.encoding, self.chunk):
+        for part, observations in in_chunks(states, viewers, self.metadata.encoding, self.chunk):
             with torch.inference_mode():
                 values = all_values(self.network(observations, no_choices)[1]).numpy()
-            relative[part] = values[: part.stop - part.start, : relative.shape[1]] / self.facts.reward_scale
-        if self.facts.shaping:
-            relative[:, 0] += self.facts.shaping * states.potentials(viewers)
+            relative[part] = values[: part.stop - part.start, : relative.shape[1]] / self.metadata.reward_scale
+        if self.metadata.shaping:
+            relative[:, 0] += self.metadata.shaping * states.potentials(viewers)
         return relative
 
     def _logits(self, states: StateArray) -> Iterator[tuple[slice, Choices, torch.Tensor]]:
         masks = states.masks()
-        for part, observations in in_chunks(states, states.to_move, self.facts.encoding, self.chunk):
+        for part, observations in in_chunks(states, states.to_move, self.metadata.encoding, self.chunk):
             choices = Choices.of(masks[part])
             with torch.inference_mode():
                 logits = self.network(observations, choices)[0]

@@ -21,7 +21,7 @@ CHECKPOINT_FORMAT = 1
 _KIND = "checkpoint"
 
 
-class Facts(Settings):
+class Metadata(Settings):
     game: str
     options: dict[str, Any]
     encoding: str
@@ -40,47 +40,54 @@ class Facts(Settings):
         return layout_digest(game, self.encoding) == self.layout
 
 
+Facts = Metadata
+
+
 def layout_digest(game: Game, encoding: str) -> str:
     names = [game.action_names, game.encoding_named(encoding).layout.names]
     return hashlib.sha256(json.dumps(names).encode()).hexdigest()[:16]
 
 
-def save_checkpoint(path: Path, facts: Facts, network: Network) -> None:
-    write_tensors(path, _KIND, CHECKPOINT_FORMAT, facts.model_dump(mode="json"), network.state_dict())
+def save_checkpoint(path: Path, metadata: Metadata, network: Network) -> None:
+    write_tensors(path, _KIND, CHECKPOINT_FORMAT, metadata.model_dump(mode="json"), network.state_dict())
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     path: Path
-    facts: Facts
+    metadata: Metadata
     weights: dict[str, Tensor]
+
+    @property
+    def facts(self) -> Metadata:
+        return self.metadata
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        facts, weights = read_tensors(path, _KIND, CHECKPOINT_FORMAT)
+        metadata, weights = read_tensors(path, _KIND, CHECKPOINT_FORMAT)
         if not all(weight.float().isfinite().all() for weight in weights.values()):
             raise InputError(f"{path} is damaged: some weights are not finite")
-        return cls(path, validate(Facts, Document(facts, {(): f"{path}: metadata"})), weights)
+        return cls(path, validate(Metadata, Document(metadata, {(): f"{path}: metadata"})), weights)
 
     def own_game(self) -> Game:
         """The game that it was trained on."""
-        definition = find_definition(self.facts.game)
-        options = validate(definition.options, Document(self.facts.options, {(): f"{self.path}: options"}))
-        return Game(definition, options, self.facts.encoding)
+        definition = find_definition(self.metadata.game)
+        options = validate(definition.options, Document(self.metadata.options, {(): f"{self.path}: options"}))
+        return Game(definition, options, self.metadata.encoding)
 
     def seen_as(self, game: Game) -> Game:
         """`game` in this checkpoint's encoding, if the network can play it."""
-        if game.id != self.facts.game:
-            raise InputError(f"{self.path} was trained on {self.facts.game}, and cannot play {game.id}")
-        if not self.facts.fits(game):
+        if game.id != self.metadata.game:
+            raise InputError(f"{self.path} was trained on {self.metadata.game}, and cannot play {game.id}")
+        if not self.metadata.fits(game):
             raise InputError(
                 f"{self.path} was trained on {game.id} with other actions or observations than these options give; "
                 "use the preset or rules file that it was trained with"
             )
-        return Game(game.definition, game.options, self.facts.encoding)
+        return Game(game.definition, game.options, self.metadata.encoding)
 
     def network(self, game: Game, *, trust: bool = False) -> Network:
-        architecture = self.facts.architecture
+        architecture = self.metadata.architecture
         if not (architecture.is_built_in or trust):
             raise InputError(f"{self.path} would import and run {architecture.kind}; allow that with --trust")
         network = build_network(self.seen_as(game), architecture)

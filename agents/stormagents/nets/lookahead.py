@@ -28,7 +28,7 @@ class LookaheadAgent(NetworkAgent):
             worths = self._worths(parents.after(actions), parents.to_move)
             ratings = np.full((len(open_rows), states.game.num_actions), -np.inf)
             prior = PRIOR * np.log(chances[open_rows[positions], actions])
-            ratings[positions, actions] = worths * self.facts.reward_scale + prior
+            ratings[positions, actions] = worths * self.metadata.reward_scale + prior
             chosen[open_rows] = ratings.argmax(axis=1)
         return (np.arange(states.game.num_actions) == chosen[:, None]).astype(np.float64)
 

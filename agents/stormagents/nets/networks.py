@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from stormagents.imports import find_attribute
-from stormagents.nets.action_features import Things
+from stormagents.nets.action_features import ActionFeatures
 from stormagents.nets.architecture import Architecture
 from stormagents.nets.scoring import Terms, scores
 from stormenv import Game
@@ -89,23 +89,24 @@ class Mlp(Network):
 
 
 class BlockPolicy(Network):
-    """Scores an action from a summary of the position and the features of the things that the action names.
+    """Scores an action from a summary of the position and the features of the entities that the action names.
 
     What it learns about shooting one rival, or walling one space, therefore holds for all of them.
     """
 
     def __init__(self, game: Game, architecture: Architecture) -> None:
         super().__init__()
-        width, things = architecture.action_width, Things(game)
-        self.things = things
+        width, layout = architecture.action_width, ActionFeatures(game)
+        self.layout = layout
         self.trunk = self.make_trunk(game, architecture)
         self.context = linear(architecture.hidden[-1], width, 1.0)
         self.critic = linear(architecture.hidden[-1], MAX_SEATS, 0.1)
-        self.features = nn.Parameter(torch.randn(things.cells.shape[1], width) * 0.5)
-        self.identities = nn.Parameter(torch.randn(things.identities.shape[1], width) * 0.1)
-        self.verdicts = nn.Parameter(torch.randn(things.identities.shape[1], width) * 0.002)
+        self.features = nn.Parameter(torch.randn(layout.cells.shape[1], width) * 0.5)
+        self.identities = nn.Parameter(torch.randn(layout.identities.shape[1], width) * 0.1)
+        self.verdicts = nn.Parameter(torch.randn(layout.identities.shape[1], width) * 0.002)
+        """The read-out weights, under the name by which checkpoints know them."""
         self.is_a: Tensor
-        self.register_buffer("is_a", torch.from_numpy(things.identities), persistent=False)
+        self.register_buffer("is_a", torch.from_numpy(layout.identities), persistent=False)
 
     def make_trunk(self, game: Game, architecture: Architecture) -> nn.Module:
         return perceptron(game.encoding.size, architecture.hidden)
@@ -116,7 +117,7 @@ class BlockPolicy(Network):
         terms = Terms(
             self.run(self.context, summary), self.features, self.is_a @ self.identities, self.is_a @ self.verdicts
         )
-        return scores(terms, self.things, flat, *choices), self.critic(summary)
+        return scores(terms, self.layout, flat, *choices), self.critic(summary)
 
 
 class ConvPolicy(BlockPolicy):

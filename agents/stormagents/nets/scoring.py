@@ -1,4 +1,4 @@
-"""The block policy's last layer: a logit for each legal action, from the features of the things that it names.
+"""The block policy's last layer: a logit for each legal action, from the features of the entities that it names.
 
 `plain_scores` defines it. On a CPU, torch spends half of all training time gathering its mostly empty inputs, so there
 the same sums are compiled. They also make a position's logits independent of its company, to the last bit.
@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from stormagents.nets.action_features import Things
+from stormagents.nets.action_features import ActionFeatures
 from stormenv.jit import Array, kernel
 
 
@@ -20,23 +20,23 @@ class Terms(NamedTuple):
     context: Any
     """A row a position."""
     features: Any
-    """A row for each column of `Things.cells`."""
+    """A row for each column of `ActionFeatures.cells`."""
     biases: Any
-    """A row an action, like `verdicts`."""
-    verdicts: Any
+    """A row an action, like `readouts`."""
+    readouts: Any
 
 
-def scores(terms: Terms, things: Things, observations: Tensor, rows: Tensor, actions: Tensor) -> Tensor:
+def scores(terms: Terms, layout: ActionFeatures, observations: Tensor, rows: Tensor, actions: Tensor) -> Tensor:
     if observations.is_cpu and not observations.requires_grad and not torch.compiler.is_exporting():
-        return _CompiledScores.apply(things, observations, rows, actions, *terms)
-    return plain_scores(terms, things, observations, rows, actions)
+        return _CompiledScores.apply(layout, observations, rows, actions, *terms)
+    return plain_scores(terms, layout, observations, rows, actions)
 
 
-def plain_scores(terms: Terms, things: Things, observations: Tensor, rows: Tensor, actions: Tensor) -> Tensor:
-    cells = torch.as_tensor(things.cells, device=observations.device)
+def plain_scores(terms: Terms, layout: ActionFeatures, observations: Tensor, rows: Tensor, actions: Tensor) -> Tensor:
+    cells = torch.as_tensor(layout.cells, device=observations.device)
     named = nn.functional.pad(observations, (0, 1))[rows[:, None], cells[actions]]
     hidden = (terms.context[rows] + terms.biases[actions] + named @ terms.features).relu()
-    return (hidden * terms.verdicts[actions]).sum(1)
+    return (hidden * terms.readouts[actions]).sum(1)
 
 
 class _Pairs(NamedTuple):
@@ -51,13 +51,13 @@ class _Pairs(NamedTuple):
 class _CompiledScores(torch.autograd.Function):
     @staticmethod
     def forward(
-        saved: Any, things: Things, observations: Tensor, rows: Tensor, actions: Tensor, *given: Tensor
+        saved: Any, layout: ActionFeatures, observations: Tensor, rows: Tensor, actions: Tensor, *given: Tensor
     ) -> Tensor:
         terms = Terms(*map(_array, given))
         hidden, logits = np.empty((len(rows), terms.context.shape[1]), np.float32), torch.empty(len(rows))
-        pairs = _Pairs(_array(observations), _array(rows), _array(actions), things.cells, things.used, hidden)
-        in_range = _all_below(pairs.rows, len(observations)) and _all_below(pairs.actions, len(things.cells))
-        if observations.shape[1] != things.size or len(rows) != len(actions) or not in_range:
+        pairs = _Pairs(_array(observations), _array(rows), _array(actions), layout.cells, layout.used, hidden)
+        in_range = _all_below(pairs.rows, len(observations)) and _all_below(pairs.actions, len(layout.cells))
+        if observations.shape[1] != layout.size or len(rows) != len(actions) or not in_range:
             raise ValueError(f"observations of shape {pairs.observations.shape} do not fit this network or its choices")
         _forward(terms, pairs, logits.numpy())
         saved.terms, saved.pairs = terms, pairs
@@ -66,7 +66,7 @@ class _CompiledScores(torch.autograd.Function):
     @staticmethod
     def backward(saved: Any, *slopes: Tensor) -> Any:
         gradients = Terms(*map(np.zeros_like, saved.terms))
-        _backward(saved.terms, saved.pairs, _array(slopes[0]), np.empty_like(saved.terms.verdicts[0]), gradients)
+        _backward(saved.terms, saved.pairs, _array(slopes[0]), np.empty_like(saved.terms.readouts[0]), gradients)
         return None, None, None, None, *map(torch.from_numpy, gradients)
 
 
@@ -88,7 +88,7 @@ def _add(total: Array, term: Array, times: Any) -> None:
 def _forward(terms: Terms, pairs: _Pairs, logits: Array) -> None:
     for pair in range(len(logits)):
         row, action, hidden = pairs.rows[pair], pairs.actions[pair], pairs.hidden[pair]
-        context, bias, verdict = terms.context[row], terms.biases[action], terms.verdicts[action]
+        context, bias, readout = terms.context[row], terms.biases[action], terms.readouts[action]
         for unit in range(len(hidden)):
             hidden[unit] = context[unit] + bias[unit]
         for column in pairs.used[action]:
@@ -101,7 +101,7 @@ def _forward(terms: Terms, pairs: _Pairs, logits: Array) -> None:
             hidden[unit] = np.float32(0) if hidden[unit] < 0 else hidden[unit]
         logit = np.float32(0)
         for unit in range(len(hidden)):
-            logit += hidden[unit] * verdict[unit]
+            logit += hidden[unit] * readout[unit]
         logits[pair] = logit
 
 
@@ -109,10 +109,10 @@ def _forward(terms: Terms, pairs: _Pairs, logits: Array) -> None:
 def _backward(terms: Terms, pairs: _Pairs, slopes: Array, inner: Array, gradients: Terms) -> None:
     for pair in range(len(slopes)):
         row, action, hidden, slope = pairs.rows[pair], pairs.actions[pair], pairs.hidden[pair], slopes[pair]
-        verdict = terms.verdicts[action]
+        readout = terms.readouts[action]
         for unit in range(len(hidden)):
-            inner[unit] = verdict[unit] * (slope if hidden[unit] > 0 else np.float32(0))
-        _add(gradients.verdicts[action], hidden, slope)
+            inner[unit] = readout[unit] * (slope if hidden[unit] > 0 else np.float32(0))
+        _add(gradients.readouts[action], hidden, slope)
         _add(gradients.context[row], inner, 1.0)
         _add(gradients.biases[action], inner, 1.0)
         for column in pairs.used[action]:

@@ -15,9 +15,11 @@ _KEY = "stormenv"
 MOST_BYTES = 2**31
 
 
-def write_tensors(path: Path, kind: str, version: int, facts: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
+def write_tensors(
+    path: Path, kind: str, version: int, metadata: Mapping[str, Any], tensors: Mapping[str, Tensor]
+) -> None:
     # One key, because safetensors orders several at random, and equal runs should give equal bytes.
-    header = {_KEY: json.dumps({"kind": kind, "format": version, **facts})}
+    header = {_KEY: json.dumps({"kind": kind, "format": version, **metadata})}
     on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
     write_atomically(path, safetensors.torch.save(on_cpu, header))
 
@@ -31,16 +33,16 @@ def read_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Any], di
         raise InputError(f"{path} is larger than the limit of {MOST_BYTES >> 30} GiB")
     try:
         with safe_open(path, "pt") as file:
-            facts = _facts(path, kind, newest, file.metadata() or {})
-            return facts, {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+            metadata = _metadata(path, kind, newest, file.metadata() or {})
+            return metadata, {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
     except (SafetensorError, OSError) as error:
         raise InputError(f"{path} is truncated, damaged or not a safetensors file ({error})") from None
 
 
-def _facts(path: Path, kind: str, newest: int, header: Mapping[str, str]) -> dict[str, Any]:
+def _metadata(path: Path, kind: str, newest: int, header: Mapping[str, str]) -> dict[str, Any]:
     try:
-        facts = json.loads(header[_KEY])
-        found, version = facts.pop("kind"), facts.pop("format")
+        metadata = json.loads(header[_KEY])
+        found, version = metadata.pop("kind"), metadata.pop("format")
     except (KeyError, ValueError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{path} is not a stormenv {kind}: its metadata is missing or damaged") from None
     if found != kind:
@@ -49,4 +51,4 @@ def _facts(path: Path, kind: str, newest: int, header: Mapping[str, str]) -> dic
         raise InputError(
             f"{path} has format {shown(version)}, newer than the {newest} that this stormenv reads; upgrade"
         )
-    return facts
+    return metadata

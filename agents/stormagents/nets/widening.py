@@ -3,14 +3,14 @@
 import torch
 from torch import Tensor
 
-from stormagents.nets.action_features import Things
+from stormagents.nets.action_features import ActionFeatures
 from stormagents.nets.checkpoint import Checkpoint
 from stormenv import Game
 
 
 def can_widen(checkpoint: Checkpoint, game: Game) -> bool:
     narrow, wide = checkpoint.seen_as(game).encoding, game.encoding
-    is_flat = checkpoint.facts.architecture.kind in ("mlp", "blocks") and len(narrow.shape) == len(wide.shape) == 1
+    is_flat = checkpoint.metadata.architecture.kind in ("mlp", "blocks") and len(narrow.shape) == len(wide.shape) == 1
     return is_flat and wide.layout.names[: narrow.size] == narrow.layout.names
 
 
@@ -20,7 +20,7 @@ def widened(checkpoint: Checkpoint, game: Game) -> dict[str, Tensor]:
     more = game.encoding.size - narrow.encoding.size
     weights["trunk.0.weight"] = torch.nn.functional.pad(weights["trunk.0.weight"], (0, more))
     if "features" in weights:
-        before, after = Things(narrow).columns, Things(game).columns
+        before, after = ActionFeatures(narrow).columns, ActionFeatures(game).columns
         features = weights["features"].new_zeros((len(after), weights["features"].shape[1]))
         features[[after[column] for column in before]] = weights["features"]
         weights["features"] = features

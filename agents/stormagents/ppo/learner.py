@@ -16,7 +16,7 @@ from torch import Tensor
 
 from stormagents.cluster import Cluster
 from stormagents.nets.agent import NetworkAgent
-from stormagents.nets.checkpoint import Facts, save_checkpoint
+from stormagents.nets.checkpoint import Metadata, save_checkpoint
 from stormagents.nets.networks import Choices, Network, all_values, log_softmax, row_sums
 from stormagents.ppo import preparing
 from stormagents.ppo.buffer import NO_ACTION, Decisions
@@ -213,9 +213,9 @@ class PpoLearner(MaskablePPO):
     def write_checkpoint(self, path: Path, step: int) -> None:
         save_checkpoint(path, self._metadata(step), self.network)
 
-    def _metadata(self, step: int) -> Facts:
+    def _metadata(self, step: int) -> Metadata:
         rollouts = self.rollouts
-        return Facts(
+        return Metadata(
             **self.setup.provenance(step),
             architecture=self.config.policy,
             reward_scale=rollouts.reward_scale,

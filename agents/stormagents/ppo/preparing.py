@@ -52,7 +52,7 @@ def teacher(setup: Setup) -> MixedAgent | None:
 def first_weights(setup: Setup) -> Weights:
     checkpoint, game, policy = setup.init_from, setup.game, setup.config.policy
     assert checkpoint is not None
-    encoding, architecture = checkpoint.facts.encoding, checkpoint.facts.architecture
+    encoding, architecture = checkpoint.metadata.encoding, checkpoint.metadata.architecture
     if (encoding, architecture) == (game.encoding.name, policy):
         return checkpoint.network(game, trust=True).state_dict()
     if architecture != policy or not can_widen(checkpoint, game):
