@@ -19,6 +19,10 @@ Progress = Callable[[str, int, int], None]
 _SECONDS_A_LINE = 2.0
 
 
+class NotSaved(UserWarning, OSError):
+    """A job finished, but one of its files could not be written. A function warns, and a command fails."""
+
+
 @contextlib.contextmanager
 def progress_bar(wanted: bool = True) -> Iterator[Progress]:
     """A bar on a terminal's standard error, which goes whenever it is full. Lines printed there appear above it.

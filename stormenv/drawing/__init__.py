@@ -12,7 +12,7 @@ from stormenv.drawing.parts import typewritten
 from stormenv.drawing.raster import animate, rasterise
 from stormenv.drawing.scene import Form, Guide, Panel, Part, Rect, Scene
 from stormenv.drawing.vector import scene_svg
-from stormenv.io import InputError, shown, write_atomically
+from stormenv.io import InputError, check_outputs, require, shown, write_atomically
 from stormenv.jit import Array
 
 __all__ = ["Form", "Guide", "Panel", "Part", "Rect", "Scene", "picture", "scene_of", "svg", "write_gif"]
@@ -22,6 +22,7 @@ MOST_FRAMES = 300
 
 def scene_of(state: State) -> Scene:
     """The game's drawing of the position, or its `describe()` if the game has no drawing."""
+    require(isinstance(state, State), f"expected a State, not {shown(state)}")
     draw = state.game.definition.draw
     if draw is None:
         return Scene([typewritten(state.describe())])
@@ -42,12 +43,19 @@ def write_gif(
 ) -> None:
     """Animate positions, `seconds` apart. Chance nodes are skipped, and a long game is thinned to MOST_FRAMES."""
     scale, seconds = _checked("scale", scale, 0.1, 2), _checked("seconds", seconds, 0.02, 60)
-    given = [state.clone() for state in states]
+    check_outputs({"path": path})
+    require(isinstance(states, Iterable), f"expected states, such as `replay.states()`, not {shown(states)}")
+    given = [_copy_of(state) for state in states]
     if not given:
         raise InputError("there are no positions to animate")
     frames = [state for state in given[:-1] if state.to_move != CHANCE] + given[-1:]
     kept = np.linspace(0, len(frames) - 1, min(len(frames), MOST_FRAMES)).round().astype(int)
     write_atomically(path, animate([scene_of(frames[index]) for index in kept], scale, seconds))
+
+
+def _copy_of(state: State) -> State:
+    require(isinstance(state, State), f"expected states, such as `replay.states()`, not {shown(state)}")
+    return state.clone()
 
 
 def _checked(name: str, value: float, low: float, high: float) -> float:

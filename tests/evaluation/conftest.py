@@ -1,6 +1,10 @@
+import shlex
+
 import pytest
 
+import stormagents
 import stormenv
+from stormagents.cli import main
 
 
 @pytest.fixture(scope="session")
@@ -22,3 +26,31 @@ def mini():
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def run(capsys):
+    def run(line, status=0):
+        with pytest.raises(SystemExit) as stop:
+            main(shlex.split(line))
+        printed = capsys.readouterr()
+        assert stop.value.code == status, printed.err
+        return printed.err if status else printed.out + printed.err
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def runs(tmp_path_factory):
+    """Two barely trained runs of one config."""
+    config = {
+        "game": "royale",
+        "rules": {"num_players": 2, "max_hp": 3},
+        "total_steps": 256,
+        "checkpoint_every": 128,
+        "threads": 1,
+        "ppo": {"n_envs": 16, "n_steps": 8, "batch_size": 128},
+        "evaluation": {"games": 2, "opponents": ["random"]},
+    }
+    folder = tmp_path_factory.mktemp("runs")
+    return [str(stormagents.train(config | {"seed": seed}, folder / f"é {seed}", quiet=True)) for seed in (0, 1)]

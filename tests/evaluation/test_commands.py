@@ -14,37 +14,8 @@ import pytest
 
 import stormagents
 from stormagents.api.tournament import tournament
-from stormagents.cli import main
 
 BRIEF = "--game royale --players 3 --set max_hp=3"
-
-
-@pytest.fixture
-def run(capsys):
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as stop:
-            main(shlex.split(line))
-        printed = capsys.readouterr()
-        assert stop.value.code == status, printed.err
-        return printed.err if status else printed.out
-
-    return run
-
-
-@pytest.fixture(scope="module")
-def runs(tmp_path_factory):
-    """Two barely trained runs of one config."""
-    config = {
-        "game": "royale",
-        "rules": {"num_players": 2, "max_hp": 3},
-        "total_steps": 256,
-        "checkpoint_every": 128,
-        "threads": 1,
-        "ppo": {"n_envs": 16, "n_steps": 8, "batch_size": 128},
-        "evaluation": {"games": 2, "opponents": ["random"]},
-    }
-    folder = tmp_path_factory.mktemp("runs")
-    return [str(stormagents.train(config | {"seed": seed}, folder / f"é {seed}", quiet=True)) for seed in (0, 1)]
 
 
 def written(path="out.json"):
@@ -105,7 +76,7 @@ def test_a_checkpoint_brings_its_game_and_flags_change_it(runs, run):
     assert (written()["options"]["num_players"], written()["options"]["max_hp"]) == (3, 3)
     assert re.search("royale.*chasers|chasers.*royale", run(f"evaluate {agent} --game chasers", status=2))
     best = shlex.quote(f"{runs[0]}/best.safetensors")
-    assert "already reads" in run(f"evaluate {best} --json {best}", status=2)
+    assert "would overwrite" in run(f"evaluate {best} --json {best}", status=2)
 
 
 def test_a_network_and_its_critic_give_one_result_for_any_workers(runs):
@@ -162,7 +133,7 @@ def test_a_lone_run_enters_its_checkpoints(runs):
 
 
 def test_runs_of_one_config_get_an_interquartile_mean(runs, run):
-    assert "Interquartile" in run(shlex.join(["tournament", *runs, "random", "--games=20", "--json=out.json"]))
+    assert "their plain mean" in run(shlex.join(["tournament", *runs, "random", "--games=20", "--json=out.json"]))
     ((summary,),) = (group["results"] for group in written()["runs"])
     cells = [cell["mean_return"] for cell in written()["results"] if cell["opponent"] == "random"]
     assert summary["iqm"] == pytest.approx(sum(cells) / 2)

@@ -98,7 +98,8 @@ def test_workers_change_no_result(brief, tmp_path):
 
 
 def test_an_object_with_its_own_generator_and_no_pickle_gives_one_result_for_any_workers(brief):
-    one, two = (stormagents.evaluate(OwnGenerator(5), brief, ["random"], 72, workers=n) for n in (1, 2))
+    with pytest.warns(UserWarning, match="one process"):
+        one, two = (stormagents.evaluate(OwnGenerator(5), brief, ["random"], 72, workers=n) for n in (1, 2))
     assert one == two
 
 
@@ -208,9 +209,13 @@ def test_one_game_gives_finite_figures():
         ({"luck": "critic"}, "no critic"),
         ({"luck": "fited"}, "fitted"),
         ({"csv": "."}, "is a folder"),
-        ({"csv": "a", "report": "a"}, "already"),
+        ({"csv": "a", "report": "a"}, "would overwrite"),
+        ({"json": 3}, "expected a path"),
+        ({"game": 3}, "stormenv.load"),
+        ({"progress": 3}, "progress"),
+        ({"deterministic": "no"}, "True or False"),
     ],
 )
 def test_bad_arguments_are_refused_by_name(keywords, words, duel):
     with pytest.raises(InputError, match=words):
-        stormagents.evaluate("random", duel, **keywords)
+        stormagents.evaluate("random", **{"game": duel} | keywords)

@@ -44,6 +44,12 @@ def test_an_undone_move_is_not_saved_and_a_saved_game_goes_on(typing, tmp_path):
     assert "drop:5" in moves[:3] and read_replay(tmp_path / "c.yaml").moves == moves
 
 
+def test_a_new_game_does_not_replace_the_saved_one_of_its_seed(typing):
+    first, second = (typing(DUEL, move).split("--replay ")[-1].strip() for move in ("drop:4", "drop:5"))
+    assert "drop:4" in read_replay(first).moves[:3] and "drop:5" in read_replay(second).moves[:3]
+    assert typing(["--replay", first], "1").endswith(f"{first}\n")
+
+
 def test_a_game_can_be_taken_over_from_an_earlier_position(typing, tmp_path):
     typing(DUEL, "drop:4", "1", "go 0", "take 0 1", "drop:9", f"save {tmp_path / 'a.yaml'}")
     replay = read_replay(tmp_path / "a.yaml")

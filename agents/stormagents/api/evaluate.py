@@ -2,7 +2,9 @@
 
 import dataclasses
 import os
-from collections.abc import Sequence
+import re
+import warnings
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,23 +12,22 @@ from typing import Any, Final, Literal, TypeAlias
 
 import numpy as np
 
-import stormenv
+from stormagents import baselines
 from stormagents.agent import KeyedAgent
-from stormagents.api import specs
-from stormagents.baselines import scripts_for
+from stormagents.api import outputs, specs
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
 from stormagents.evaluation import files, provenance
 from stormagents.evaluation.contest import ALONE, Contest
 from stormagents.evaluation.entrants import Entrant
-from stormagents.evaluation.files import PathLike
+from stormagents.evaluation.files import Outputs
 from stormagents.evaluation.matches import Match, whole_rotations
 from stormagents.evaluation.values import Borrowed, LookingAhead, Values
-from stormagents.search.optimal import Optimal
+from stormagents.search.solver import Optimal
 from stormagents.training.run_folder import RunFolder
 from stormenv import Game
 from stormenv.core.generator import seed_key
-from stormenv.io import InputError, checked_whole, shown
+from stormenv.io import InputError, PathLike, checked_whole, require, shown
 
 SELF = "self"
 FITTED: Final = "fitted"
@@ -52,11 +53,13 @@ def evaluate(
     deterministic: bool = False,
     trust: bool = False,
     workers: int = 1,
+    json: PathLike | None = None,
     report: PathLike | None = None,
     csv: PathLike | None = None,
     replays: PathLike | None = None,
     max_replays: int = MAX_REPLAYS,
     progress: Progress | None = None,
+    on_result: Callable[[dict[str, Any]], None] | None = None,
     cluster: Cluster = ALONE,
 ) -> dict[str, Any]:
     """Play `games` against each opponent, and return what `evaluate.py --json` writes.
@@ -64,49 +67,48 @@ def evaluate(
     Agents are specs, or objects with `act`. `game` defaults to the one in the agent's checkpoint, and `opponents` to
     its baselines. `luck` is "fitted", "critic", "solver", a checkpoint, or an object with a critic's `values`.
     With the `cluster` of `stormagents.cluster.join_cluster`, ranks share the games and the first writes the files.
-    The other keywords are the command's flags.
+    `on_result` is given the figures before a report is begun. The other keywords are the command's flags. A file that
+    cannot be written once the games are over gets a warning, and the result is returned all the same.
     """
     loader = Loader(game_for(agent, game), seed, deterministic, trust)
     game, count = loader.game, whole_rotations(games, loader.game.num_players)
     contest = Contest(workers, cluster, progress)
-    wants_curve = report is not None and is_run_folder(agent)
-    if not cluster.leads:
-        report = csv = replays = None
     max_replays = checked_whole("max_replays", max_replays, 0, 10**6)
     whole_rotations(fit_games, 1, "fit_games")
     opponents = default_opponents(game) if opponents is None else listed(opponents, "opponents")
-    files.check_outputs([report, csv], replays, [agent, against, luck, *opponents])
+    kept = Outputs(json, report, csv, replays, max_replays) if cluster.leads else Outputs()
+    check_files(kept, [agent, against, luck, *opponents])
 
     sides = [loader.entrant(each) for each in ([agent] if against is None else [agent, against])]
     others = [None if _is_word(each, SELF) else loader.entrant(each) for each in opponents]
     names = [other.name if other else SELF for other in others]
     values = loader.values(luck, sides[0])
+    loader.warn_if_nobody_is_deterministic()
+    if fit_games != FIT_GAMES and values != FITTED:
+        warnings.warn("the number of games to fit on does nothing unless luck is `fitted`", stacklevel=2)
+    if max_replays != MAX_REPLAYS and replays is None:
+        warnings.warn("the number of replays does nothing without a folder for `replays`", stacklevel=2)
 
     def match(side: Entrant, other: Entrant | None) -> Match:
         return corrected(Match(game, side, other or side, count, seed), values, fit_games, contest)
 
     extras: dict[str, Any] = {}
-    with files.saving_faults(replays, cluster.leads), files.csv_rows(csv, files.COLUMNS) as rows:
+    with files.saving_faults(replays, cluster.leads), kept.recording():
         if exact:
             from stormagents.evaluation.exact import grade
 
             extras["exact"] = grade(sides[0].agent, game)
-        keeping = dataclasses.replace(contest, rows=rows, replays=replays, max_replays=max_replays)
+        keeping = dataclasses.replace(contest, outputs=kept)
         results = [
             keeping.run(name, [match(side, other) for side in sides]) for name, other in zip(names, others, strict=True)
         ]
-        if wants_curve:
-            extras["training"] = _training_curve(agent, loader, names, others, min(count, _CURVE_GAMES), contest)
 
     against = None if against is None else sides[1].name
-    luck = None if values is None else os.fspath(luck) if is_spec(luck) else Entrant.of(luck).name
-    flags = {"opponents": names, "games": count, "seed": seed, "against": against, "luck": luck}
-    flags |= {
-        "fit_games": fit_games if values == FITTED else None,
-        "exact": exact,
-        "deterministic": deterministic,
-        "trust": trust,
-    }
+    objects = [] if luck is None or is_spec(luck) else [Entrant.of(luck).name]
+    luck = None if values is None else objects[0] if objects else loader.pinned(os.fspath(luck))
+    flags: dict[str, Any] = {"opponents": [*map(loader.pinned, names)], "games": count, "seed": seed}
+    flags |= {"against": against and loader.pinned(against), "luck": luck}
+    flags |= {"fit_games": fit_games if values == FITTED else None, "exact": bool(exact)}
     result = {
         "format": provenance.RESULT_FORMAT,
         "agent": sides[0].name,
@@ -114,14 +116,23 @@ def evaluate(
         "results": results,
         **extras,
         "against": against,
-        **loader.about([*sides, *filter(None, others)]),
-        "command": provenance.command("evaluate", [sides[0].name], game, **flags),
+        **loader.about([*sides, *filter(None, others)], objects),
+        "command": loader.command("evaluate", [sides[0].name], **flags),
     }
-    if report is not None:
-        from stormagents.evaluation.report import write_evaluation
-
-        write_evaluation(report, result)
+    kept.save(result)
+    if on_result and cluster.leads:
+        with kept.sparing("showing of it"):
+            on_result(result)
+    if report is not None and is_run_folder(agent):
+        with kept.sparing("report's training curve"):
+            result["training"] = _training_curve(agent, loader, names, others, min(count, _CURVE_GAMES), contest)
+            kept.save(result)
+    kept.finish(result)
     return result
+
+
+def check_files(kept: Outputs, inputs: Sequence[Any]) -> None:
+    outputs.check({"json": kept.json, "report": kept.report, "csv": kept.csv}, inputs, {"replays": kept.replays})
 
 
 @dataclass
@@ -132,28 +143,39 @@ class Loader:
     seed: int
     deterministic: bool
     trust: bool
-    _named: dict[str, Entrant] = dataclasses.field(default_factory=dict)
+    _loaded: dict[str | int, Entrant] = dataclasses.field(default_factory=dict)
+    """By spec, or by an object's id."""
 
     def __post_init__(self) -> None:
         seed_key(self.seed, "test")
+        for name, flag in (("deterministic", self.deterministic), ("trust", self.trust)):
+            require(not isinstance(flag, str), f"{name}: expected True or False, not {shown(flag)}")
 
     def entrant(self, given: Any) -> Entrant:
-        if is_spec(given):
-            make = partial(specs.load, given, self.game, deterministic=self.deterministic, trust=self.trust)
-            entrant = self._named.get(os.fspath(given))
-            if entrant is None or entrant.make is None:
-                entrant = Entrant(os.fspath(given), make(self.seed), make)
-        elif callable(getattr(given, "act", None)) and not isinstance(given, type):
-            entrant = Entrant.of(given)
-            if isinstance(given, KeyedAgent):
-                given.check_game(self.game)
-        else:
-            raise InputError(f"expected a spec such as 'heuristic' or an object with `act(state)`, not {shown(given)}")
-        stem, copies = entrant.name, 1
-        while self._named.setdefault(entrant.name, entrant).agent is not entrant.agent:
-            copies += 1
-            entrant = dataclasses.replace(entrant, name=f"{stem} ({copies})")
-        return entrant
+        key = os.fspath(given) if is_spec(given) else id(given)
+        if key not in self._loaded:
+            entrant = self._of_spec(key) if isinstance(key, str) else self._of_object(given)
+            taken, name, copies = {each.name for each in self._loaded.values()}, entrant.name, 1
+            while name in taken:
+                name = f"{entrant.name} ({(copies := copies + 1)})"
+            self._loaded[key] = dataclasses.replace(entrant, name=name)
+        return self._loaded[key]
+
+    def _of_spec(self, spec: str) -> Entrant:
+        make = partial(specs.load, spec, self.game, deterministic=self.deterministic, trust=self.trust)
+        return Entrant(spec, make(self.seed), make)
+
+    def _of_object(self, agent: Any) -> Entrant:
+        if not callable(getattr(agent, "act", None)) or isinstance(agent, type):
+            raise InputError(f"expected a spec such as 'heuristic' or an object with `act(state)`, not {shown(agent)}")
+        if isinstance(agent, KeyedAgent):
+            agent.check_game(self.game)
+        specs.warn_of_other_options(agent, self.game)
+        return Entrant.of(specs.made_deterministic(agent, Entrant.of(agent).name) if self.deterministic else agent)
+
+    def warn_if_nobody_is_deterministic(self) -> None:
+        if self.deterministic and not any(hasattr(each.agent, "deterministic") for each in self._loaded.values()):
+            warnings.warn("deterministic changes only networks, and none is playing", stacklevel=3)
 
     def values(self, luck: Any, own: Entrant) -> Correction:
         """What `luck` names. `own` is the agent whose critic "critic" means."""
@@ -170,13 +192,30 @@ class Loader:
         values = Borrowed(source.name, source.agent)
         return values if isinstance(source.agent, Optimal) else LookingAhead(values)
 
-    def about(self, entrants: Sequence[Entrant]) -> dict[str, Any]:
+    def about(self, entrants: Sequence[Entrant], objects: Sequence[str] = ()) -> dict[str, Any]:
+        agents = {entrant.name: entrant.about() for entrant in entrants}
+        for about in agents.values():
+            if learnt := specs.other_options({"trained_options": about.pop("trained_options", {})}, self.game):
+                about["trained_options"] = learnt
+        unnamed = {*objects, *(entrant.name for entrant in entrants if entrant.make is None)}
         return {
-            "agents": {entrant.name: entrant.about() for entrant in entrants},
+            "agents": agents,
+            "python_objects": sorted(unnamed) + [self.game.id] * (provenance.source_of(self.game) is None),
             "deterministic": bool(self.deterministic),
             "method": provenance.method(self.game),
             "versions": provenance.versions(),
         }
+
+    def pinned(self, spec: str) -> str:
+        """A spec that will always name the agent that this one names today, as `ppo-v1` does for `ppo`."""
+        name = getattr(self._loaded[spec].agent, "name", spec) if spec in self._loaded else spec
+        is_bundled = spec in self._loaded and "sha256" in self._loaded[spec].about()
+        return name if is_bundled and re.sub(r"-v\d+", "", name) == spec.strip().lower() else spec
+
+    def command(self, name: str, agents: Sequence[str], **flags: Any) -> str:
+        inherited = [key for each in self._loaded.values() for key in specs.other_options(each.about(), self.game)]
+        flags |= {"deterministic": bool(self.deterministic), "trust": bool(self.trust)}
+        return provenance.command(name, [*map(self.pinned, agents)], self.game, inherited, **flags)
 
 
 def corrected(match: Match, values: Correction, fit_games: int, contest: Contest) -> Match:
@@ -213,16 +252,12 @@ def spread_checkpoints(run: PathLike, most: int) -> list[tuple[int, Path]]:
 def game_for(agent: Any, game: Any) -> Game:
     if game is None:
         game = specs.game_of(agent) if is_spec(agent) else getattr(agent, "game", None)
-    if isinstance(game, str):
-        return stormenv.load(game)
-    if not isinstance(game, Game):
-        raise InputError(f"game: expected a game from `stormenv.load`, or its name, not {shown(game)}")
-    return game
+    return specs.checked_game(game)
 
 
 def default_opponents(game: Game) -> list[str]:
-    baselines = [name.removesuffix("-v0") for name in scripts_for(game)] if game.num_players > 1 else []
-    return [SELF, *baselines] if game.cooperative else baselines
+    scripts = baselines.default_opponents(game) if game.num_players > 1 else []
+    return [SELF, *scripts] if game.cooperative else scripts
 
 
 def _is_word(given: Any, word: str) -> bool:
@@ -233,8 +268,15 @@ def _training_curve(
     run: PathLike, loader: Loader, names: list[str], others: list[Entrant | None], games: int, contest: Contest
 ) -> list[dict[str, Any]]:
     curve = []
-    for step, path in spread_checkpoints(run, _CURVE_POINTS):
-        entrant = dataclasses.replace(loader, _named={}).entrant(path)
+    for step, path in contest.cluster.gather(spread_checkpoints(run, _CURVE_POINTS))[0]:
+        entrant = None
+        try:
+            with warnings.catch_warnings(action="ignore"):  # whatever holds for the run has been said
+                entrant = dataclasses.replace(loader, _loaded={}).entrant(path)
+        except (InputError, OSError) as error:
+            warnings.warn(f"the report leaves out step {step:,}: {error}", stacklevel=3)
+        if not all(contest.cluster.gather(entrant is not None)) or entrant is None:
+            continue
         for name, other in zip(names, others, strict=True):
             result = contest.run(
                 f"{name}, step {step:,}", [Match(loader.game, entrant, other or entrant, games, loader.seed)]

@@ -1,12 +1,15 @@
 """Agents from the text that names them. To add a kind of spec, write its function and give it a line in KINDS."""
 
+import copy
 import os
 import re
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from stormagents.agent import Agent
+import stormenv
+from stormagents.agent import Agent, KeyedAgent
 from stormagents.baselines import scripted_player, scripts_for
 from stormagents.imports import find_attribute
 from stormagents.training.run_folder import RunFolder
@@ -36,16 +39,18 @@ class Request(NamedTuple):
     trust: bool
 
 
-def load(spec: Spec, game: Game, seed: int = 0, *, deterministic: bool = False, trust: bool = False) -> Agent:
+def load(spec: Spec, game: Game | str, seed: int = 0, *, deterministic: bool = False, trust: bool = False) -> Agent:
     """The agent that `spec` names, ready to play `game`.
 
     `deterministic` makes a network take its likeliest action. `trust` allows files that run code when they are loaded.
     """
-    request = Request(os.fspath(spec), game, seed, deterministic, trust)
+    require(isinstance(spec, str | os.PathLike), f"expected a spec such as 'heuristic', or a path, not {shown(spec)}")
+    request = Request(os.fspath(spec), checked_game(game), seed, deterministic, trust)
     for pattern, make in KINDS:
         if (match := _match(pattern, request.spec)) and (agent := make(request, *match.groups(""))) is not None:
+            warn_of_other_options(agent, request.game)
             return agent
-    known = [*(each.removesuffix("-v0") for each in scripts_for(game)), *EXAMPLES]
+    known = [*(each.removesuffix("-v0") for each in scripts_for(request.game)), *EXAMPLES]
     raise InputError(f"no agent or file is called {request.spec[:200]!r}; {suggest(request.spec, known)}")
 
 
@@ -55,7 +60,7 @@ def _scripted(request: Request) -> Agent | None:
 
 
 def _optimal(request: Request) -> Agent:
-    from stormagents.search.optimal import Optimal
+    from stormagents.search.solver import Optimal
 
     return Optimal(request.game, request.seed)
 
@@ -76,7 +81,8 @@ def _sb3_model(request: Request) -> Agent | None:
     spec, game, seed, deterministic, trust = request
     if not os.path.isfile(spec):  # noqa: PTH113
         return None
-    require(trust, f"{spec} is a Stable-Baselines3 file, and loading one can run any code; allow it with --trust")
+    advice = "allow it with --trust, or in Python with `stormagents.load(..., trust=True)`"
+    require(trust, f"{spec} is a Stable-Baselines3 file, and loading one can run any code; {advice}")
     from stormagents.sb3.agent import load_zip
 
     return load_zip(Path(spec), game, seed, deterministic)
@@ -89,7 +95,7 @@ def _network(request: Request) -> Agent | None:
     from stormagents.nets.agent import NetworkAgent
 
     network, about = checkpoint.network(game, trust=trust), _about(checkpoint, spec)
-    return NetworkAgent(network, checkpoint.facts, game, seed, deterministic=deterministic, **about)
+    return NetworkAgent(network, checkpoint.metadata, game, seed, deterministic=deterministic, **about)
 
 
 def _lookahead(request: Request, spec: str) -> Agent:
@@ -99,7 +105,7 @@ def _lookahead(request: Request, spec: str) -> Agent:
     from stormagents.nets.lookahead import LookaheadAgent
 
     network, about = checkpoint.network(game, trust=trust), _about(checkpoint, spec, "lookahead-v0:")
-    return LookaheadAgent(network, checkpoint.facts, game, seed, deterministic=True, **about)
+    return LookaheadAgent(network, checkpoint.metadata, game, seed, deterministic=True, **about)
 
 
 def _users_agent(request: Request) -> Agent:
@@ -109,6 +115,7 @@ def _users_agent(request: Request) -> Agent:
     except Exception as error:
         raise InputError(f"{reference}(game, seed) raised {type(error).__name__}: {error}") from error
     require(callable(getattr(made, "act", None)), f"{reference} returned {shown(made)}, which has no act(state)")
+    made = made_deterministic(made, reference) if request.deterministic else made
     if not isinstance(made, Agent):
         return _Adopted(made, reference)
     if made.name == Agent.name:
@@ -130,6 +137,33 @@ KINDS: list[tuple[str, Callable[..., Agent | None]]] = [
 
 EXAMPLES = ("mcts:1000", "optimal", "ppo")
 """Offered, with the game's scripted players, when a spec names nothing."""
+
+
+def checked_game(game: Any) -> Game:
+    """The game, or the one of that name."""
+    require(isinstance(game, Game | str), f"game: expected a game from `stormenv.load`, or its name, not {shown(game)}")
+    return stormenv.load(game) if isinstance(game, str) else game
+
+
+def made_deterministic(agent: Any, name: str) -> Any:
+    """A copy of a network's agent that takes its likeliest action. No other agent can be told to."""
+    if isinstance(agent, KeyedAgent) and hasattr(agent, "deterministic"):
+        agent = copy.copy(agent)
+        agent.deterministic = True
+    else:
+        warnings.warn(f"deterministic changes only our networks, so {name} plays as it always does", stacklevel=2)
+    return agent
+
+
+def other_options(about: Mapping[str, Any], game: Game) -> dict[str, Any]:
+    """The options that an agent learnt under, according to its `about()`, where they are not this game's."""
+    ours = game.options_dict()
+    return {key: value for key, value in about.get("trained_options", {}).items() if value != ours.get(key, value)}
+
+
+def warn_of_other_options(agent: Any, game: Game) -> None:
+    if isinstance(agent, KeyedAgent) and (changes := game.changes_from(agent.about().get("trained_options", {}))):
+        warnings.warn(f"{agent.name} plays under other options than it learnt: {changes}", stacklevel=3)
 
 
 def checkpoint_of(spec: Spec, game: Game | None = None) -> "Checkpoint | None":
@@ -163,8 +197,11 @@ def has_bundled(game: Game) -> bool:
 
 
 def _about(checkpoint: "Checkpoint", spec: str, prefix: str = "") -> dict[str, Any]:
-    name = _bundled_name(checkpoint.path) if checkpoint.path.parent == PRETRAINED else spec
-    return {"name": prefix + name, "sha256": checkpoint.sha256()}
+    name, options = spec, dict(checkpoint.metadata.options)
+    if checkpoint.path.parent == PRETRAINED:
+        name = _bundled_name(checkpoint.path)
+        del options["num_players"]  # the manual gives the numbers that each has met
+    return {"name": prefix + name, "sha256": checkpoint.sha256(), "trained_options": options}
 
 
 def _match(pattern: str, spec: str) -> re.Match[str] | None:
@@ -177,7 +214,7 @@ def _bundled(name: str, game: Game) -> "Checkpoint":
 
     files = [file for file in PRETRAINED.glob(f"{game.id}.*.safetensors") if name in ("ppo", _bundled_name(file))]
     for file in sorted(files, key=lambda file: -int(_bundled_name(file).removeprefix("ppo-v"))):
-        if (checkpoint := Checkpoint.read(file)).facts.fits(game):
+        if (checkpoint := Checkpoint.read(file)).metadata.fits(game):
             return checkpoint
     raise InputError(f"there is no bundled agent {name} for {game.id}{' with these options' if files else ''}")
 

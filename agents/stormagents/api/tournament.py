@@ -1,13 +1,14 @@
 """`stormagents.tournament`: every agent against copies of every other."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from json import dumps
 from pathlib import Path
 from typing import Any
 
 from stormagents.api.evaluate import (
     SELF,
     Loader,
+    check_files,
     default_opponents,
     game_for,
     is_run_folder,
@@ -19,10 +20,10 @@ from stormagents.console import Progress
 from stormagents.evaluation import files, provenance
 from stormagents.evaluation.contest import ALONE, Contest
 from stormagents.evaluation.crosstable import CrossTable, Pair
-from stormagents.evaluation.files import PathLike
+from stormagents.evaluation.files import Outputs
 from stormagents.evaluation.matches import whole_rotations
 from stormenv import Game
-from stormenv.io import InputError, checked_whole, read_yaml
+from stormenv.io import InputError, PathLike, checked_whole, read_yaml
 
 MAX_AGENTS = 64
 
@@ -40,21 +41,23 @@ def tournament(
     deterministic: bool = False,
     trust: bool = False,
     workers: int = 1,
+    json: PathLike | None = None,
     report: PathLike | None = None,
     csv: PathLike | None = None,
     progress: Progress | None = None,
+    on_result: Callable[[dict[str, Any]], None] | None = None,
     cluster: Cluster = ALONE,
 ) -> dict[str, Any]:
     """Play `games` for each pairing, and return what `stormenv tournament --json` writes.
 
     A run folder enters its best checkpoint, or else `checkpoints` of them, evenly spaced; one alone enters 8.
+    The other keywords are those of `evaluate`.
     """
     given = listed(agents, "agents")
     loader = Loader(game_for(given[0], game), seed, deterministic, trust)
     game, count = loader.game, whole_rotations(games, loader.game.num_players)
-    if not cluster.leads:
-        report = csv = None
-    files.check_outputs([report, csv], None, given)
+    kept = Outputs(json, report, csv) if cluster.leads else Outputs()
+    check_files(kept, given)
     if checkpoints is None and len(given) == 1 and is_run_folder(given[0]):
         checkpoints = _CHECKPOINTS_OF_A_LONE_RUN
 
@@ -69,21 +72,21 @@ def tournament(
     if len(names) < 2:
         raise InputError("a tournament needs two or more different agents, or a run with two or more checkpoints")
 
+    loader.warn_if_nobody_is_deterministic()
     groups = [] if ladders else _runs_of_one_config(runs)
     yardsticks = _yardsticks(game, [name for name in names if not any(name in group for group in groups)])
     if groups:
         entrants |= {name: loader.entrant(name) for name in yardsticks if name != SELF and name not in entrants}
     pairs = {(a, b) for a in names for b in names if (game.cooperative if a == b else game.num_players > 1)}
     pairs |= {pair for group in groups for other in yardsticks for pair in _pairs_with(group, other)}
-    with files.saving_faults(None, cluster.leads), files.csv_rows(csv, files.COLUMNS) as rows:
-        table = CrossTable(game, entrants, pairs, count, seed, Contest(workers, cluster, progress, rows))
+    with files.saving_faults(None, cluster.leads), kept.recording():
+        table = CrossTable(game, entrants, pairs, count, seed, Contest(workers, cluster, progress, kept))
 
     ratings = None if game.cooperative else table.ratings(names)
     ranking = (
         [each["agent"] for each in ratings] if ratings else sorted(names, key=lambda a: -table.returns[a, a].mean())
     )
     typed = sorted({*ladders, *(set(names) - {point["agent"] for points in ladders.values() for point in points})})
-    flags = {"games": count, "seed": seed, "checkpoints": checkpoints, "deterministic": deterministic, "trust": trust}
     result = {
         "format": provenance.RESULT_FORMAT,
         **provenance.heading(game, seed),
@@ -102,14 +105,15 @@ def tournament(
         ],
         "checkpoints": ladders,
         **loader.about([entrants[name] for name in sorted(entrants)]),
-        "command": provenance.command("tournament", typed, game, **flags),
+        "command": loader.command("tournament", typed, games=count, seed=seed, checkpoints=checkpoints),
     }
     if ratings:
         result["method"]["ratings"] = "Bradley-Terry" if game.num_players == 2 else "Plackett-Luce"
-    if report is not None:
-        from stormagents.evaluation.report import write_tournament
-
-        write_tournament(report, result)
+    kept.save(result)
+    if on_result and cluster.leads:
+        with kept.sparing("showing of it"):
+            on_result(result)
+    kept.finish(result)
     return result
 
 
@@ -124,7 +128,7 @@ def _runs_of_one_config(runs: list[str]) -> list[list[str]]:
     for run in runs:
         if (path := Path(run).expanduser() / "config.yaml").is_file():
             config = {key: value for key, value in read_yaml(path).data.items() if key not in _NOT_PART_OF_A_CONFIG}
-            groups.setdefault(json.dumps(config, sort_keys=True, default=str), []).append(run)
+            groups.setdefault(dumps(config, sort_keys=True, default=str), []).append(run)
     return [group for group in groups.values() if len(group) > 1]
 
 

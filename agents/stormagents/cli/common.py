@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,6 +20,9 @@ Rules = Annotated[Path | None, typer.Option("--rules", metavar="FILE", help="A Y
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One of the game's options. It may be repeated.")
 ]
+Observation = Annotated[
+    str, typer.Option("--observation", metavar="NAME", help="What `observe` gives agents of your own.")
+]
 Seed = Annotated[int, typer.Option("--seed", metavar="S", help="Fixes the dice and the agents' choices.")]
 Deterministic = Annotated[bool, typer.Option("--deterministic", help="Networks take their likeliest move.")]
 Trust = Annotated[bool, typer.Option("--trust", help="Load a Stable-Baselines3 .zip, which can run any code.")]
@@ -31,7 +35,12 @@ CsvFile = Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Wri
 
 
 def choose_game(
-    agents: Sequence[str], name: str | None, players: int | None, rules: Path | None, settings: list[str] | None = None
+    agents: Sequence[str],
+    name: str | None,
+    players: int | None,
+    rules: Path | None,
+    settings: list[str] | None = None,
+    observation: str = "vector",
 ) -> "Game":
     """The game that the flags ask for. What they leave open comes from the first checkpoint among `agents`."""
     from stormagents.api import specs
@@ -49,12 +58,17 @@ def choose_game(
             raise InputError(f"--set takes KEY=VALUE, not {shown(setting)}")
         document.put(tuple(key.strip().split(".")), parse_yaml(value, "--set", numbered=False))
     if players is not None:
+        if str(theirs := document.data.get("num_players", players)) != str(players):
+            warnings.warn(f"{players} players take the place of num_players: {shown(theirs)}", stacklevel=1)
         document.put(("num_players",), Document(players, {(): "--players"}))
     if stored and stored.id == definition.id:
-        for key, option in changed_options(stored.options).items():
-            if key not in document.data:
-                document.put((key,), Document(option, {(): "the checkpoint's options"}))
-    return Game(definition, validate(definition.options, document))
+        inherited = {key: value for key, value in changed_options(stored.options).items() if key not in document.data}
+        for key, option in inherited.items():
+            document.put((key,), Document(option, {(): "the checkpoint's options"}))
+        if inherited and (rules is not None or settings):
+            listed = ", ".join(f"{key}={shown(option)}" for key, option in inherited.items())
+            warnings.warn(f"these come from the checkpoint, and --set changes them: {listed}", stacklevel=1)
+    return Game(definition, validate(definition.options, document), observation)
 
 
 def workers_or_cores(workers: int | None) -> int:

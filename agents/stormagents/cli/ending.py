@@ -18,11 +18,12 @@ def ending_plainly() -> Iterator[None]:
     """Exit with 2 for bad input, 1 for a failure of the machine, and 128 plus its number for a signal."""
     with _signals_raised() as received, contextlib.ExitStack() as stack:
         try:
-            from stormagents.console import outliving_readers
+            from stormagents.console import NotSaved, outliving_readers
 
             stack.enter_context(outliving_readers())
             stack.enter_context(warnings.catch_warnings())
             warnings.showwarning = _show_warning
+            warnings.simplefilter("error", NotSaved)
             yield
         except KeyboardInterrupt as stop:
             print(str(stop) or "Stopped.", file=sys.stderr)

@@ -15,6 +15,7 @@ def command(
     players: common.Players = None,
     rules: common.Rules = None,
     settings: common.Settings = None,
+    observation: common.Observation = "vector",
     opponents: Annotated[
         list[str] | None,
         typer.Option(
@@ -52,24 +53,23 @@ def command(
     max_replays: Annotated[int | None, typer.Option(metavar="N", help="How many first games. [default: 100]")] = None,
 ) -> None:
     """Play an agent in every seat against each opponent, and give its results with 95% intervals."""
-    from rich.console import Console
-
+    from stormagents.api import outputs
     from stormagents.api.evaluate import evaluate
     from stormagents.cluster import join_cluster
     from stormagents.console import progress_bar
-    from stormagents.evaluation import files, tables
+    from stormagents.evaluation import tables
     from stormenv.io import InputError, shown
 
     if more and not opponents:  # an option takes one value, so the rest of `--opponents A B C` arrives as arguments
         raise InputError(f"unexpected argument {shown(more[0])}; name opponents after --opponents")
     opponents = [*opponents, *(more or ())] if opponents else None
     agents = [agent, *filter(None, [against]), *(opponents or ())]
-    files.check_outputs([json, report, csv], replays, [*agents, luck, rules])
+    outputs.check({"--json": json, "--report": report, "--csv": csv}, [*agents, luck, rules], {"--replays": replays})
     limits = {"fit_games": fit_games, "max_replays": max_replays}
     with join_cluster() as cluster, progress_bar(cluster.leads) as progress:
-        result = evaluate(
+        evaluate(
             agent,
-            common.choose_game(agents, game, players, rules, settings),
+            common.choose_game(agents, game, players, rules, settings, observation),
             opponents,
             games,
             seed,
@@ -79,6 +79,8 @@ def command(
             deterministic=deterministic,
             trust=trust,
             workers=common.workers_or_cores(workers),
+            json=json,
+            on_result=tables.print_figures,
             report=report,
             csv=csv,
             replays=replays,
@@ -86,15 +88,5 @@ def command(
             cluster=cluster,
             **{name: limit for name, limit in limits.items() if limit is not None},
         )
-    if not cluster.leads:
-        return
-    if json is not None:
-        files.write_json(json, result)
-    console = Console(highlight=False)
-    tables.print_result(result, tables.evaluation_tables(result), console)
-    if exact:
-        from stormagents.evaluation.exact import print_grade
-
-        console.print()
-        print_grade(result["exact"], console)
-    common.print_written(json, report, csv, replays)
+    if cluster.leads:
+        common.print_written(json, report, csv, replays)

@@ -18,13 +18,12 @@ def command(
     trust: common.Trust = False,
 ) -> None:
     """Write a trained agent as ONNX, or for Stable-Baselines3."""
-    from stormagents.api import specs
-    from stormagents.evaluation.files import check_outputs
+    from stormagents.api import outputs, specs
     from stormenv.io import InputError, write_atomically
 
     if onnx is None and sb3 is None:
         raise InputError("name a file to write, with --onnx or --sb3")
-    check_outputs([onnx, sb3], inputs=[agent])
+    outputs.check({"--onnx": onnx, "--sb3": sb3}, [agent])
     chosen = common.choose_game([agent], game, None, None)
     checkpoint = specs.checkpoint_of(agent, chosen)
     if checkpoint is None:
@@ -32,7 +31,7 @@ def command(
 
     from stormagents.sb3 import export
 
-    parts = checkpoint.network(chosen, trust=trust), checkpoint.facts, checkpoint.seen_as(chosen)
+    parts = checkpoint.network(chosen, trust=trust), checkpoint.metadata, checkpoint.seen_as(chosen)
     for path, convert in ((onnx, export.as_onnx), (sb3, export.as_sb3_zip)):
         if path is not None:
             write_atomically(path, convert(*parts))

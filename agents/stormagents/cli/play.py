@@ -1,5 +1,6 @@
 """`stormenv play`."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -48,6 +49,8 @@ def command(
     if not terminal:
         need("fastapi", "play")
         need("uvicorn", "play")
+    elif (port, host) != (8765, "127.0.0.1"):
+        warnings.warn("--terminal starts no server, so --port and --host do nothing", stacklevel=1)
     named = list(agents or ())
     if named and game is None and versioned(named[0]) in game_ids() and not Path(named[0]).exists():
         game = named.pop(0)

@@ -13,13 +13,13 @@ def command(
     quiet: Annotated[bool, typer.Option("--quiet", help="Check the moves and give only the result.")] = False,
 ) -> None:
     """Check a saved game and tell it in words."""
+    from stormagents.api import outputs
     from stormenv import TERMINAL
-    from stormenv.io import InputError, printable
+    from stormenv.io import printable
     from stormenv.replays import read_replay
 
     replay = read_replay(file)
-    if gif is not None and gif.exists() and gif.samefile(file.expanduser()):
-        raise InputError(f"--gif {gif} would overwrite the replay")
+    outputs.check({"--gif": gif}, [file])
     print(f"{replay.game.id}, {replay.game.num_players} players, {len(replay.moves):,} moves, all legal.")
     for key, value in replay.notes.items():
         print(printable(f"{key}: {value}"))

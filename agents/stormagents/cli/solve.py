@@ -25,6 +25,7 @@ def command(
     ] = None,
 ) -> None:
     """Find a small co-operative game's expected score under optimal play."""
+    from stormagents.api import outputs
     from stormagents.console import progress_bar
     from stormagents.evaluation import files, provenance
     from stormagents.search import solver
@@ -34,7 +35,7 @@ def command(
         solver.MAX_STATES if max_states is None else max_states,
         solver.MAX_MEGABYTES if max_megabytes is None else max_megabytes,
     )
-    files.check_outputs([json_file], inputs=[rules])
+    outputs.check({"--json": json_file}, [rules])
     started = time.perf_counter()
     with progress_bar() as show:
         line = "Solving: {:,} states so far, {:,} MB".format

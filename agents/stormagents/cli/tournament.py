@@ -13,6 +13,7 @@ def command(
     players: common.Players = None,
     rules: common.Rules = None,
     settings: common.Settings = None,
+    observation: common.Observation = "vector",
     games: Annotated[int, typer.Option(metavar="N", help="For each pairing; rounded up to whole rotations.")] = 1000,
     seed: common.Seed = 0,
     checkpoints: Annotated[
@@ -34,32 +35,29 @@ def command(
     In a co-operative game it gives the cross-play table of partners. Runs of one config also get their interquartile
     mean.
     """
-    from rich.console import Console
-
+    from stormagents.api import outputs
     from stormagents.api.tournament import tournament
     from stormagents.cluster import join_cluster
     from stormagents.console import progress_bar
-    from stormagents.evaluation import files, tables
+    from stormagents.evaluation import tables
 
-    files.check_outputs([json, report, csv], None, [*agents, rules])
+    outputs.check({"--json": json, "--report": report, "--csv": csv}, [*agents, rules])
     with join_cluster() as cluster, progress_bar(cluster.leads) as progress:
-        result = tournament(
+        tournament(
             agents,
-            common.choose_game(sorted(agents), game, players, rules, settings),
+            common.choose_game(sorted(agents), game, players, rules, settings, observation),
             games,
             seed,
             checkpoints=checkpoints,
             deterministic=deterministic,
             trust=trust,
             workers=common.workers_or_cores(workers),
+            json=json,
+            on_result=tables.print_figures,
             report=report,
             csv=csv,
             progress=progress,
             cluster=cluster,
         )
-    if not cluster.leads:
-        return
-    if json is not None:
-        files.write_json(json, result)
-    tables.print_result(result, tables.tournament_tables(result), Console(highlight=False))
-    common.print_written(json, report, csv)
+    if cluster.leads:
+        common.print_written(json, report, csv)

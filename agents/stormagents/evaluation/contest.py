@@ -1,17 +1,18 @@
 """Playing an agent's matches against each opponent, and passing every chunk to whatever keeps it."""
 
+import warnings
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
-from stormagents.evaluation.files import PathLike, ReplayKeeper, Rows, file_label
+from stormagents.evaluation.files import Outputs, ReplayKeeper, file_label
 from stormagents.evaluation.matches import Match, Part
 from stormagents.evaluation.tally import Difference, Tally
 from stormagents.evaluation.workers import MAX_WORKERS, across_ranks
-from stormenv.io import checked_whole
+from stormenv.io import checked_whole, require, shown
 
 Result = TypeVar("Result")
 
@@ -23,12 +24,13 @@ class Contest:
     workers: int = 1
     cluster: Cluster = ALONE
     progress: Progress | None = None
-    rows: Rows | None = None
-    replays: PathLike | None = None
-    max_replays: int = 0
+    outputs: Outputs = field(default_factory=Outputs)
 
     def __post_init__(self) -> None:
         checked_whole("workers", self.workers, 1, MAX_WORKERS)
+        require(
+            not self.progress or callable(self.progress), f"progress: expected a function, not {shown(self.progress)}"
+        )
 
     def chunks(
         self, title: str, work: Callable[[int], Result], firsts: range, any_order: bool
@@ -36,6 +38,11 @@ class Contest:
         """Every chunk's result, in order. This is the one place where work is shared out."""
         if self.progress:
             self.progress(title, 0, firsts.stop)
+        if self.workers > 1 and not any_order:
+            warnings.warn(
+                "workers: an agent that is an object plays in one process; name it as module:function to use more",
+                stacklevel=1,
+            )
         hands = (self.workers, self.cluster) if any_order else (1, ALONE)
         results = across_ranks(work, len(firsts), *hands)
         for result, first in zip(results, firsts, strict=True):
@@ -47,21 +54,18 @@ class Contest:
         """The result of one match, or of two on the same games, with the first's lead over the second."""
         tallies, difference = [Tally(match) for match in matches], Difference(matches[0].game)
         labels = [f"{file_label(match.agent.name)}-with-{file_label(opponent)}" for match in matches]
-        keepers = [ReplayKeeper(self.replays, label, self.max_replays) if self.replays else None for label in labels]
+        keepers = [ReplayKeeper(self.outputs, label) for label in labels]
         any_order = all(match.plays_in_any_order for match in matches)
         for parts in self.chunks(opponent, partial(_play_all, matches), matches[0].chunks, any_order):
             for match, part, tally, keeper in zip(matches, parts, tallies, keepers, strict=True):
                 endings = part.played.endings()
                 tally.add(part, endings)
-                if self.rows:
-                    self.rows.write_part(match.agent.name, opponent, part, endings)
-                if keeper:
-                    keeper.add(part)
+                self.outputs.add_rows(match.agent.name, opponent, part, endings)
+                keeper.add(part)
             if len(parts) > 1:
                 difference.add(*parts)
         ours, *others = (
-            tally.result() | {"replays": keeper.result() if keeper else {}}
-            for tally, keeper in zip(tallies, keepers, strict=True)
+            tally.result() | {"replays": keeper.result()} for tally, keeper in zip(tallies, keepers, strict=True)
         )
         result = {"opponent": opponent, **ours}
         if others:

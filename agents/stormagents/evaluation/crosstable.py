@@ -44,8 +44,7 @@ class CrossTable:
         for number, part in enumerate(parts):
             pair = self.played[number // chunks]
             found[pair].append(part.returns.reshape(-1, games_per_deal(game)).mean(axis=1))
-            if contest.rows:
-                contest.rows.write_part(*pair, part, part.played.endings())
+            contest.outputs.add_rows(*pair, part)
         self.returns = {pair: np.concatenate(found.pop(pair)) for pair in self.played}
         self.returns |= {(a, b): 0.0 - self.returns[b, a] for a, b in mirrored}
 

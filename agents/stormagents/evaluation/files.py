@@ -1,91 +1,98 @@
-"""What an evaluation writes besides its report: JSON, a row a game, and replays."""
+"""What an evaluation writes: its JSON, a row a game, replays and a report."""
 
 import contextlib
 import csv
 import json
-import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
+from stormagents.console import NotSaved
 from stormagents.evaluation.matches import Part
 from stormagents.evaluation.playing import AgentFault
 from stormagents.evaluation.statistics import win_share
+from stormenv import io
 from stormenv.core.replay import Replay
-from stormenv.io import InputError, write_atomically
-
-PathLike: TypeAlias = str | os.PathLike[str]
+from stormenv.io import PathLike, open_atomically, write_atomically
 
 CSV_FORMAT = 1
 COLUMNS = ("agent", "opponent", "game", "deal", "seat", "return", "win", "corrected_return", "decisions", "ending")
 DEFAULT_REPLAYS = "replays"
 
 
-def check_outputs(files: Iterable[PathLike | None], folder: PathLike | None = None, inputs: Iterable[Any] = ()) -> None:
-    """Refuse now, and not after the games, a path that cannot be written or that would destroy another file."""
-    used = {os.path.realpath(each) for each in inputs if isinstance(each, str | os.PathLike) and os.path.isfile(each)}  # noqa: PTH113
-    for given, is_folder in [*((file, False) for file in files), (folder, True)]:
-        if given is None:
-            continue
-        path = Path(given).expanduser()
-        try:
-            nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
-        except OSError as error:
-            raise InputError(f"cannot write {given}: {error.strerror}") from None
-        if nearest == path and not is_folder:
-            if not path.is_file():
-                raise InputError(f"cannot write {given}: it is {'a folder' if path.is_dir() else 'not a plain file'}")
-            nearest = path.absolute().parent
-        if not nearest.is_dir():
-            raise InputError(f"cannot write {given}: {nearest} is not a folder")
-        if not os.access(nearest, os.W_OK):
-            raise InputError(f"cannot write {given}: {nearest} is read-only")
-        if os.path.realpath(path) in used:
-            raise InputError(f"cannot write {given}: this command already reads or writes that file")
-        used.add(os.path.realpath(path))
+def check_outputs(files: list[Any], inputs: list[Any]) -> None:
+    io.check_outputs({"--json": files[0]}, inputs)
 
 
 def write_json(path: PathLike, result: dict[str, Any]) -> None:
-    write_atomically(Path(path).expanduser(), json.dumps(result, indent=1, allow_nan=False) + "\n")
+    write_atomically(path, json.dumps(result, indent=1, allow_nan=False) + "\n")
 
 
-@contextlib.contextmanager
-def csv_rows(path: PathLike | None, columns: Sequence[str]) -> Iterator["Rows | None"]:
-    """Rows that stream to a hidden file, which takes its name once all is well."""
-    if path is None:
-        yield None
-        return
-    target = Path(path).expanduser()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
-            writer = csv.writer(file)
-            writer.writerow([*columns, "format"])
-            yield Rows(writer)
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+@dataclass
+class Outputs:
+    """One job's files. A file that fails is given up, and costs neither the result nor the other files."""
 
+    json: PathLike | None = None
+    report: PathLike | None = None
+    csv: PathLike | None = None
+    replays: PathLike | None = None
+    max_replays: int = 0
+    _rows: Any = None
+    _failures: dict[str, Exception] = field(default_factory=dict)
 
-class Rows:
-    def __init__(self, writer: Any) -> None:
-        self.writer = writer
+    @contextlib.contextmanager
+    def sparing(self, what: str) -> Iterator[None]:
+        """Note a failure for `finish` to tell, and go on."""
+        try:
+            yield
+        except Exception as error:
+            self._failures.setdefault(what, error)
 
-    def write(self, *cells: Any) -> None:
-        self.writer.writerow([*(_as_text(cell) if isinstance(cell, str) else cell for cell in cells), CSV_FORMAT])
+    @contextlib.contextmanager
+    def recording(self) -> Iterator[None]:
+        """While games are played. The CSV takes its name only if they all are."""
+        with contextlib.ExitStack() as stack:
+            if self.csv is not None:
+                self._rows = csv.writer(stack.enter_context(open_atomically(self.csv, text=True)))
+                self._rows.writerow([*COLUMNS, "format"])
+            yield
+            with self.sparing("CSV"), stack.pop_all():
+                if "CSV" in self._failures:
+                    raise self._failures["CSV"]
 
-    def write_part(self, agent: str, opponent: str, part: Part, endings: list[str]) -> None:
+    def add_rows(self, agent: str, opponent: str, part: Part, endings: list[str] | None = None) -> None:
+        if self._rows is None:
+            return
         played, returns = part.played, part.returns.tolist()
         wins = [win_share(played.game, each) for each in returns]
         corrected = [None] * len(returns) if part.corrected is None else part.corrected.tolist()
         places = (part.numbers.tolist(), played.deals.tolist(), part.seats.tolist())
-        for cells in zip(*places, returns, wins, corrected, played.lengths.tolist(), endings, strict=True):
-            self.write(agent, opponent, *cells)
+        texts = map(_as_text, endings or played.endings())
+        rows = zip(*places, returns, wins, corrected, played.lengths.tolist(), texts, strict=True)
+        with self.sparing("CSV"):
+            self._rows.writerows([_as_text(agent), _as_text(opponent), *cells, CSV_FORMAT] for cells in rows)
+
+    def save(self, result: dict[str, Any]) -> None:
+        if self.json is not None:
+            with self.sparing("JSON"):
+                write_json(self.json, result)
+
+    def finish(self, result: dict[str, Any]) -> None:
+        """Write the report, and then tell of every file that failed."""
+        if self.report is not None:
+            with self.sparing("report"):
+                from stormagents.evaluation.report import write_report
+
+                write_report(self.report, result)
+        if self._failures:
+            told = "; ".join(f"the {what} failed: {error}" for what, error in self._failures.items())
+            warnings.warn(NotSaved(f"the result is complete, but {told}"), stacklevel=3)
 
 
 def _as_text(cell: str) -> str:
@@ -96,12 +103,14 @@ def _as_text(cell: str) -> str:
 class ReplayKeeper:
     """Saves a match's first games, and the two that are most worth watching."""
 
-    def __init__(self, folder: PathLike, label: str, first_games: int) -> None:
-        self.folder, self.label, self.first_games = Path(folder).expanduser(), label, first_games
+    def __init__(self, outputs: Outputs, label: str) -> None:
+        self.outputs, self.label = outputs, label
         self.picks: dict[str, tuple[tuple[float, ...], Part, int]] = {}
 
     def add(self, part: Part) -> None:
-        for row in np.flatnonzero(part.numbers < self.first_games).tolist():
+        if self.outputs.replays is None:
+            return
+        for row in np.flatnonzero(part.numbers < self.outputs.max_replays).tolist():
             self._save(part, row)
         for title, (rows, measures) in _rankings(part).items():
             if len(rows):
@@ -112,13 +121,18 @@ class ReplayKeeper:
 
     def result(self) -> dict[str, Any]:
         return {
-            title: {"game": int(part.numbers[row]), "return": float(part.returns[row]), "file": self._save(part, row)}
+            title: {"game": int(part.numbers[row]), "return": float(part.returns[row]), "file": file}
             for title, (_, part, row) in sorted(self.picks.items())
+            if (file := self._save(part, row))
         }
 
-    def _save(self, part: Part, row: int) -> str:
+    def _save(self, part: Part, row: int) -> str | None:
         replay = part.played.replay(row, game_number=int(part.numbers[row]), agent_seat=int(part.seats[row]))
-        return str(_keep(replay, self.folder, f"{self.label}-{part.numbers[row]:06}"))
+        with self.outputs.sparing("replays"):
+            return str(
+                _keep(replay, Path(self.outputs.replays or "").expanduser(), f"{self.label}-{part.numbers[row]:06}")
+            )
+        return None
 
 
 def _rankings(part: Part) -> dict[str, tuple[Any, tuple[Any, ...]]]:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from stormagents.agent import Agent
-from stormenv import Batch, Game, StateArray
+from stormenv import Batch, Game, State, StateArray
+from stormenv.core.asking import IllegalAnswer, ask
 from stormenv.core.constants import MAX_BLOCKS
 from stormenv.core.replay import Replay
 from stormenv.io import InputError, as_id
@@ -152,40 +153,36 @@ def play(
 
 def _legal_actions(agent: Any, batch: Batch, rows: Array) -> Array:
     batched = getattr(type(agent), "act_batch", None) is not Agent.act_batch and hasattr(agent, "act_batch")
-    if not batched:
-        return np.array([_legal(_act(agent, batch, row), batch, row) for row in rows])
-    given = _act_batch(agent, batch, rows)
-    if given.shape != rows.shape:
-        raise Foul(rows[0], f"gave an array of shape {given.shape} from act_batch for {len(rows)} games")
-    in_range = given.dtype.kind in "iu" and given.min() >= 0 and given.max() < batch.game.num_actions
-    if in_range and batch.masks[rows, given].all():
-        return given
-    return np.array([_legal(action, batch, row) for action, row in zip(given.tolist(), rows, strict=True)])
-
-
-def _act(agent: Any, batch: Batch, row: int) -> Any:
     try:
-        return agent.act(batch.state(row))
-    except (Exception, SystemExit) as error:
-        raise Foul.raised(row, error) from error
-
-
-def _act_batch(agent: Any, batch: Batch, rows: Array) -> Array:
-    try:
-        return np.asarray(agent.act_batch(batch, rows.copy()))
+        return ask(agent if batched else _OneByOne(agent, rows, batch.masks), batch, rows)
+    except IllegalAnswer as answer:
+        raise Foul(answer.row, f"played an illegal move: {answer}") from None
+    except Foul:
+        raise
     except (Exception, SystemExit) as error:
         if len(rows) > 1:  # halve the rows, to find a game that causes it
             for half in np.array_split(rows, 2):
-                _act_batch(agent, batch, half)
+                _legal_actions(agent, batch, half)
         raise Foul.raised(rows[0], error) from error
 
 
-def _legal(action: Any, batch: Batch, row: int) -> int:
-    number = as_id(action)
-    if number is None or not 0 <= number < batch.game.num_actions or not batch.masks[row, number]:
-        kind = "played an illegal move" if number is not None else "gave something that is not an action's id"
-        raise Foul(row, f"{kind}: {batch.state(row).refusal(action)}")
-    return number
+class _OneByOne:
+    """An agent that is asked about these rows in turn, and about no more after its first fault."""
+
+    def __init__(self, agent: Any, rows: Array, masks: Array) -> None:
+        self.agent, self.rows, self.masks = agent, iter(rows), masks
+
+    def act(self, state: State) -> int:
+        row = next(self.rows)
+        try:
+            answer = self.agent.act(state)
+        except (Exception, SystemExit) as error:
+            raise Foul.raised(row, error) from error
+        if (action := state.game.actions.id_of(answer)) < 0 or not self.masks[row, action]:
+            is_move = isinstance(answer, str) or as_id(answer) is not None
+            kind = "played an illegal move" if is_move else "gave something that is not an action's id or name"
+            raise Foul(row, f"{kind}: {state.refusal(answer)}")
+        return action
 
 
 @kernel

@@ -3,13 +3,16 @@
 import json
 import platform
 import shlex
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from typing import Any
 
 import stormenv
 from stormenv import Game
+from stormenv.core.encoding import VECTOR
 from stormenv.core.options import changed_options
+from stormenv.core.registry import GAMES_VARIABLE
 
 RESULT_FORMAT = 1
 
@@ -18,6 +21,7 @@ def heading(game: Game, seed: int) -> dict[str, Any]:
     return {
         "game": game.id,
         "options": game.options_dict(),
+        "observation": game.encoding.name,
         "seed": int(seed),
         "cooperative": game.cooperative,
         "changed_options": changed_options(game.options),
@@ -42,14 +46,28 @@ def method(game: Game) -> dict[str, str]:
     }
 
 
-def command(name: str, agents: Sequence[str], game: Game, **flags: Any) -> str:
-    """A command line, quoted for a POSIX shell. A flag that is None or False is left out."""
+def command(name: str, agents: Sequence[str], game: Game, inherited: Iterable[str] = (), **flags: Any) -> str:
+    """A command line, quoted for a POSIX shell. A flag that is None or False is left out.
+
+    `inherited` are options that the command would take from a checkpoint unless it set them.
+    """
     words = ["stormenv", name, *agents, "--game", game.id, "--players", str(game.num_players)]
-    for key, value in changed_options(game.options).items():
-        if key != "num_players":
-            words += ["--set", f"{key}={json.dumps(value, separators=(',', ': '))}"]
+    named = {*changed_options(game.options), *inherited} - {"num_players"}
+    for key, value in game.options_dict().items():
+        if key in named:
+            words += ["--set", f"{key}={json.dumps(value, separators=(',', ': '), ensure_ascii=False)}"]
+    flags["observation"] = game.encoding.name != VECTOR and game.encoding.name
     for key, value in flags.items():
         if value is not None and value is not False:
             values = [] if value is True else value if isinstance(value, list) else [value]
             words += [f"--{key.replace('_', '-')}", *map(str, values)]
-    return shlex.join(words)
+    source = source_of(game)
+    return (f"{GAMES_VARIABLE}={shlex.quote(source)} " if source else "") + shlex.join(words)
+
+
+def source_of(game: Game) -> str | None:
+    """The file or module of an outside game, "" for one of ours, and None if only a running program has it."""
+    module = game.definition.options.__module__
+    if "." in module:
+        return "" if module.startswith("stormenv.") else module
+    return None if module == "__main__" else getattr(sys.modules.get(module), "__file__", None)

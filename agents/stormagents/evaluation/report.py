@@ -10,9 +10,8 @@ from urllib.parse import quote
 import jinja2
 
 from stormagents.evaluation import charts, tables
-from stormagents.evaluation.files import PathLike
 from stormagents.evaluation.tables import Result, Table, plotted
-from stormenv.io import write_atomically
+from stormenv.io import PathLike, write_atomically
 
 
 class Link(NamedTuple):
@@ -28,7 +27,11 @@ class Section(NamedTuple):
     note: str = ""
 
 
-def write_evaluation(path: PathLike, result: Result) -> None:
+def write_report(path: PathLike, result: Result) -> None:
+    (_write_tournament if "ranking" in result else _write_evaluation)(path, result)
+
+
+def _write_evaluation(path: PathLike, result: Result) -> None:
     entries = result["results"]
     sides = {result["agent"]: entries}
     if result["against"] is not None:
@@ -53,7 +56,7 @@ def write_evaluation(path: PathLike, result: Result) -> None:
     _write(path, f"Evaluation of {result['agent']}", result, sections)
 
 
-def write_tournament(path: PathLike, result: Result) -> None:
+def _write_tournament(path: PathLike, result: Result) -> None:
     ratings, parts = result["ratings"] or [], []
     if ratings:
         estimates = [(each["rating"], each["ci95"]) for each in ratings]
@@ -80,7 +83,7 @@ def _write(path: PathLike, title: str, result: Result, sections: list[Section]) 
     page = environment.from_string(template).render(
         title=title, setting=tables.setting(result), sections=shown, result=result
     )
-    write_atomically(Path(path).expanduser(), page.encode(errors="backslashreplace"))
+    write_atomically(path, page)
 
 
 def _axis(result: Result) -> str:

@@ -55,6 +55,8 @@ def tournament_tables(result: Result) -> list[Table]:
         rows = [[each["opponent"], headline(each | {"mean_return": each["iqm"]})] for each in group["results"]]
         header = [other_side(result), f"{measure(result)} [95%]"]
         note = f"The bootstrap draws runs and deals again, and is too narrow with few runs: {', '.join(group['runs'])}."
+        if len(group["runs"]) < 4:
+            note = f"With fewer than four runs none is trimmed, so this is their plain mean. {note}"
         tables.append(Table(f"Interquartile mean of {len(group['runs'])} runs of one config", header, rows, note))
     return tables
 
@@ -110,6 +112,17 @@ def span(interval: list[float], style: str) -> str:
     return f"[{interval[0]:{style}}, {interval[1]:{style}}]"
 
 
+def print_figures(result: Result) -> None:
+    """Show what `evaluate` or `tournament` returns."""
+    console = Console(highlight=False)
+    print_result(result, (tournament_tables if "ranking" in result else evaluation_tables)(result), console)
+    if "exact" in result:
+        from stormagents.evaluation.exact import print_grade
+
+        console.print()
+        print_grade(result["exact"], console)
+
+
 def print_result(result: Result, tables: list[Table], console: Console) -> None:
     console.print(Text(printable(setting(result))), soft_wrap=True)
     for table in tables:
@@ -138,6 +151,8 @@ def _agent_tables(result: Result, name: str, entries: list[Result]) -> list[Tabl
         note = f"{note} It trained against {', '.join(map(str, trained))}.".strip()
     if teacher := result["agents"][name].get("imitated"):
         note = f"{note} It also imitated {teacher}."
+    if learnt := result["agents"][name].get("trained_options"):
+        note = f"{note} It learnt under other options: {', '.join(learnt)}.".strip()
     tables = [Table(name, [other_side(result), "games", *measures], raw, note)]
     if entries[0]["corrected"]:
         rows = [[entry["opponent"], _worth(entry["corrected"]), *_measures(entry["corrected"])] for entry in entries]

@@ -45,7 +45,10 @@ class Node(NamedTuple):
     def choice_of(self, agent: Any) -> int:
         """What the agent plays here. A keyed agent draws its noise as in a batch, so it repeats after an undo."""
         if not isinstance(agent, KeyedAgent):
-            return agent.act(self.state.clone())
+            choice = agent.act(self.state.clone())
+            if (action := self.state.game.actions.id_of(choice)) not in self.state.legal_actions():
+                raise self.state.refusal(choice)
+            return action
         key = engine.noise_key(self.deal, self.state.to_move, agent.key)
         return int(agent.decide(agent.alone(self.state), np.array([key]))[0])
 
@@ -135,10 +138,7 @@ class Sitting:
         while self.waits_for_agent:
             name, node = self.seats[self.state.to_move], self.nodes[-1]
             try:
-                choice = node.choice_of(self.roster.agent(name, self.game))
-                if choice is None:
-                    raise node.state.refusal(choice)
-                self.nodes.append(node.after(choice))
+                self.nodes.append(node.after(node.choice_of(self.roster.agent(name, self.game))))
             except Exception as error:  # an agent from the command line is anyone's code, and the game must outlive it
                 raise InputError(f"{name} could not move: {error}") from error
             self._settle()

@@ -1,6 +1,7 @@
 """The table in a terminal: the same games, hints and replays, with numbered moves."""
 
 import contextlib
+import os
 import shlex
 import textwrap
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
+from stormagents.api import outputs
 from stormagents.play import words
 from stormagents.play.insight import Adviser, amount, default_adviser
 from stormagents.play.roster import PERSON
@@ -16,6 +18,7 @@ from stormenv import TERMINAL
 from stormenv.core.registry import game_ids
 from stormenv.drawing import scene_of
 from stormenv.io import InputError, printable, shown
+from stormenv.replays import Replay, read_replay
 
 HELP = """\
 NUMBER or NAME   play that move            hint [AGENT]    an agent's probabilities and values
@@ -117,8 +120,9 @@ class Terminal:
     def _keep(self) -> None:
         """Keep the game on disk, in case the connection drops. A home that cannot be written to stops no game."""
         with contextlib.suppress(OSError):
-            path = platformdirs.user_state_path("stormenv") / f"{self.sitting.game.name}-{self.sitting.seed}.yaml"
-            self.sitting.replay().save(path)
+            replay = self.sitting.replay()
+            path = self._kept or _place_for(replay)
+            replay.save(path)
             self._kept = path
 
     def _tell(self, node: int) -> None:
@@ -164,13 +168,14 @@ class Terminal:
         known = roster.names(game)
         others = [name if name in known else known[0] for name in self.sitting.seats]
         seats = [PERSON if seat in mine else name for seat, name in enumerate(others)]
-        self.sitting, self.viewed = self.sitting.taken_over(self._stop, seats), None
+        self.sitting, self.viewed, self._kept = self.sitting.taken_over(self._stop, seats), None, None
         self._carry_on()
 
     def _save(self, typed: str) -> None:
         if not typed:
             raise InputError("name a file: save FILE")
-        path = Path(typed.strip("'\"")).expanduser()
+        path = Path(os.path.expanduser(typed.strip("'\"")))  # noqa: PTH111 (never raises)
+        outputs.check({"save": path}, self.sitting.roster.named)
         if path.exists() and (_read(f"{path} exists. Replace it? [y/N] ") or "").lower() not in ("y", "yes"):
             raise InputError("Nothing was saved.")
         self.sitting.replay().save(path)
@@ -211,10 +216,23 @@ class Terminal:
         return ["team"] if game.cooperative else [f"player {seat}" for seat in range(game.num_players)]
 
 
+def _place_for(replay: Replay) -> Path:
+    """A file in the user's state folder that holds no game, or only an earlier part of this one."""
+    stem = platformdirs.user_state_path("stormenv") / f"{replay.game.name}-{replay.notes['seed']}"
+    path, copies = Path(f"{stem}.yaml"), 1
+    while path.exists():
+        with contextlib.suppress(InputError):
+            old = read_replay(path)
+            if old.game.has_rules_of(replay.game) and old.moves == replay.moves[: len(old.moves)]:
+                break
+        path = Path(f"{stem}-{(copies := copies + 1)}.yaml")
+    return path
+
+
 def _read(prompt: str) -> str | None:
     try:
         return input(prompt).strip()
-    except (EOFError, KeyboardInterrupt):
+    except (EOFError, OSError, KeyboardInterrupt):  # a terminal that has closed gives OSError
         print()
         return None
 

@@ -1,6 +1,9 @@
 """A Stable-Baselines3 `.zip` as an agent. Loading one unpickles it, which can run any code."""
 
 import hashlib
+import pickle
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +11,22 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.save_util import load_from_zip_file
+from stable_baselines3.common.vec_env import VecNormalize
 
 from stormagents.agent import MixedAgent
 from stormagents.nets.agent import in_chunks
 from stormagents.nets.sampling import sample
 from stormenv import Game, StateArray
-from stormenv.io import InputError
+from stormenv.io import InputError, require
 from stormenv.jit import Array
 
 
 def load_zip(path: Path, game: Game, seed: int = 0, deterministic: bool = False) -> "ZipAgent":
-    """The policy that MaskablePPO, PPO or A2C saved. It is masked here, however it was trained."""
+    """The policy that MaskablePPO, PPO or A2C saved. It is masked here, however it was trained.
+
+    What `VecNormalize.save` wrote to `<name>.vecnormalize.pkl` beside it is applied to its observations.
+    """
+    statistics = path.with_suffix(".vecnormalize.pkl")
     try:
         # The policy alone is built: an algorithm's `load` would reseed every global generator.
         data, weights, _ = load_from_zip_file(path, device="cpu")
@@ -29,11 +37,29 @@ def load_zip(path: Path, game: Game, seed: int = 0, deterministic: bool = False)
                 data["observation_space"], data["action_space"], lambda _: 0.0, **data["policy_kwargs"]
             )
         policy.load_state_dict(weights["policy"])
+        normaliser = pickle.loads(statistics.read_bytes()) if statistics.is_file() else None
     except Exception as error:  # unpickling can raise anything
         raise InputError(f"{path} cannot be loaded as a Stable-Baselines3 model: {error}") from error
     if not hasattr(policy, "get_distribution"):
         raise InputError(f"{path} holds a {type(policy).__name__}; only MaskablePPO, PPO and A2C can be loaded")
-    return ZipAgent(policy.eval(), path, game, seed, deterministic)
+    agent, raw = ZipAgent(policy.eval(), path, game, seed, deterministic), data.get("_last_original_obs")
+    if normaliser is not None:
+        require(isinstance(normaliser, VecNormalize), f"{statistics} is not what `VecNormalize.save` writes")
+        fits = normaliser.observation_space.shape == policy.observation_space.shape
+        require(fits, f"{statistics} is for observations of another shape than those of {path}")
+        agent.normalise, agent.origin["vecnormalize_sha256"] = normaliser.normalize_obs, _sha256(statistics)
+    elif raw is not None and data["_last_obs"].min() < 0:  # no observation of ours is, and centred ones are
+        warnings.warn(
+            f"{path} learnt from normalised observations, and will play badly on the raw ones that it is given. "
+            f"Save the statistics of its VecNormalize beside it: env.save({str(statistics)!r})",
+            stacklevel=2,
+        )
+        agent.origin["vecnormalize_sha256"] = None
+    return agent
+
+
+def _sha256(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 class ZipAgent(MixedAgent):
@@ -42,18 +68,19 @@ class ZipAgent(MixedAgent):
         self.policy = policy
         self.name = str(path)
         self.deterministic = deterministic
-        self.sha256 = hashlib.sha256(Path(path).read_bytes()).hexdigest()
+        self.normalise: Callable[[Array], Any] = np.asarray
         # Our faces label their observation space. A wrapper may have replaced it, and then only shapes can be checked.
         label = getattr(policy.observation_space, "stormenv", {})
         if label.get("game", game.id) != game.id:
             raise InputError(f"{path} was trained on {label['game']}, and cannot play {game.id}")
         shapes = {game.encoding_named(name).shape: name for name in game.encoding_names}
         self.encoding = label.get("encoding") or shapes.get(policy.observation_space.shape, game.encoding.name)
+        self.origin: dict[str, Any] = {"sha256": _sha256(path), "trained_options": label.get("options", {})}
         self.check_game(game)
 
     def about(self) -> dict[str, Any]:
         sampling = "argmax" if self.deterministic else "sampled"
-        return {"name": self.name, "sha256": self.sha256, "encoding": self.encoding, "sampling": sampling}
+        return {"name": self.name, **self.origin, "encoding": self.encoding, "sampling": sampling}
 
     def check_game(self, game: Game) -> None:
         super().check_game(game)
@@ -80,6 +107,6 @@ class ZipAgent(MixedAgent):
         logits = np.empty((len(states), states.game.num_actions))
         for part, observations in in_chunks(states, states.to_move, self.encoding):
             with torch.inference_mode():
-                choices = self.policy.get_distribution(observations)
+                choices = self.policy.get_distribution(torch.from_numpy(self.normalise(observations.numpy())))
             logits[part] = choices.distribution.logits[: part.stop - part.start].numpy()
         return logits

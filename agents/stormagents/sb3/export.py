@@ -9,7 +9,7 @@ import torch
 from sb3_contrib import MaskablePPO
 from torch import Tensor, nn
 
-from stormagents.nets.checkpoint import Facts
+from stormagents.nets.checkpoint import Metadata
 from stormagents.nets.networks import Network
 from stormagents.ppo.policy import EveryAction, Policy, give_spaces
 from stormenv import Game
@@ -25,7 +25,7 @@ class _Masked(nn.Module):
         return self.every_action(observation)[0].masked_fill(action_mask == 0, -1e9).softmax(dim=1)
 
 
-def as_onnx(network: Network, facts: Facts, game: Game) -> bytes:
+def as_onnx(network: Network, metadata: Metadata, game: Game) -> bytes:
     """From `observation` (float32) and `action_mask` (int8) to `probabilities`, each with a batch axis first."""
     need("onnxscript", "export")
     examples = torch.zeros(2, *game.encoding.shape), torch.ones(2, game.num_actions, dtype=torch.int8)
@@ -43,19 +43,19 @@ def as_onnx(network: Network, facts: Facts, game: Game) -> bytes:
     assert program is not None
     for node in program.model.graph.all_nodes():
         node.metadata_props.clear()  # stack traces, with the paths of this machine
-    program.model.metadata_props["stormenv"] = facts.model_dump_json()
+    program.model.metadata_props["stormenv"] = metadata.model_dump_json()
     program.model.metadata_props["action_names"] = json.dumps(game.action_names)
     return program.model_proto.SerializeToString()
 
 
-def as_sb3_zip(network: Network, facts: Facts, game: Game) -> bytes:
-    arguments = Policy.arguments(game, facts.architecture, seed=0)
+def as_sb3_zip(network: Network, metadata: Metadata, game: Game) -> bytes:
+    arguments = Policy.arguments(game, metadata.architecture, seed=0)
     model = MaskablePPO(Policy, None, gamma=1.0, policy_kwargs=arguments, device="cpu", _init_setup_model=False)  # type: ignore[arg-type]
     give_spaces(model, game)
     model._setup_model()
     assert isinstance(model.policy, Policy)
     model.policy.network.load_state_dict(network.state_dict())
-    model.num_timesteps = facts.step
+    model.num_timesteps = metadata.step
     file = io.BytesIO()
     model.save(file)
     return file.getvalue()
