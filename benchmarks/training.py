@@ -32,7 +32,7 @@ LEAGUE = ["opponents={self: 0.4, past: 0.3, heuristic: 0.3}", "league.snapshot_e
 
 def quickstart(settings: Sequence[str] = ()) -> Trainer:
     trainer = Trainer(prepare(read_config("quickstart", settings)), Cluster())
-    torch.set_num_threads(trainer.config.threads or 1)
+    torch.set_num_threads(trainer.config.own_threads)
     return trainer
 
 
@@ -52,7 +52,7 @@ def bare_loop(trainer: Trainer) -> Callable[[], None]:
 
     def positions(count: int) -> tuple[torch.Tensor, Choices]:
         rows = np.random.default_rng(0).choice(ppo.rollout, count)
-        return torch.from_numpy(decisions.observations[rows]), Choices.of(decisions.masks[rows])
+        return decisions.observations[rows], Choices.of(decisions.masks[rows])
 
     acting, learning = positions(ppo.n_envs), positions(ppo.batch_size)
 

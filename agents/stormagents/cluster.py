@@ -43,6 +43,7 @@ class Cluster:
 
         parts = list(tensors)
         joined = torch.cat([part.ravel() for part in parts])
+        joined = joined if joined.is_cuda else joined.cpu()  # no backend sums on other devices
         torch.distributed.all_reduce(joined)
         for part, total in zip(parts, joined.split([part.numel() for part in parts]), strict=True):
             part.copy_(total.view_as(part))
@@ -58,18 +59,21 @@ class Cluster:
         return values
 
 
+def local_ranks() -> int:
+    return int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+
+
 def own_cores() -> int:
     """This process's share of the machine."""
-    return max(cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), 1)
+    return max(cores() // local_ranks(), 1)
 
 
 @contextlib.contextmanager
-def join_cluster() -> Iterator[Cluster]:
+def join_cluster(device: str = "cpu") -> Iterator[Cluster]:
     """Join the other ranks if torchrun started this process."""
     if int(os.environ.get("WORLD_SIZE", 1)) == 1 or "MASTER_ADDR" not in os.environ:
         yield Cluster()
         return
-    import torch
     import torch.distributed as dist
 
     is_ours = not dist.is_initialized()
@@ -77,7 +81,7 @@ def join_cluster() -> Iterator[Cluster]:
         store, rank, size = next(dist.rendezvous("env://"))
         # The store outlives a restart, and the addresses that dead workers left in it would hang the new ones.
         store = dist.PrefixStore(f"stormenv/{_attempt(store, rank)}", store)
-        backend = "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
+        backend = "cpu:gloo,cuda:nccl" if device.startswith("cuda") and dist.is_nccl_available() else "gloo"
         dist.init_process_group(backend, store=store, rank=rank, world_size=size)
     try:
         yield Cluster(dist.get_rank(), dist.get_world_size())

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from stormagents.api import specs
-from stormagents.baselines import scripts_for
-from stormagents.cluster import own_cores
+from stormagents.baselines import default_opponents
 from stormagents.ppo.config import PpoConfig
 from stormagents.training.config import CONFIG_FORMAT, SELF, RunConfig, own_word
 from stormagents.training.learner import Setup, blaming
@@ -110,7 +109,7 @@ def _prepare(document: Document, fresh: bool) -> Setup:
         counts = [Document(game.options_dict() | {"num_players": count}) for count in config.players or ()]
         games = [Game(definition, validate(definition.options, each), config.observation) for each in counts] or [game]
 
-    yardsticks = [SELF] if game.cooperative else [name.removesuffix("-v0") for name in scripts_for(game)]
+    yardsticks = [SELF] if game.cooperative else default_opponents(game)
     opponents = tuple(map(own_word, config.evaluation.opponents or yardsticks))
     config = config.model_copy(update={"evaluation": config.evaluation.model_copy(update={"opponents": opponents})})
     agents, first = {}, None
@@ -122,20 +121,10 @@ def _prepare(document: Document, fresh: bool) -> Setup:
             raise InputError(f"there is no checkpoint or run folder {shown(config.init_from)}")
 
     # Torch takes seconds to import, so the likelier mistakes are caught above.
+    from stormagents.training import devices
+
     with blaming("device"):
-        resolved: dict[str, Any] = {"device": _device(config.device), "threads": config.threads or own_cores()}
+        resolved: dict[str, Any] = {"device": devices.available(config.device)}
     resolved |= {"game": game.id, "rules": game.options_dict(), "observation": game.encoding.name}
     setup = Setup(config.model_copy(update=resolved), pkgutil.resolve_name(learner_name), game, games, agents, first)
     return dataclasses.replace(setup, config=setup.learner.prepare(setup))
-
-
-def _device(name: str) -> str:
-    import torch
-
-    if name == "auto":
-        return "cuda" if torch.cuda.is_available() else "cpu"
-    gpus = {"cpu": 1, "cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available())}
-    kind, _, index = name.partition(":")
-    if int(index or 0) >= gpus[kind]:
-        raise InputError(f"torch finds no {name} device on this machine")
-    return name

@@ -31,7 +31,7 @@ def train(
     `settings` are `key.path=value`, as for `--set`.
     """
     setup = prepare(read_config(config, settings))
-    with join_cluster() as cluster:
+    with join_cluster(setup.config.device) as cluster:
         if out is None and cluster.size > 1:
             raise InputError("under torchrun, name the run folder with --out, so that a restart can find it")
         name = setup.game.name if isinstance(config, Mapping) else Path(config).stem
@@ -58,7 +58,7 @@ def resume(
     setup = prepare(read_config(run.config, settings), fresh=fresh)
     if settings and not fresh:
         _refuse_changes(prepare(read_config(run.config), fresh=False), setup)
-    with join_cluster() as cluster:
+    with join_cluster(setup.config.device) as cluster:
         return _run(setup, run, cluster, quiet, watcher)
 
 

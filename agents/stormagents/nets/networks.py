@@ -8,13 +8,14 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from stormagents.imports import find_attribute
 from stormagents.nets.action_features import ActionFeatures
 from stormagents.nets.architecture import Architecture
-from stormagents.nets.scoring import Terms, scores
+from stormagents.nets.scoring import Terms, compiled_scores, plain_scores
 from stormenv import Game
 from stormenv.core.constants import MAX_SEATS
 from stormenv.core.encoding import GRID
@@ -31,8 +32,11 @@ class Choices(NamedTuple):
     actions: Tensor
 
     @classmethod
-    def of(cls, masks: Array, device: torch.device | str = "cpu") -> Self:
-        rows, actions = divmod(masks.ravel().nonzero()[0], masks.shape[1])
+    def of(cls, masks: Array | Tensor, device: torch.device | str = "cpu") -> Self:
+        """From a tensor, they are on its device."""
+        if isinstance(masks, Tensor) and not masks.is_cpu:
+            return cls(*masks.nonzero().T.contiguous())
+        rows, actions = divmod(np.asarray(masks).ravel().nonzero()[0], masks.shape[1])
         return cls(torch.from_numpy(rows).to(device), torch.from_numpy(actions).to(device))
 
 
@@ -56,7 +60,7 @@ class Network(nn.Module):
         # oneDNN builds and keeps a routine for each new shape, so it is shown only a few.
         count = len(inputs)
         padded = inputs.to(torch.bfloat16)
-        if count % _ROW_MULTIPLE:
+        if count % _ROW_MULTIPLE and inputs.is_cpu:
             padded = torch.cat([padded, padded.new_zeros((-count % _ROW_MULTIPLE, *inputs.shape[1:]))])
         with torch.autocast(inputs.device.type, torch.bfloat16):
             return layers(padded)[:count].float()
@@ -106,6 +110,8 @@ class BlockPolicy(Network):
         self.verdicts = nn.Parameter(torch.randn(layout.identities.shape[1], width) * 0.002)
         """The read-out weights, under the name by which checkpoints know them."""
         self.is_a: Tensor
+        self.cells: Tensor
+        self.register_buffer("cells", torch.from_numpy(layout.cells), persistent=False)
         self.register_buffer("is_a", torch.from_numpy(layout.identities), persistent=False)
 
     def make_trunk(self, game: Game, architecture: Architecture) -> nn.Module:
@@ -117,7 +123,9 @@ class BlockPolicy(Network):
         terms = Terms(
             self.run(self.context, summary), self.features, self.is_a @ self.identities, self.is_a @ self.verdicts
         )
-        return scores(terms, self.layout, flat, *choices), self.critic(summary)
+        if flat.is_cpu and not flat.requires_grad and not torch.compiler.is_exporting():
+            return compiled_scores(terms, self.layout, flat, *choices), self.critic(summary)
+        return plain_scores(terms, self.cells, flat, *choices), self.critic(summary)
 
 
 class ConvPolicy(BlockPolicy):

@@ -26,17 +26,18 @@ class Terms(NamedTuple):
     readouts: Any
 
 
-def scores(terms: Terms, layout: ActionFeatures, observations: Tensor, rows: Tensor, actions: Tensor) -> Tensor:
-    if observations.is_cpu and not observations.requires_grad and not torch.compiler.is_exporting():
-        return _CompiledScores.apply(layout, observations, rows, actions, *terms)
-    return plain_scores(terms, layout, observations, rows, actions)
-
-
-def plain_scores(terms: Terms, layout: ActionFeatures, observations: Tensor, rows: Tensor, actions: Tensor) -> Tensor:
-    cells = torch.as_tensor(layout.cells, device=observations.device)
+def plain_scores(terms: Terms, cells: Tensor, observations: Tensor, rows: Tensor, actions: Tensor) -> Tensor:
+    # Indexing would do, but on a GPU its gradient adds up a repeated row's terms one at a time.
+    lookup = nn.functional.embedding
     named = nn.functional.pad(observations, (0, 1))[rows[:, None], cells[actions]]
-    hidden = (terms.context[rows] + terms.biases[actions] + named @ terms.features).relu()
-    return (hidden * terms.readouts[actions]).sum(1)
+    hidden = (lookup(rows, terms.context) + lookup(actions, terms.biases) + named @ terms.features).relu()
+    return (hidden * lookup(actions, terms.readouts)).sum(1)
+
+
+def compiled_scores(
+    terms: Terms, layout: ActionFeatures, observations: Tensor, rows: Tensor, actions: Tensor
+) -> Tensor:
+    return _CompiledScores.apply(layout, observations, rows, actions, *terms)
 
 
 class _Pairs(NamedTuple):

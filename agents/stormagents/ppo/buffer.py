@@ -7,6 +7,8 @@ They have no action, and stand in their seat's trajectory like any decision.
 from collections.abc import Mapping
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from stormenv import Game
 from stormenv.core.constants import MAX_SEATS
@@ -18,6 +20,9 @@ CLOSED = -2
 """It was the seat's last decision, and `final` holds what followed."""
 NO_ACTION = -1
 """The action of an afterstate."""
+
+_ON_DEVICE = ("observations", "masks", "taught")
+"""The wide columns, which only the network reads."""
 
 
 def columns(game: Game) -> dict[str, tuple[tuple[int, ...], type]]:
@@ -41,9 +46,9 @@ def columns(game: Game) -> dict[str, tuple[tuple[int, ...], type]]:
 class Decisions:
     """A decision that a rollout leaves open waits for the next, and meanwhile lends its value to the one before."""
 
-    observations: Array
-    masks: Array
-    taught: Array
+    observations: Tensor
+    masks: Tensor
+    taught: Tensor
     """The actions that an imitated teacher rates best."""
     actions: Array
     log_probs: Array
@@ -59,10 +64,11 @@ class Decisions:
     """After a closed decision: the decider's value (0 unless truncated), then the other seats' returns."""
     rewards: Array
 
-    def __init__(self, game: Game, capacity: int) -> None:
+    def __init__(self, game: Game, capacity: int, device: torch.device) -> None:
         self.names = tuple(columns(game))
         for name, (shape, dtype) in columns(game).items():
-            setattr(self, name, np.zeros((capacity, *shape), dtype))
+            zeros = np.zeros((capacity, *shape), dtype)
+            setattr(self, name, torch.from_numpy(zeros).to(device) if name in _ON_DEVICE else zeros)
         self.count = 0
 
     def extend(self, count: int) -> slice:
@@ -101,12 +107,12 @@ class Decisions:
         return moved
 
     def saved(self) -> dict[str, Array]:
-        return {name: getattr(self, name)[: self.count].copy() for name in self.names}
+        return {name: torch.as_tensor(getattr(self, name)[: self.count]).cpu().numpy().copy() for name in self.names}
 
-    def restore(self, saved: Mapping[str, Array]) -> None:
+    def restore(self, saved: Mapping[str, Array | Tensor]) -> None:
         self.count = len(saved["following"])
         for name in self.names:
-            getattr(self, name)[: self.count] = saved[name]
+            getattr(self, name)[: self.count] = torch.as_tensor(saved[name]) if name in _ON_DEVICE else saved[name]
         self.following[: self.count] = OPEN
 
 

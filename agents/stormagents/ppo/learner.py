@@ -32,6 +32,8 @@ from stormenv.jit import Array
 OTHER_SEATS_WEIGHT = 0.5
 """The weight of the other seats' values, together, in the value loss. The decider's own has weight 1."""
 
+_LEARNED_FROM = ("observations", "masks", "taught", "actions", "log_probs", "values", "seats")
+
 
 class Minibatch(NamedTuple):
     positions: Array
@@ -108,24 +110,30 @@ class PpoLearner(MaskablePPO):
             advantages, self.gamma * self.gae_lambda, self.config.luck_weight
         )
         finished = decisions.finished()
-        seen: dict[str, list[float]] = defaultdict(list)
+        columns = {name: getattr(decisions, name)[: decisions.count] for name in _LEARNED_FROM}
+        columns |= {"advantages": advantages, "policy_advantages": policy_advantages}
+        columns = {name: torch.as_tensor(column).to(self.device) for name, column in columns.items()}
+        seen: dict[str, list[Tensor]] = defaultdict(list)
 
         for minibatch in self._minibatches(finished, decisions.actions, policy_advantages):
-            loss, measures = self._loss(decisions, advantages, policy_advantages, minibatch)
+            loss, measures = self._loss(columns, minibatch)
             self.policy.optimizer.zero_grad()
             loss.backward()
             figures = torch.stack(list(measures.values())).detach()
             self.cluster.sum_in_place([figures, *self._gradients()])
-            norm = torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm, foreach=True)
-            for name, figure in zip((*measures, "gradient_norm"), (*figures.tolist(), norm.item()), strict=True):
-                if not math.isfinite(figure):
-                    raise Diverged(f"the {name.replace('_', ' ')} is {figure}")
+            norm = torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
+            for name, figure in zip((*measures, "gradient_norm"), (*figures, norm), strict=True):
                 seen[name].append(figure)
-            if self.target_kl is not None and seen["approx_kl"][-1] > 1.5 * self.target_kl:
+            if self.target_kl is not None and seen["approx_kl"][-1].item() > 1.5 * self.target_kl:
                 break
             self.policy.optimizer.step()
 
-        curves = {name: float(np.mean(figures)) for name, figures in seen.items()} | {"learning_rate": learning_rate}
+        # Reading a figure makes a GPU finish its queue, so they are read last.
+        curves = {name: float(np.mean(torch.stack(each).tolist())) for name, each in seen.items()}
+        for name, mean in curves.items():
+            if not math.isfinite(mean):
+                raise Diverged(f"the {name.replace('_', ' ')} is {mean}")
+        curves["learning_rate"] = learning_rate
         if len(finished) > 1:
             guesses = decisions.values[finished, 0]
             curves["explained_variance"] = explained_variance(guesses, guesses + advantages[finished, 0])
@@ -146,34 +154,33 @@ class PpoLearner(MaskablePPO):
                 minibatches.append(Minibatch(part, entries, 1.0 if size == 0 else size, 0.0, 1.0))
         return minibatches
 
-    def _loss(
-        self, decisions: Decisions, advantages: Array, policy_advantages: Array, minibatch: Minibatch
-    ) -> tuple[Tensor, dict[str, Tensor]]:
+    def _loss(self, columns: Mapping[str, Tensor], minibatch: Minibatch) -> tuple[Tensor, dict[str, Tensor]]:
         """This rank's share of the minibatch's loss, and of each diagnostic."""
-        ppo, positions, size = self.config.ppo, minibatch.positions, len(minibatch.positions)
+        ppo, size = self.config.ppo, len(minibatch.positions)
+        positions = torch.from_numpy(minibatch.positions).to(self.device)
 
-        def column(array: Array) -> Tensor:
-            return torch.from_numpy(array).index_select(0, torch.from_numpy(positions)).to(self.device)
+        def column(name: str) -> Tensor:
+            return columns[name].index_select(0, positions)
 
         def mean(values: Tensor) -> Tensor:
             return values.sum() / minibatch.choices
 
-        choices = Choices.of(decisions.masks[positions], self.device)
-        logits, values = self.network(column(decisions.observations), choices)
+        choices = Choices.of(column("masks"))
+        logits, values = self.network(column("observations"), choices)
         log_chances = log_softmax(logits, choices.rows, size)
         chances = log_chances.exp()
-        actions = column(decisions.actions)
+        actions = column("actions")
         taken, is_a_choice = choices.actions == actions.index_select(0, choices.rows), actions != NO_ACTION
-        log_ratio = row_sums(log_chances * taken, choices.rows, size) - column(decisions.log_probs)
+        log_ratio = row_sums(log_chances * taken, choices.rows, size) - column("log_probs")
 
-        raw, clip_range, ratio = column(advantages), ppo.clip_range.at(self.progress), log_ratio.exp()
-        advantage = is_a_choice * (column(policy_advantages) - minibatch.mean) / minibatch.spread
+        raw, clip_range, ratio = column("advantages"), ppo.clip_range.at(self.progress), log_ratio.exp()
+        advantage = is_a_choice * (column("policy_advantages") - minibatch.mean) / minibatch.spread
         policy_loss = -mean(torch.min(advantage * ratio, advantage * ratio.clamp(1 - clip_range, 1 + clip_range)))
 
-        change = all_values(values) - column(decisions.values)
+        change = all_values(values) - column("values")
         if ppo.clip_range_vf is not None:
             change = change.clamp(-ppo.clip_range_vf.at(self.progress), ppo.clip_range_vf.at(self.progress))
-        errors, others = (change - raw).square(), column(decisions.seats)[:, None] - 1
+        errors, others = (change - raw).square(), column("seats")[:, None] - 1
         is_other = torch.arange(MAX_SEATS - 1, device=self.device) < others
         value_loss = errors[:, 0].sum() / minibatch.entries
         others_loss = (errors[:, 1:] * is_other / others.clamp(min=1)).sum() / minibatch.entries
@@ -189,7 +196,7 @@ class PpoLearner(MaskablePPO):
             "clip_fraction": mean((ratio - 1).abs() > clip_range),
         }
         if weight := self.config.imitation.weight.at(self.progress):
-            agreement = row_sums(chances * column(decisions.taught)[choices], choices.rows, size)
+            agreement = row_sums(chances * column("taught")[choices], choices.rows, size)
             loss = loss - weight * mean(is_a_choice * (agreement + 1e-6).log())
             measures["teacher_agreement"] = mean(agreement)
         return loss, measures | {"loss": loss}

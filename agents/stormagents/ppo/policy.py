@@ -12,6 +12,7 @@ from torch import Tensor, nn
 import stormenv
 from stormagents.nets.architecture import Architecture
 from stormagents.nets.networks import Choices, Network, all_values, build_network
+from stormagents.training.devices import Adam
 from stormenv import Game
 from stormenv.envs.table import observation_box
 
@@ -60,7 +61,7 @@ class Policy(MaskableActorCriticPolicy):
         network = build_network(game, Architecture(**self.recipe["architecture"]), self.recipe["seed"])
         self.mlp_extractor = _Heads(network, game)  # type: ignore[assignment]
         self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
-        self.optimizer = torch.optim.Adam(self.parameters(), lr=lr_schedule(1), eps=1e-5, fused=True)
+        self.optimizer = Adam(self.parameters(), lr_schedule(1), eps=1e-5)
 
     def _get_action_dist_from_latent(self, latent_pi: Tensor) -> MaskableDistribution:
         return self.action_dist.proba_distribution(action_logits=latent_pi)

@@ -17,6 +17,7 @@ from stormenv import Batch, Game
 from stormenv.io import Fault, InputError
 
 MOST_ROLLOUT_BYTES = 4 * 2**30
+"""On the CPU. A GPU may hold four times as much."""
 
 
 def resolved(setup: Setup) -> PpoConfig:
@@ -24,8 +25,9 @@ def resolved(setup: Setup) -> PpoConfig:
     if config.ppo.n_envs < len(setup.player_counts):
         raise Fault(("ppo", "n_envs"), "there must be at least one game for each of `players`")
     each = sum(math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype in columns(game).values())
-    if (needed := each * config.buffer_size) > MOST_ROLLOUT_BYTES:
-        message = f"a rollout would take {needed / 2**30:.1f} GiB, over the limit of {MOST_ROLLOUT_BYTES >> 30}"
+    limit = MOST_ROLLOUT_BYTES * (1 if config.device == "cpu" else 4)
+    if (needed := each * config.buffer_size) > limit:
+        message = f"a rollout would take {needed / 2**30:.1f} GiB, over the limit of {limit >> 30}"
         raise Fault(("ppo", "n_steps"), f"{message}; lower n_steps or n_envs")
     if not config.shaping.is_zero and game.definition.potential is None:
         raise Fault(("shaping",), f"{game.id} has no potential to shape with")

@@ -1,10 +1,13 @@
 """The first half of a PPO step: play, and record each of the learner's decisions in its seat's trajectory."""
 
+import itertools
 from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, cast
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from stormagents.agent import MixedAgent
 from stormagents.nets.agent import NetworkAgent
@@ -12,10 +15,12 @@ from stormagents.nets.networks import Choices, Network, all_values
 from stormagents.nets.sampling import sample
 from stormagents.ppo.buffer import CLOSED, NO_ACTION, OPEN, Decisions
 from stormagents.ppo.config import PpoConfig
+from stormagents.training.devices import copy_rows
 from stormagents.training.league import LEARNER
 from stormagents.training.learner import Diverged
 from stormagents.training.seating import Games, Seating
 from stormenv import StateArray
+from stormenv.core.asking import ask
 from stormenv.core.constants import MAX_SEATS
 from stormenv.core.stepping import StepResult
 from stormenv.jit import Array
@@ -29,35 +34,53 @@ class Rollouts:
         self.length = config.ppo.rollout
         self.reward_scale = config.reward_scale or 1.0
         self.device = torch.device(games.cluster.device(config.device))
+        self.overlaps = self.device.type != "cpu"
         self.shaping = 0.0
         self.teaching = False
         self.keeps_afterstates = config.luck_weight < 1
-        self.decisions = Decisions(games.seatings[0].batch.game, config.buffer_size)
+        self.decisions = Decisions(games.seatings[0].batch.game, config.buffer_size, self.device)
         self.latest = {seating: np.full(seating.players.shape, OPEN) for seating in games.seatings}
         """The buffer position of each learner seat's open decision, if it has one."""
 
     def collect(self) -> None:
-        """Add exactly `length` decisions to the buffer."""
-        room = self.length
-        with torch.inference_mode():
-            while room:
-                room -= self._tick(room)
+        """Add exactly `length` decisions to the buffer.
+
+        Beside a GPU, the even and the odd rows take turns: the engine steps one half while the other is decided.
+        """
+        room, seatings = self.length, self.games.seatings
+        halves = itertools.cycle([slice(0, None, 2), slice(1, None, 2)])
+        stepping: list[Future[StepResult]] = []
+        with torch.inference_mode(), ThreadPoolExecutor(1) as engine:
+            while room or stepping:
+                actions, decided = (
+                    self._decide(next(halves) if self.overlaps else slice(None), room) if room else ([], 0)
+                )
+                for seating, step in zip(seatings, stepping, strict=False):
+                    self.settle(seating, step.result())
+                room, stepping = room - decided, []
+                for seating, theirs in zip(seatings, actions, strict=False):
+                    moving = np.flatnonzero(theirs >= 0)
+                    if self.overlaps:
+                        stepping.append(engine.submit(seating.batch.step, theirs[moving], moving))
+                    else:
+                        self.settle(seating, seating.batch.step(theirs[moving], moving))
 
     def drop_finished(self) -> None:
         moved = self.decisions.keep_open()
         self.latest = {seating: moved[latest] for seating, latest in self.latest.items()}
 
-    def _tick(self, room: int) -> int:
-        """One move in nearly every game. Give how many were the learner's.
+    def _decide(self, part: slice, room: int) -> tuple[list[Array], int]:
+        """Each seating's actions, with -1 for the rows that wait, and how many of them are the learner's.
 
         Of the snapshots only the most awaited moves, so that its batch is large.
         """
-        deciders = [seating.deciders() for seating in self.games.seatings]
-        actions = [np.full(len(each), -1) for each in deciders]
-        waiting = np.bincount(np.concatenate(deciders), minlength=self.games.league.next_player)
+        seatings, league = self.games.seatings, self.games.league
+        deciders = [seating.deciders(part) for seating in seatings]
+        actions = [np.full(len(seating.rows), -1) for seating in seatings]
+        waiting = np.bincount(np.concatenate(deciders), minlength=league.next_player)
 
         def rows_of(player: int) -> list[Array]:
-            return [np.flatnonzero(each == player) for each in deciders]
+            return [seating.rows[part][each == player] for seating, each in zip(seatings, deciders, strict=True)]
 
         def give(rows: list[Array], chosen: Array) -> None:
             for theirs, their_rows in zip(actions, rows, strict=True):
@@ -67,39 +90,31 @@ class Rollouts:
             rows = _first(rows_of(LEARNER), room)
             give(rows, self._learner_actions(rows))
             if self.keeps_afterstates:
-                for seating, theirs, their_rows in zip(self.games.seatings, actions, rows, strict=True):
+                for seating, theirs, their_rows in zip(seatings, actions, rows, strict=True):
                     self._add_afterstates(seating, their_rows, theirs[their_rows])
-        for player, agent in self.games.league.agents.items():
-            for seating, theirs, their_rows in zip(self.games.seatings, actions, rows_of(player), strict=True):
+        for player, agent in league.agents.items():
+            for seating, theirs, their_rows in zip(seatings, actions, rows_of(player), strict=True):
                 if len(their_rows):
-                    theirs[their_rows] = agent.act_batch(seating.batch, their_rows)
-        snapshot = max(self.games.league.snapshots, key=lambda player: waiting[player], default=None)
+                    theirs[their_rows] = ask(agent, seating.batch, their_rows)
+        snapshot = max(league.snapshots, key=lambda player: waiting[player], default=None)
         if snapshot is not None and waiting[snapshot] * 4 > waiting[LEARNER]:
-            rows = rows_of(snapshot)
-            give(
-                rows,
-                self._act(cast(NetworkAgent, self.games.league.snapshots[snapshot]).network, *self._views(rows))[0],
-            )
-
-        for seating, theirs in zip(self.games.seatings, actions, strict=True):
-            moving = np.flatnonzero(theirs >= 0)
-            self.settle(seating, seating.batch.step(theirs[moving], moving))
-        return min(room, int(waiting[LEARNER]))
+            rows, network = rows_of(snapshot), cast(NetworkAgent, league.snapshots[snapshot]).network
+            views = [wide.new_empty((waiting[snapshot], *wide.shape[1:])) for wide in self._views(slice(0))]
+            give(rows, self._act(network, rows, *views)[0])
+        return actions, min(room, int(waiting[LEARNER]))
 
     def _learner_actions(self, rows: list[Array]) -> Array:
         decisions, start = self.decisions, self.decisions.count
         for seating, their_rows in zip(self.games.seatings, rows, strict=True):
-            batch, added = seating.batch, self.extend(seating, their_rows, seating.batch.to_move[their_rows])
-            np.take(batch.observations, their_rows, axis=0, out=decisions.observations[added], mode="clip")
-            np.take(batch.masks, their_rows, axis=0, out=decisions.masks[added], mode="clip")
-            decisions.potentials[added] = self._potentials(batch.states, their_rows, batch.to_move[their_rows])
+            states, seats = seating.batch.states, seating.batch.to_move[their_rows]
+            added = self.extend(seating, their_rows, seats)
+            decisions.potentials[added] = self._potentials(states, their_rows, seats)
             if self.teacher and self.teaching:
-                chances = self.teacher.distributions(batch.states[their_rows])
-                decisions.taught[added] = chances >= chances.max(axis=1, keepdims=True)
+                chances = self.teacher.distributions(states[their_rows])
+                decisions.taught[added] = torch.from_numpy(chances >= chances.max(axis=1, keepdims=True))
         new = slice(start, decisions.count)
-        decisions.actions[new], decisions.log_probs[new], decisions.values[new] = self._act(
-            self.network, decisions.observations[new], decisions.masks[new]
-        )
+        played = self._act(self.network, rows, *self._views(new))
+        decisions.actions[new], decisions.log_probs[new], decisions.values[new] = played
         return decisions.actions[new]
 
     def _add_afterstates(self, seating: Seating, rows: Array, actions: Array) -> None:
@@ -110,19 +125,27 @@ class Rollouts:
         if not len(kept):
             return
         added = self.extend(seating, rows[kept], seats[kept])
-        decisions.observations[added] = reached[kept].observe(seats[kept])
+        observations = reached[kept].observe(seats[kept])
+        decisions.observations[added] = torch.from_numpy(observations)
         decisions.masks[added], decisions.actions[added], decisions.log_probs[added] = False, NO_ACTION, 0
-        decisions.values[added] = self._values(decisions.observations[added])
+        decisions.values[added] = self._values(observations)
         decisions.potentials[added] = self._potentials(reached, kept, seats[kept])
 
-    def _views(self, rows: list[Array]) -> tuple[Array, Array]:
-        pairs = list(zip(self.games.seatings, rows, strict=True))
-        observations = np.concatenate([seating.batch.observations[each] for seating, each in pairs])
-        return observations, np.concatenate([seating.batch.masks[each] for seating, each in pairs])
+    def _views(self, entries: slice) -> tuple[Tensor, Tensor]:
+        return self.decisions.observations[entries], self.decisions.masks[entries]
 
-    def _act(self, network: Network, observations: Array, masks: Array) -> tuple[Array, Array, Array]:
-        choices = Choices.of(masks, self.device)
-        logits, values = network(torch.from_numpy(observations).to(self.device), choices)
+    def _act(
+        self, network: Network, rows: list[Array], observations: Tensor, masks: Tensor
+    ) -> tuple[Array, Array, Array]:
+        """Fill `observations` and `masks` from these rows. Give an action for each, its log-probability, and values."""
+        sizes = [len(each) for each in rows]
+        for seating, their_rows, seen, legal in zip(
+            self.games.seatings, rows, observations.split(sizes), masks.split(sizes), strict=True
+        ):
+            copy_rows(seating.batch.masks, their_rows, legal)
+            copy_rows(seating.batch.observations, their_rows, seen)
+        choices = Choices.of(masks)
+        logits, values = network(observations, choices)
         keys = self.games.rng.integers(2**63, size=len(masks))
         picks, log_probs = sample(logits.cpu().numpy(), choices.rows.cpu().numpy(), keys)
         if not np.isfinite(log_probs).all():
@@ -141,7 +164,8 @@ class Rollouts:
         """Add an entry to the trajectory of each of these seats."""
         decisions, latest, added = self.decisions, self.latest[seating], self.decisions.extend(len(rows))
         decisions.seats[added] = seating.seats
-        decisions.draws[added] = seating.batch.games.deals["draws"][rows].sum(axis=(1, 2), dtype=np.int32)
+        if self.keeps_afterstates:
+            decisions.draws[added] = seating.batch.games.deals["draws"][rows].sum(axis=(1, 2), dtype=np.int32)
         positions = np.arange(added.start, added.stop)
         earlier = latest[rows, seats]
         decisions.following[earlier[earlier != OPEN]] = positions[earlier != OPEN]

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_serializer
 
+from stormagents.cluster import own_cores
 from stormagents.quantities import Size, Steps, as_list
 from stormenv.io import ANY_CASE, Key, Settings, between, shown
 
@@ -108,6 +109,11 @@ class RunConfig(Settings):
     opponents: Annotated[dict[str, Size], AfterValidator(_some_weight)] = Field(default_factory=lambda: {SELF: 1.0})
     league: League = League()
     evaluation: Evaluation = Evaluation()
+
+    @property
+    def own_threads(self) -> int:
+        """`threads`, or else this rank's share of the machine that it runs on today."""
+        return self.threads or own_cores()
 
     def agent_specs(self) -> dict[str, Key]:
         """The agents to load for the run, each with the key that names it."""

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-import torch
 
 from stormagents.cluster import Cluster
 from stormagents.training.curves import Curves
+from stormagents.training.devices import computing_on
 from stormagents.training.learner import Diverged, Setup
 from stormagents.training.progress import ProgressBar
 from stormagents.training.resume import read_resume, write_resume
@@ -34,8 +34,7 @@ def run(setup: Setup, folder: RunFolder, cluster: Cluster, *, quiet: bool, watch
     """Train until `total_steps`, from the folder's resume state if it has one."""
     config = setup.config
     with contextlib.ExitStack() as stack:
-        stack.callback(torch.set_num_threads, torch.get_num_threads())
-        torch.set_num_threads(config.threads or 1)
+        stack.enter_context(computing_on(cluster.device(config.device), config.own_threads))
         trainer = Trainer(setup, cluster)
         _restore(trainer, folder)
         curves = None

@@ -32,8 +32,9 @@ class Seating:
         self.totals = np.zeros(2)
         """How many of the learner's seats have finished in this round, and their returns."""
 
-    def deciders(self) -> Array:
-        return self.players[self.rows, self.batch.to_move]
+    def deciders(self, part: slice = slice(None)) -> Array:
+        """Who is to move in each row, or in a part of the rows."""
+        return self.players[self.rows[part], self.batch.to_move[part]]
 
     def settle(self, result: StepResult) -> tuple[Array, Array]:
         """Take in a step's result. Give the rows and seats in which it ended the learner's play."""
@@ -100,7 +101,7 @@ class Games:
             ids = np.concatenate(
                 [each for each, its in zip(shares, player_counts, strict=True) if its.num_players == seats]
             )
-            settings = {"purpose": "train", "stride": count * cluster.size, "threads": config.threads}
+            settings = {"purpose": "train", "stride": count * cluster.size, "threads": config.own_threads}
             batch = Batch(game, len(ids), config.seed, False, config.max_cycles, **settings)  # type: ignore[arg-type]
             self.seatings.append(Seating(batch, league, self.rng))
             self.seatings[-1].deal(np.arange(len(ids)), ids)

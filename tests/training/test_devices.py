@@ -1,0 +1,71 @@
+import sys
+
+import pytest
+import torch
+
+import stormagents
+from stormagents.training import devices
+from tiny_runs import LEAGUE, TINY, trainer, weights
+from training.stand_in import Remote, StandIn
+
+
+@pytest.fixture
+def stand_in(monkeypatch):
+    """`device: mps` trains on the stand-in."""
+    monkeypatch.setattr(devices, "available", lambda name: name)
+    monkeypatch.setattr("stormagents.cluster.Cluster.device", lambda self, name: name.replace("mps", "meta"))
+    monkeypatch.setattr(sys.modules["torch.optim.adam"], "_device_dtype_check_for_fused", lambda *arguments: None)
+    torch.__future__.set_swap_module_params_on_conversion(True)
+    with StandIn():
+        yield
+    torch.__future__.set_swap_module_params_on_conversion(False)
+
+
+def test_the_stand_in_refuses_what_a_gpu_would(stand_in):
+    remote = torch.ones(2).to("meta")
+    assert (remote + remote).cpu().tolist() == [2, 2]
+    for misuse in (lambda: remote + torch.ones(2), remote.numpy):
+        with pytest.raises((RuntimeError, TypeError)):
+            misuse()
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*meta parameter")
+def test_a_run_on_another_device_resumes_exactly_and_goes_on_on_the_cpu(stand_in, tmp_path):
+    config = LEAGUE | {"device": "mps", "max_cycles": 5, "imitation": {"weight": 1}, "shaping": 1, "ppo": TINY["ppo"]}
+    config |= {"total_steps": 768}
+    learner = trainer(config=config).learner
+    assert isinstance(learner.rollouts.decisions.observations, Remote) and learner.rollouts.overlaps
+    whole = stormagents.train(config, tmp_path / "whole", quiet=True)
+    parts = stormagents.train(config | {"total_steps": 512}, tmp_path / "parts", quiet=True)
+    stormagents.resume(parts, settings=["total_steps=768"], quiet=True)
+    assert weights(parts / "final.safetensors") == weights(whole / "final.safetensors")
+    assert weights(parts / "final.safetensors") != weights(parts / "checkpoints/512.safetensors")
+    stormagents.resume(parts, settings=["total_steps=1024", "device=cpu"], quiet=True)
+    assert not torch.are_deterministic_algorithms_enabled()
+
+
+@pytest.mark.parametrize(("device", "ranks"), [("cuda", 3), ("auto", 3), ("cuda:1", 2)])
+def test_more_ranks_than_gpus_are_refused(device, ranks, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", str(ranks - 1))
+    assert devices.available(device).startswith("cuda")
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", str(ranks))
+    with pytest.raises(ValueError, match="need a GPU each"):
+        devices.available(device)
+
+
+def test_a_numbered_gpu_becomes_the_current_one_with_deterministic_algorithms(monkeypatch):
+    chosen = []
+    monkeypatch.setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    monkeypatch.setattr(torch.cuda, "_exchange_device", chosen.append)
+    monkeypatch.setattr(torch.cuda, "_maybe_exchange_device", lambda index: None)
+    with devices.computing_on("cuda:3", 1):
+        assert chosen == [3] and torch.are_deterministic_algorithms_enabled()
+
+
+def test_training_on_the_cpu_asks_no_gpu_anything(monkeypatch):
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **keywords: torch.device("cuda"))
+    monkeypatch.setattr(torch.accelerator, "current_stream", lambda *arguments: pytest.fail("it touched a GPU"))
+    assert trainer().advance()["train/gradient_norm"] > 0
