@@ -1,5 +1,0 @@
-"""The former home of `Optimal`."""
-
-from stormagents.search.solver import Optimal
-
-__all__ = ["Optimal"]

@@ -1,0 +1,15 @@
+"""The released players move as they did, and the potentials that they read are the same."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from promises.players import SETTINGS, facts_of
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_the_scripts_and_the_search_move_as_released(setting):
+    then, now = json.loads(Path(__file__).with_name("players.json").read_text())[setting], facts_of(setting)
+    assert now.pop("potentials") == pytest.approx(then.pop("potentials"), abs=2e-6)
+    assert now == then
