@@ -12,9 +12,11 @@ import numpy as np
 import typer
 
 from stormagents.api.evaluate import FIT_GAMES, SELF, Loader, corrected
+from stormagents.api.games import choose_game
 from stormagents.cli import common
+from stormagents.cluster import own_cores
 from stormagents.evaluation import statistics
-from stormagents.evaluation.contest import Contest
+from stormagents.evaluation.evaluator import Evaluator
 from stormagents.evaluation.exact import grade
 from stormagents.evaluation.matches import Match, games_per_deal, whole_rotations
 from stormagents.evaluation.statistics import Moments
@@ -40,12 +42,12 @@ def coverage(
     workers: common.Workers = None,
 ) -> None:
     """Cut one long match into repeats, and count those whose intervals hold the true mean."""
-    chosen = common.choose_game([agent], game, players, None, settings)
-    loader, contest = Loader(chosen, seed, False, False), Contest(common.workers_or_cores(workers))
+    chosen = choose_game([agent], game, players, None, settings)
+    loader, evaluator = Loader(chosen, seed, False, False), Evaluator(workers or own_cores())
     match = _match(loader, agent, opponent, whole_rotations(games, chosen.num_players) * repeats)
     if truth_games:
         deals = Moments.of(
-            _deals(chosen, _returns(dataclasses.replace(match, games=truth_games, purpose="truth"), contest)[0])
+            _deals(chosen, _returns(dataclasses.replace(match, games=truth_games, purpose="truth"), evaluator)[0])
         )
         truth = deals.mean
         print(f"truth {truth:.5f}, with standard error {deals.error:.5f}", flush=True)
@@ -55,7 +57,7 @@ def coverage(
     else:
         raise typer.BadParameter("an exact grade is of a team of copies, so the opponent must be self")
 
-    returns = _returns(corrected(match, loader.values(luck, match.agent), fit_games, contest), contest)
+    returns = _returns(corrected(match, loader.values(luck, match.agent), fit_games, evaluator), evaluator)
     raw, fair = ([Moments.of(part) for part in np.split(_deals(chosen, each), repeats)] for each in returns)
     bounds = statistics.return_bounds(chosen)
     intervals = {
@@ -80,8 +82,8 @@ def saving(
     seed: common.Seed = 0,
 ) -> None:
     """Compare each method with raw games that have their own luck, in games and in CPU time to one width."""
-    chosen = common.choose_game([agent], game, players, None, settings)
-    loader, contest = Loader(chosen, seed, False, False), Contest()
+    chosen = choose_game([agent], game, players, None, settings)
+    loader, evaluator = Loader(chosen, seed, False, False), Evaluator()
     match = _match(loader, agent, opponent, games)
     print(f"{'values':10} {'mean':>8} {'fewer games':>12} {'ms a game':>10} {'times quicker':>14} {'set-up s':>9}")
     raw_cost = 0.0
@@ -90,11 +92,11 @@ def saving(
         started = time.process_time()
         values = loader.values(name, match.agent)
         set_up = time.process_time() - started
-        _returns(corrected(warm_up, values, 1, contest), contest)
+        _returns(corrected(warm_up, values, 1, evaluator), evaluator)
         started = time.process_time()
-        ready = corrected(match, values, fit_games, contest)
+        ready = corrected(match, values, fit_games, evaluator)
         playing = time.process_time()
-        raw, fair = _returns(ready, contest)
+        raw, fair = _returns(ready, evaluator)
         cost, set_up = (time.process_time() - playing) / match.games, set_up + playing - started
         raw_cost = raw_cost or cost
         deals = Moments.of(_deals(chosen, fair))
@@ -110,9 +112,9 @@ def _match(loader: Loader, agent: str, opponent: str, games: int) -> Match:
     )
 
 
-def _returns(match: Match, contest: Contest) -> Array:
+def _returns(match: Match, evaluator: Evaluator) -> Array:
     """Raw and corrected, a column a game."""
-    parts = contest.chunks("", match.play_chunk, match.chunks, match.plays_in_any_order)
+    parts = evaluator.chunks("", match.play_chunk, match.chunks, match.plays_in_any_order)
     return np.hstack([[part.returns, part.returns if part.corrected is None else part.corrected] for part in parts])
 
 

@@ -32,7 +32,7 @@ def main() -> None:
                 page.goto(address)
                 page.get_by_label(game, exact=True).check()
                 page.get_by_role("button", name="Start the game").click()
-                page.locator("#table[aria-busy=false]").wait_for(timeout=180_000)
+                page.locator("#in-play[aria-busy=false]").wait_for(timeout=180_000)
                 times: list[float] = []
                 while len(times) < MOVES and (milliseconds := page.evaluate(ONE_MOVE)):
                     times.append(milliseconds)

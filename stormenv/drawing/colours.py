@@ -1,6 +1,6 @@
 """One palette for every game. Nothing is told by colour alone."""
 
-TABLE = "#111827"
+BACKDROP = "#111827"
 CARD = "#1d2739"
 RAISED = "#2b3850"
 EDGE = "#46567a"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageDraw
 
-from stormenv.drawing.colours import TABLE
+from stormenv.drawing.colours import BACKDROP
 from stormenv.drawing.scene import BASELINE, Box, Path, Scene, Text, font
 
 _OVERSAMPLING = 3
@@ -20,7 +20,7 @@ _LAST_FRAME_MS = 3000
 
 def rasterise(scene: Scene, scale: float = 1.0) -> Image.Image:
     size = (round(scene.width * scale) * _OVERSAMPLING, round(scene.height * scale) * _OVERSAMPLING)
-    image = Image.new("RGB", size, TABLE)
+    image = Image.new("RGB", size, BACKDROP)
     pen, zoom, left = ImageDraw.Draw(image), scale * _OVERSAMPLING, 0
     for panel in scene.panels:
         for shape in panel.shapes:

@@ -3,14 +3,14 @@
 import re
 from html import escape
 
-from stormenv.drawing.colours import TABLE
+from stormenv.drawing.colours import BACKDROP
 from stormenv.drawing.scene import BASELINE, Box, Panel, Path, Scene, Text
 
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def scene_svg(scene: Scene) -> str:
-    parts, left = [f'<rect width="100%" height="100%" fill="{TABLE}"/>'], 0
+    parts, left = [f'<rect width="100%" height="100%" fill="{BACKDROP}"/>'], 0
     for panel in scene.panels:
         parts.append(f'<g transform="translate({left})">{_shapes(panel)}</g>')
         left += panel.width

@@ -90,7 +90,7 @@ def test_a_file_that_fails_late_costs_neither_the_result_nor_the_other_files(blo
 
 
 def test_a_command_prints_the_figures_and_then_fails_for_a_file(run, monkeypatch, capsys):
-    monkeypatch.setattr("stormagents.evaluation.report.write_report", lambda *_: 1 / 0)
+    monkeypatch.setattr("stormagents.evaluation.report.page.write_report", lambda *_: 1 / 0)
     with pytest.raises(SystemExit, match="1"):
         stormagents.cli.main(f"tournament random greedy {MINI} --games 4 --report r.html --json r.json".split())
     printed = capsys.readouterr()

@@ -63,7 +63,7 @@ def begin(page, game, seats=(), seed=1, **options):
 
 
 def settle(page):
-    page.locator("#table[aria-busy=false]").wait_for()
+    page.locator("#in-play[aria-busy=false]").wait_for()
 
 
 def text(page):

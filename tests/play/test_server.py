@@ -4,15 +4,15 @@ import pytest
 
 import stormenv
 from stormagents.cli import main
+from stormagents.play.hosting import MOST_GAMES
 from stormagents.play.lobby import Lobby
 from stormagents.play.roster import Roster
-from stormagents.play.tables import MOST_TABLES
 
 pytest.importorskip("fastapi", reason="needs the play extra")
 pytest.importorskip("httpx", reason="needs the test-all extra")
 from fastapi.testclient import TestClient
 
-from stormagents.play.server import make_app
+from stormagents.play.routes import make_app
 
 pytestmark = pytest.mark.extra
 
@@ -84,7 +84,7 @@ def test_a_saved_game_goes_on_as_the_original_does(client):
 
 
 def test_only_so_many_games_are_held(client):
-    first, *_, last = (start(client).json() for _ in range(MOST_TABLES + 1))
+    first, *_, last = (start(client).json() for _ in range(MOST_GAMES + 1))
     assert [client.get(f"/api/tables/{view['id']}").status_code for view in (first, last)] == [404, 200]
 
 

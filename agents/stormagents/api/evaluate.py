@@ -18,8 +18,8 @@ from stormagents.api import outputs, specs
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
 from stormagents.evaluation import files, provenance
-from stormagents.evaluation.contest import ALONE, Contest
 from stormagents.evaluation.entrants import Entrant
+from stormagents.evaluation.evaluator import ALONE, Evaluator
 from stormagents.evaluation.files import Outputs
 from stormagents.evaluation.matches import Match, whole_rotations
 from stormagents.evaluation.values import Borrowed, LookingAhead, Values
@@ -72,7 +72,7 @@ def evaluate(
     """
     loader = Loader(game_for(agent, game), seed, deterministic, trust)
     game, count = loader.game, whole_rotations(games, loader.game.num_players)
-    contest = Contest(workers, cluster, progress)
+    evaluator = Evaluator(workers, cluster, progress)
     max_replays = checked_whole("max_replays", max_replays, 0, 10**6)
     whole_rotations(fit_games, 1, "fit_games")
     opponents = default_opponents(game) if opponents is None else listed(opponents, "opponents")
@@ -90,7 +90,7 @@ def evaluate(
         warnings.warn("the number of replays does nothing without a folder for `replays`", stacklevel=2)
 
     def match(side: Entrant, other: Entrant | None) -> Match:
-        return corrected(Match(game, side, other or side, count, seed), values, fit_games, contest)
+        return corrected(Match(game, side, other or side, count, seed), values, fit_games, evaluator)
 
     extras: dict[str, Any] = {}
     with files.saving_faults(replays, cluster.leads), kept.recording():
@@ -98,7 +98,7 @@ def evaluate(
             from stormagents.evaluation.exact import grade
 
             extras["exact"] = grade(sides[0].agent, game)
-        keeping = dataclasses.replace(contest, outputs=kept)
+        keeping = dataclasses.replace(evaluator, outputs=kept)
         results = [
             keeping.run(name, [match(side, other) for side in sides]) for name, other in zip(names, others, strict=True)
         ]
@@ -119,13 +119,10 @@ def evaluate(
         **loader.about([*sides, *filter(None, others)], objects),
         "command": loader.command("evaluate", [sides[0].name], **flags),
     }
-    kept.save(result)
-    if on_result and cluster.leads:
-        with kept.sparing("showing of it"):
-            on_result(result)
+    kept.save(result, on_result if cluster.leads else None)
     if report is not None and is_run_folder(agent):
         with kept.sparing("report's training curve"):
-            result["training"] = _training_curve(agent, loader, names, others, min(count, _CURVE_GAMES), contest)
+            result["training"] = _training_curve(agent, loader, names, others, min(count, _CURVE_GAMES), evaluator)
             kept.save(result)
     kept.finish(result)
     return result
@@ -218,11 +215,11 @@ class Loader:
         return provenance.command(name, [*map(self.pinned, agents)], self.game, inherited, **flags)
 
 
-def corrected(match: Match, values: Correction, fit_games: int, contest: Contest) -> Match:
+def corrected(match: Match, values: Correction, fit_games: int, evaluator: Evaluator) -> Match:
     if isinstance(values, str):
         from stormagents.evaluation.fitting import fit
 
-        values = fit(match, fit_games, contest)
+        values = fit(match, fit_games, evaluator)
     return dataclasses.replace(match, values=values)
 
 
@@ -265,20 +262,20 @@ def _is_word(given: Any, word: str) -> bool:
 
 
 def _training_curve(
-    run: PathLike, loader: Loader, names: list[str], others: list[Entrant | None], games: int, contest: Contest
+    run: PathLike, loader: Loader, names: list[str], others: list[Entrant | None], games: int, evaluator: Evaluator
 ) -> list[dict[str, Any]]:
     curve = []
-    for step, path in contest.cluster.gather(spread_checkpoints(run, _CURVE_POINTS))[0]:
+    for step, path in evaluator.cluster.gather(spread_checkpoints(run, _CURVE_POINTS))[0]:
         entrant = None
         try:
             with warnings.catch_warnings(action="ignore"):  # whatever holds for the run has been said
                 entrant = dataclasses.replace(loader, _loaded={}).entrant(path)
         except (InputError, OSError) as error:
             warnings.warn(f"the report leaves out step {step:,}: {error}", stacklevel=3)
-        if not all(contest.cluster.gather(entrant is not None)) or entrant is None:
+        if not all(evaluator.cluster.gather(entrant is not None)) or entrant is None:
             continue
         for name, other in zip(names, others, strict=True):
-            result = contest.run(
+            result = evaluator.run(
                 f"{name}, step {step:,}", [Match(loader.game, entrant, other or entrant, games, loader.seed)]
             )
             kept = ("games", "mean_return", "ci95", "win_rate", "win_rate_ci95")

@@ -18,8 +18,8 @@ from stormagents.api.evaluate import (
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
 from stormagents.evaluation import files, provenance
-from stormagents.evaluation.contest import ALONE, Contest
 from stormagents.evaluation.crosstable import CrossTable, Pair
+from stormagents.evaluation.evaluator import ALONE, Evaluator
 from stormagents.evaluation.files import Outputs
 from stormagents.evaluation.matches import whole_rotations
 from stormenv import Game
@@ -80,7 +80,7 @@ def tournament(
     pairs = {(a, b) for a in names for b in names if (game.cooperative if a == b else game.num_players > 1)}
     pairs |= {pair for group in groups for other in yardsticks for pair in _pairs_with(group, other)}
     with files.saving_faults(None, cluster.leads), kept.recording():
-        table = CrossTable(game, entrants, pairs, count, seed, Contest(workers, cluster, progress, kept))
+        table = CrossTable(game, entrants, pairs, count, seed, Evaluator(workers, cluster, progress, kept))
 
     ratings = None if game.cooperative else table.ratings(names)
     ranking = (
@@ -109,10 +109,7 @@ def tournament(
     }
     if ratings:
         result["method"]["ratings"] = "Bradley-Terry" if game.num_players == 2 else "Plackett-Luce"
-    kept.save(result)
-    if on_result and cluster.leads:
-        with kept.sparing("showing of it"):
-            on_result(result)
+    kept.save(result, on_result if cluster.leads else None)
     kept.finish(result)
     return result
 

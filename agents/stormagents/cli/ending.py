@@ -57,19 +57,18 @@ def _signals_raised() -> Iterator[list[int]]:
         if not received:
             report_unraisable(unraisable)
         elif isinstance(unraisable.exc_value, KeyboardInterrupt):
-            again.append(threading.Timer(0.05, os.kill, (process, received[0])))
-            again[-1].start()
+            again = threading.Timer(0.05, os.kill, (process, received[0]))
+            stack.callback(again.cancel)
+            again.start()
 
-    again: list[threading.Timer] = []
     with contextlib.ExitStack() as stack:
         for number in (getattr(signal, name) for name in _STOP_SIGNALS if hasattr(signal, name)):
             if threading.current_thread() is threading.main_thread() and signal.getsignal(number) != signal.SIG_IGN:
                 stack.callback(signal.signal, number, signal.signal(number, stop))
         stack.callback(setattr, sys, "unraisablehook", report_unraisable)
-        stack.callback(lambda: [timer.cancel() for timer in again])
         sys.unraisablehook = raise_again
         yield received
 
 
-def _show_warning(message: Warning | str, *where: Any) -> None:
+def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
     print(f"warning: {message}", file=sys.stderr)

@@ -37,7 +37,7 @@ def command(
             "or a checkpoint.",
         ),
     ] = "none",
-    fit_games: Annotated[int | None, typer.Option(metavar="N", help="Games for --luck fitted to learn from.")] = None,
+    fit_games: Annotated[int, typer.Option(metavar="N", help="Games for --luck fitted to learn from.")] = 8000,
     exact: Annotated[
         bool, typer.Option("--exact", help="On a solvable game, give the exact score and the costliest mistakes.")
     ] = False,
@@ -50,14 +50,15 @@ def command(
     replays: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save the first games, the closest win and the worst loss.")
     ] = None,
-    max_replays: Annotated[int | None, typer.Option(metavar="N", help="How many first games. [default: 100]")] = None,
+    max_replays: Annotated[int, typer.Option(metavar="N", help="How many first games.")] = 100,
 ) -> None:
     """Play an agent in every seat against each opponent, and give its results with 95% intervals."""
     from stormagents.api import outputs
     from stormagents.api.evaluate import evaluate
-    from stormagents.cluster import join_cluster
+    from stormagents.api.games import choose_game
+    from stormagents.cluster import join_cluster, own_cores
     from stormagents.console import progress_bar
-    from stormagents.evaluation import tables
+    from stormagents.evaluation.report.terminal import print_result
     from stormenv.io import InputError, shown
 
     if more and not opponents:  # an option takes one value, so the rest of `--opponents A B C` arrives as arguments
@@ -65,28 +66,28 @@ def command(
     opponents = [*opponents, *(more or ())] if opponents else None
     agents = [agent, *filter(None, [against]), *(opponents or ())]
     outputs.check({"--json": json, "--report": report, "--csv": csv}, [*agents, luck, rules], {"--replays": replays})
-    limits = {"fit_games": fit_games, "max_replays": max_replays}
     with join_cluster() as cluster, progress_bar(cluster.leads) as progress:
         evaluate(
             agent,
-            common.choose_game(agents, game, players, rules, settings, observation),
+            choose_game(agents, game, players, rules, settings, observation),
             opponents,
             games,
             seed,
             against=against,
             luck=luck,
+            fit_games=fit_games,
             exact=exact,
             deterministic=deterministic,
             trust=trust,
-            workers=common.workers_or_cores(workers),
+            workers=own_cores() if workers is None else workers,
             json=json,
-            on_result=tables.print_figures,
+            on_result=print_result,
             report=report,
             csv=csv,
             replays=replays,
             progress=progress,
             cluster=cluster,
-            **{name: limit for name, limit in limits.items() if limit is not None},
+            max_replays=max_replays,
         )
     if cluster.leads:
         common.print_written(json, report, csv, replays)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from stormagents.cli.common import Deterministic, GameName, Players, Rules, Settings, Trust, choose_game
+from stormagents.cli.common import Deterministic, GameName, Players, Rules, Settings, Trust
 
 
 def command(
@@ -37,9 +37,10 @@ def command(
 ) -> None:
     """Play against agents or friends, or watch a replay, in a browser or in the terminal."""
     from stormagents.api import specs
+    from stormagents.api.games import choose_game
+    from stormagents.play.live_game import LiveGame
     from stormagents.play.lobby import Lobby
     from stormagents.play.roster import PERSON, Roster
-    from stormagents.play.sitting import Sitting
     from stormagents.play.terminal import Terminal, ask_game
     from stormenv.core.generator import seed_key
     from stormenv.core.registry import game_ids, versioned
@@ -72,12 +73,12 @@ def command(
     roster.check_named(chosen)
     opened = None
     if record:
-        opened = Sitting.of_replay(roster, record)
+        opened = LiveGame.of_replay(roster, record)
     elif terminal or seats:
-        opened = Sitting.start(roster, chosen, seats or roster.default_seats(chosen), seed)
+        opened = LiveGame.start(roster, chosen, seats or roster.default_seats(chosen), seed)
     if terminal and opened:
         Terminal(opened).run()
     else:
-        from stormagents.play.serving import serve
+        from stormagents.play.server import serve
 
         serve(Lobby(roster, chosen, seed), opened, host, port, browser=not no_browser)

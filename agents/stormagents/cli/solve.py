@@ -26,11 +26,12 @@ def command(
 ) -> None:
     """Find a small co-operative game's expected score under optimal play."""
     from stormagents.api import outputs
+    from stormagents.api.games import choose_game
     from stormagents.console import progress_bar
     from stormagents.evaluation import files, provenance
     from stormagents.search import solver
 
-    chosen = common.choose_game([], game, players, rules, settings)
+    chosen = choose_game([], game, players, rules, settings)
     limits = solver.Limits(
         solver.MAX_STATES if max_states is None else max_states,
         solver.MAX_MEGABYTES if max_megabytes is None else max_megabytes,

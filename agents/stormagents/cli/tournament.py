@@ -36,24 +36,25 @@ def command(
     mean.
     """
     from stormagents.api import outputs
+    from stormagents.api.games import choose_game
     from stormagents.api.tournament import tournament
-    from stormagents.cluster import join_cluster
+    from stormagents.cluster import join_cluster, own_cores
     from stormagents.console import progress_bar
-    from stormagents.evaluation import tables
+    from stormagents.evaluation.report.terminal import print_result
 
     outputs.check({"--json": json, "--report": report, "--csv": csv}, [*agents, rules])
     with join_cluster() as cluster, progress_bar(cluster.leads) as progress:
         tournament(
             agents,
-            common.choose_game(sorted(agents), game, players, rules, settings, observation),
+            choose_game(sorted(agents), game, players, rules, settings, observation),
             games,
             seed,
             checkpoints=checkpoints,
             deterministic=deterministic,
             trust=trust,
-            workers=common.workers_or_cores(workers),
+            workers=own_cores() if workers is None else workers,
             json=json,
-            on_result=tables.print_figures,
+            on_result=print_result,
             report=report,
             csv=csv,
             progress=progress,

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from stormagents.evaluation.contest import Contest
 from stormagents.evaluation.entrants import Entrant
-from stormagents.evaluation.matches import CHUNKS, Match, Part, games_per_deal
+from stormagents.evaluation.evaluator import Evaluator
+from stormagents.evaluation.matches import CHUNKS, Chunk, Match, games_per_deal
 from stormagents.evaluation.ratings import interquartile_mean, rate
 from stormagents.evaluation.statistics import Moments, raw_interval, return_bounds, win_share
 from stormagents.evaluation.tally import raw_estimate
@@ -26,7 +26,7 @@ class CrossTable:
     """Each pairing's mean return in each deal. Pairings are played in the order of their names."""
 
     def __init__(
-        self, game: Game, entrants: Mapping[str, Entrant], pairs: set[Pair], games: int, seed: int, contest: Contest
+        self, game: Game, entrants: Mapping[str, Entrant], pairs: set[Pair], games: int, seed: int, evaluator: Evaluator
     ) -> None:
         self.game, self.games, self.seed = game, games, seed
         # In a duel, the games of (a, b) are those of (b, a).
@@ -38,13 +38,13 @@ class CrossTable:
 
         pieces = -(-CHUNKS // len(self.played))
         matches = [Match(game, entrants[a], entrants[b], games, seed, pieces=pieces) for a, b in self.played]
-        chunks, any_order = len(matches[0].chunks), all(match.plays_in_any_order for match in matches)
+        each, any_order = len(matches[0].chunks), all(match.plays_in_any_order for match in matches)
         found: dict[Pair, list[Array]] = {pair: [] for pair in self.played}
-        parts = contest.chunks("Playing", partial(_play, matches), range(len(matches) * chunks), any_order)
-        for number, part in enumerate(parts):
-            pair = self.played[number // chunks]
-            found[pair].append(part.returns.reshape(-1, games_per_deal(game)).mean(axis=1))
-            contest.outputs.add_rows(*pair, part)
+        chunks = evaluator.chunks("Playing", partial(_play, matches), range(len(matches) * each), any_order)
+        for number, chunk in enumerate(chunks):
+            pair = self.played[number // each]
+            found[pair].append(chunk.returns.reshape(-1, games_per_deal(game)).mean(axis=1))
+            evaluator.outputs.add_rows(*pair, chunk)
         self.returns = {pair: np.concatenate(found.pop(pair)) for pair in self.played}
         self.returns |= {(a, b): 0.0 - self.returns[b, a] for a, b in mirrored}
 
@@ -90,6 +90,6 @@ class CrossTable:
         }
 
 
-def _play(matches: Sequence[Match], number: int) -> Part:
+def _play(matches: Sequence[Match], number: int) -> Chunk:
     match, chunk = divmod(number, len(matches[0].chunks))
     return matches[match].play_chunk(chunk)

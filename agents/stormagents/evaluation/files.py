@@ -6,7 +6,7 @@ import json
 import re
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from stormagents.console import NotSaved
-from stormagents.evaluation.matches import Part
+from stormagents.evaluation.matches import Chunk
 from stormagents.evaluation.playing import AgentFault
 from stormagents.evaluation.statistics import win_share
 from stormenv import io
@@ -66,28 +66,31 @@ class Outputs:
                 if "CSV" in self._failures:
                     raise self._failures["CSV"]
 
-    def add_rows(self, agent: str, opponent: str, part: Part, endings: list[str] | None = None) -> None:
+    def add_rows(self, agent: str, opponent: str, chunk: Chunk, endings: list[str] | None = None) -> None:
         if self._rows is None:
             return
-        played, returns = part.played, part.returns.tolist()
+        played, returns = chunk.played, chunk.returns.tolist()
         wins = [win_share(played.game, each) for each in returns]
-        corrected = [None] * len(returns) if part.corrected is None else part.corrected.tolist()
-        places = (part.numbers.tolist(), played.deals.tolist(), part.seats.tolist())
+        corrected = [None] * len(returns) if chunk.corrected is None else chunk.corrected.tolist()
+        places = (chunk.numbers.tolist(), played.deals.tolist(), chunk.seats.tolist())
         texts = map(_as_text, endings or played.endings())
         rows = zip(*places, returns, wins, corrected, played.lengths.tolist(), texts, strict=True)
         with self.sparing("CSV"):
             self._rows.writerows([_as_text(agent), _as_text(opponent), *cells, CSV_FORMAT] for cells in rows)
 
-    def save(self, result: dict[str, Any]) -> None:
+    def save(self, result: dict[str, Any], show: Callable[[dict[str, Any]], None] | None = None) -> None:
         if self.json is not None:
             with self.sparing("JSON"):
                 write_json(self.json, result)
+        if show:
+            with self.sparing("display"):
+                show(result)
 
     def finish(self, result: dict[str, Any]) -> None:
         """Write the report, and then tell of every file that failed."""
         if self.report is not None:
             with self.sparing("report"):
-                from stormagents.evaluation.report import write_report
+                from stormagents.evaluation.report.page import write_report
 
                 write_report(self.report, result)
         if self._failures:
@@ -105,48 +108,48 @@ class ReplayKeeper:
 
     def __init__(self, outputs: Outputs, label: str) -> None:
         self.outputs, self.label = outputs, label
-        self.picks: dict[str, tuple[tuple[float, ...], Part, int]] = {}
+        self.picks: dict[str, tuple[tuple[float, ...], Chunk, int]] = {}
 
-    def add(self, part: Part) -> None:
+    def add(self, chunk: Chunk) -> None:
         if self.outputs.replays is None:
             return
-        for row in np.flatnonzero(part.numbers < self.outputs.max_replays).tolist():
-            self._save(part, row)
-        for title, (rows, measures) in _rankings(part).items():
+        for row in np.flatnonzero(chunk.numbers < self.outputs.max_replays).tolist():
+            self._save(chunk, row)
+        for title, (rows, measures) in _rankings(chunk).items():
             if len(rows):
                 row = rows[np.lexsort([measure[rows] for measure in reversed(measures)])[0]]
                 rank = tuple(float(measure[row]) for measure in measures)
                 if title not in self.picks or rank < self.picks[title][0]:
-                    self.picks[title] = rank, part, row
+                    self.picks[title] = rank, chunk, row
 
     def result(self) -> dict[str, Any]:
         return {
-            title: {"game": int(part.numbers[row]), "return": float(part.returns[row]), "file": file}
-            for title, (_, part, row) in sorted(self.picks.items())
-            if (file := self._save(part, row))
+            title: {"game": int(chunk.numbers[row]), "return": float(chunk.returns[row]), "file": file}
+            for title, (_, chunk, row) in sorted(self.picks.items())
+            if (file := self._save(chunk, row))
         }
 
-    def _save(self, part: Part, row: int) -> str | None:
-        replay = part.played.replay(row, game_number=int(part.numbers[row]), agent_seat=int(part.seats[row]))
+    def _save(self, chunk: Chunk, row: int) -> str | None:
+        replay = chunk.played.replay(row, game_number=int(chunk.numbers[row]), agent_seat=int(chunk.seats[row]))
         with self.outputs.sparing("replays"):
             return str(
-                _keep(replay, Path(self.outputs.replays or "").expanduser(), f"{self.label}-{part.numbers[row]:06}")
+                _keep(replay, Path(self.outputs.replays or "").expanduser(), f"{self.label}-{chunk.numbers[row]:06}")
             )
         return None
 
 
-def _rankings(part: Part) -> dict[str, tuple[Any, tuple[Any, ...]]]:
+def _rankings(chunk: Chunk) -> dict[str, tuple[Any, tuple[Any, ...]]]:
     """For each kind of game worth keeping, the rows that qualify and the measures by which the lowest is picked."""
-    played, rows = part.played, np.arange(len(part.seats))
+    played, rows = chunk.played, np.arange(len(chunk.seats))
     if played.game.cooperative:
-        return {"best_game": (rows, (-part.returns,)), "worst_game": (rows, (part.returns, played.lengths))}
-    won = part.returns > -1 / (played.game.num_players - 1) + 1e-9
+        return {"best_game": (rows, (-chunk.returns,)), "worst_game": (rows, (chunk.returns, played.lengths))}
+    won = chunk.returns > -1 / (played.game.num_players - 1) + 1e-9
     game_of_action = np.repeat(rows, played.lengths)
-    own = np.flatnonzero(played.actors == part.seats[game_of_action])
+    own = np.flatnonzero(played.actors == chunk.seats[game_of_action])
     lasted = np.zeros(len(rows), np.int64)
     np.maximum.at(lasted, game_of_action[own], own - played.starts[game_of_action[own]])
     return {
-        "closest_win": (rows[won], (played.lows[rows, part.seats], -played.lengths)),
+        "closest_win": (rows[won], (played.lows[rows, chunk.seats], -played.lengths)),
         "worst_loss": (rows[~won], (lasted,)),
     }
 

@@ -7,8 +7,8 @@ import itertools
 import numpy as np
 import torch
 
-from stormagents.evaluation.contest import Contest
-from stormagents.evaluation.matches import Match, Part
+from stormagents.evaluation.evaluator import Evaluator
+from stormagents.evaluation.matches import Chunk, Match
 from stormagents.evaluation.nodes import movers, walk
 from stormagents.evaluation.values import Values
 from stormagents.evaluation.workers import one_torch_thread
@@ -33,7 +33,7 @@ class Fitted(Values):
 
     name = "fitted"
 
-    def __init__(self, game: Game, first: Part, generator: np.random.Generator) -> None:
+    def __init__(self, game: Game, first: Chunk, generator: np.random.Generator) -> None:
         self.mean, self.spread = float(first.returns.mean()), float(first.returns.std()) or 1.0
         sizes = (game.encoding_named(VECTOR).size + game.num_players, *_HIDDEN, game.num_players)
         self.layers = []
@@ -81,28 +81,28 @@ class Fitted(Values):
         return torch.from_numpy(cells).sub_(self.centre), viewers
 
 
-def fit(match: Match, games: int, contest: Contest) -> Values:
+def fit(match: Match, games: int, evaluator: Evaluator) -> Values:
     """Learn from `games` new games, a chunk at a time."""
     lessons = dataclasses.replace(match, games=games, purpose="fit")
     generator = np.random.default_rng(seed_key(match.seed, "fit"))
     title = f"Fitting values for {match.opponent.name}"
-    parts = contest.chunks(title, lessons.play_chunk, lessons.chunks, lessons.plays_in_any_order)
-    with contextlib.closing(parts), one_torch_thread(), torch.enable_grad():
-        first = next(parts)
+    chunks = evaluator.chunks(title, lessons.play_chunk, lessons.chunks, lessons.plays_in_any_order)
+    with contextlib.closing(chunks), one_torch_thread(), torch.enable_grad():
+        first = next(chunks)
         fitted = Fitted(match.game, first, generator)
         optimiser = torch.optim.AdamW(itertools.chain(*fitted.layers), weight_decay=_WEIGHT_DECAY, fused=True)
-        for chunk, part in enumerate(itertools.chain([first], parts)):
-            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - chunk / len(lessons.chunks))
-            _learn(fitted, optimiser, part, _LAMBDA if chunk else 1.0, generator)
-    return contest.cluster.gather(fitted)[0]  # machines may differ in their last digits
+        for number, chunk in enumerate(itertools.chain([first], chunks)):
+            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - number / len(lessons.chunks))
+            _learn(fitted, optimiser, chunk, _LAMBDA if number else 1.0, generator)
+    return evaluator.cluster.gather(fitted)[0]  # machines may differ in their last digits
 
 
 def _learn(
-    fitted: Fitted, optimiser: torch.optim.Optimizer, part: Part, decay: float, generator: np.random.Generator
+    fitted: Fitted, optimiser: torch.optim.Optimizer, chunk: Chunk, decay: float, generator: np.random.Generator
 ) -> None:
-    wanted = _EXAMPLES_A_GAME * len(part.seats)
+    wanted = _EXAMPLES_A_GAME * len(chunk.seats)
     for _ in range(_MOST_PASSES):
-        states, seats, targets = _examples(fitted, part, decay, generator)
+        states, seats, targets = _examples(fitted, chunk, decay, generator)
         order = generator.permutation(len(seats))
         for start in range(0, len(order), _MINIBATCH):
             rows = order[start : start + _MINIBATCH]
@@ -115,16 +115,16 @@ def _learn(
 
 
 def _examples(
-    fitted: Fitted, part: Part, decay: float, generator: np.random.Generator
+    fitted: Fitted, chunk: Chunk, decay: float, generator: np.random.Generator
 ) -> tuple[StateArray, Array, Array]:
     """Nodes, the agent's seats, and every seat's lambda-return."""
-    game, examples = part.played.game, []
-    for nodes in walk(part.played, part.seats):
+    game, examples = chunk.played.game, []
+    for nodes in walk(chunk.played, chunk.seats):
         kept = generator.random(len(nodes.rows)) * len(nodes.rows) < _EXAMPLES_A_GAME * len(np.unique(nodes.rows))
         states, rows = nodes.states[kept], nodes.rows[kept]
-        targets = fitted.predict(states, part.seats[rows])
-        _look_ahead(targets, rows, part.played.returns, decay)
-        examples.append((as_bytes(states.records), part.seats[rows], targets))
+        targets = fitted.predict(states, chunk.seats[rows])
+        _look_ahead(targets, rows, chunk.played.returns, decay)
+        examples.append((as_bytes(states.records), chunk.seats[rows], targets))
     records, seats, targets = map(np.concatenate, zip(*examples, strict=True))
     return over(game, records.view(game.definition.state.dtype)), seats, targets
 

@@ -21,7 +21,7 @@ CHUNKS = 8
 _SMALLEST_CHUNK, _LARGEST_CHUNK = 32, 1024
 
 
-class Part(NamedTuple):
+class Chunk(NamedTuple):
     """One chunk of a match, played."""
 
     numbers: Array
@@ -61,9 +61,9 @@ class Match:
     def plays_in_any_order(self) -> bool:
         return self.agent.plays_in_any_order and self.opponent.plays_in_any_order
 
-    def play_chunk(self, chunk: int) -> Part:
+    def play_chunk(self, number: int) -> Chunk:
         """The result depends on the chunk's number alone, so any process can play any chunk."""
-        first = self.chunks[chunk]
+        first = self.chunks[number]
         numbers = np.arange(first, min(first + self.chunks.step, self.games))
         sides = (self.agent, self.opponent)
         agents = [side.for_chunk(self.seed, f"{self.purpose} {numbers[0]} {role}") for role, side in enumerate(sides)]
@@ -73,11 +73,11 @@ class Match:
         played = play(self.game, agents, [side.name for side in sides], seating, deals, self.seed, self.purpose)
         returns = played.returns[seating == AGENT]
         corrected = None if self.values is None else returns - luck_in(played, agents, seats, self.values)
-        return Part(numbers, played, seats, returns, corrected)
+        return Chunk(numbers, played, seats, returns, corrected)
 
 
 def games_per_deal(game: Game) -> int:
-    """A rotation shares its luck, but not in a co-operative game, where a team of copies would replay one game."""
+    """A rotation shares its dice, but not in a co-operative game, where a team of copies would replay one game."""
     return 1 if game.cooperative else game.num_players
 
 

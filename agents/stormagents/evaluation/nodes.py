@@ -50,14 +50,14 @@ def move_weights(states: StateArray) -> Array:
 
 
 def settled(states: StateArray) -> StateArray:
-    """Each state played on to its next choice, all with one fixed luck that no real game has."""
+    """Each state played on to its next choice, all with one fixed set of dice that no real game has."""
     reached = states[:]
     _settle_all(reached.records, states.game.rules, seed_key(0, "imagined"))
     return reached
 
 
 def movers(states: StateArray) -> Array:
-    """The seat that decides, or whose luck a chance node draws on."""
+    """The seat that decides, or whose dice a chance node draws on."""
     seats = np.empty(len(states), np.int64)
     _write_movers(states.records, states.game.rules, seats)
     return seats

@@ -20,14 +20,14 @@ _LONGEST_COMPLAINT = 2000
 
 @dataclass(frozen=True)
 class Played:
-    """Finished games. Their luck and their actions are enough to walk them again."""
+    """Finished games. Their dice and their actions are enough to walk them again."""
 
     game: Game
     seed: int
     purpose: str
     names: tuple[str, ...]
     deals: Array
-    """(games,): each game's id in its batch. Games with one id have the same luck."""
+    """(games,): each game's id in its batch. Games with one id have the same dice."""
     seating: Array
     """(games, num_players): which of the agents sat in each seat."""
     states: StateArray
@@ -79,7 +79,7 @@ class Played:
         )
 
 
-class Foul(Exception):
+class RowFault(Exception):
     """An agent raised an error or broke the rules in one row of the games under way."""
 
     def __init__(self, row: int, what: str) -> None:
@@ -87,7 +87,7 @@ class Foul(Exception):
         self.row = int(row)
 
     @classmethod
-    def raised(cls, row: int, error: BaseException) -> "Foul":
+    def raised(cls, row: int, error: BaseException) -> "RowFault":
         frame = traceback.extract_tb(error.__traceback__)[-1]
         text = f": {error}" if str(error) else ""
         return cls(row, f"raised {type(error).__name__}{text} ({frame.filename}, line {frame.lineno})")
@@ -144,8 +144,8 @@ def play(
             for index, agent in enumerate(agents):
                 if (theirs := deciders == index).any():
                     actions[theirs] = _legal_actions(agent, batch, rows[theirs])
-        except Foul as foul:
-            raise so_far().fault(foul.row, str(foul)) from foul.__cause__
+        except RowFault as fault:
+            raise so_far().fault(fault.row, str(fault)) from fault.__cause__
         log.append(np.array([rows, seats, actions], np.int32))
         batch.step(actions, rows)
     return so_far()
@@ -156,14 +156,14 @@ def _legal_actions(agent: Any, batch: Batch, rows: Array) -> Array:
     try:
         return ask(agent if batched else _OneByOne(agent, rows, batch.masks), batch, rows)
     except IllegalAnswer as answer:
-        raise Foul(answer.row, f"played an illegal move: {answer}") from None
-    except Foul:
+        raise RowFault(answer.row, f"played an illegal move: {answer}") from None
+    except RowFault:
         raise
     except (Exception, SystemExit) as error:
         if len(rows) > 1:  # halve the rows, to find a game that causes it
             for half in np.array_split(rows, 2):
                 _legal_actions(agent, batch, half)
-        raise Foul.raised(rows[0], error) from error
+        raise RowFault.raised(rows[0], error) from error
 
 
 class _OneByOne:
@@ -177,11 +177,11 @@ class _OneByOne:
         try:
             answer = self.agent.act(state)
         except (Exception, SystemExit) as error:
-            raise Foul.raised(row, error) from error
+            raise RowFault.raised(row, error) from error
         if (action := state.game.actions.id_of(answer)) < 0 or not self.masks[row, action]:
             is_move = isinstance(answer, str) or as_id(answer) is not None
             kind = "played an illegal move" if is_move else "gave something that is not an action's id or name"
-            raise Foul(row, f"{kind}: {state.refusal(answer)}")
+            raise RowFault(row, f"{kind}: {state.refusal(answer)}")
         return action
 
 

@@ -36,11 +36,11 @@ def versions() -> dict[str, str]:
 def method(game: Game) -> dict[str, str]:
     if game.cooperative:
         return {
-            "games": "The agent takes each seat equally often, and every game has its own luck.",
+            "games": "The agent takes each seat equally often, and every game has its own dice.",
             "interval": "95%, Student's t over games.",
         }
     return {
-        "games": "Each deal of the luck is played once with the agent in each seat.",
+        "games": "Each deal of the dice is played once with the agent in each seat.",
         "interval": "95%, over deals: Wilson's at the effective sample size for raw returns, and Student's t for "
         "corrected returns and differences.",
     }

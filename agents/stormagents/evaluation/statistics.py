@@ -1,4 +1,4 @@
-"""Means and their 95% intervals. Every sample here is of independent deals, never of games that share their luck."""
+"""Means and their 95% intervals. Every sample here is of independent deals, never of games that share their dice."""
 
 import math
 from dataclasses import dataclass
@@ -99,7 +99,7 @@ def student_interval(sample: Moments) -> Interval:
 
 
 def games_worth(game_variance: float, sample: Moments) -> float | None:
-    """How many raw games, each with its own luck, would give this standard error. None if no number would."""
+    """How many raw games, each with its own dice, would give this standard error. None if no number would."""
     return game_variance / sample.error**2 if sample.error and game_variance else None
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from stormagents.evaluation import statistics
-from stormagents.evaluation.matches import AGENT, OPPONENT, Match, Part, games_per_deal
+from stormagents.evaluation.matches import AGENT, OPPONENT, Chunk, Match, games_per_deal
 from stormagents.evaluation.statistics import Bounds, Interval, Moments, games_worth, return_bounds, win_share
 from stormenv import Game
 from stormenv.jit import Array
@@ -35,17 +35,17 @@ class Tally:
         self.endings: defaultdict[str, Moments] = defaultdict(Moments)
         self.offered, self.taken = np.zeros((2, 2, len(game.definition.actions)), np.int64)
 
-    def add(self, part: Part, endings: list[str]) -> None:
-        self.raw.add(part.returns)
-        if part.corrected is not None:
-            self.corrected.add(part.corrected)
+    def add(self, chunk: Chunk, endings: list[str]) -> None:
+        self.raw.add(chunk.returns)
+        if chunk.corrected is not None:
+            self.corrected.add(chunk.corrected)
         for seat, moments in enumerate(self.by_seat):
-            moments.add(part.returns[part.seats == seat])
-        self.lengths.update(part.played.lengths.tolist())
+            moments.add(chunk.returns[chunk.seats == seat])
+        self.lengths.update(chunk.played.lengths.tolist())
         for ending in set(endings):
-            self.endings[ending].add(part.returns[np.array(endings) == ending])
-        self.offered += part.played.offered
-        self.taken += part.played.taken()
+            self.endings[ending].add(chunk.returns[np.array(endings) == ending])
+        self.offered += chunk.played.offered
+        self.taken += chunk.played.taken()
 
     def result(self) -> dict[str, Any]:
         games = self.match.games
@@ -91,14 +91,14 @@ class Tally:
 
 
 class Difference:
-    """One agent's return less another's, game by game, from the same seat and with the same luck."""
+    """One agent's return less another's, game by game, from the same seat and with the same dice."""
 
     def __init__(self, game: Game) -> None:
         self.raw, self.corrected = Sample(game), Sample(game)
         bounds = return_bounds(game)
         self.bounds = bounds and Bounds(bounds.low - bounds.high, bounds.high - bounds.low)
 
-    def add(self, ours: Part, theirs: Part) -> None:
+    def add(self, ours: Chunk, theirs: Chunk) -> None:
         self.raw.add(ours.returns - theirs.returns)
         if ours.corrected is not None and theirs.corrected is not None:
             self.corrected.add(ours.corrected - theirs.corrected)

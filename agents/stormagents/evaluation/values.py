@@ -52,7 +52,7 @@ class Borrowed(Values):
 class LookingAhead(Values):
     """Values that are known at decisions alone, as a critic's are, carried back to the chance nodes before them.
 
-    It averages over `depth` chance nodes in a row, and plays any more with a luck that is no real game's.
+    It averages over `depth` chance nodes in a row, and plays any more with dice that are no real game's.
     """
 
     def __init__(self, at_decisions: Values, depth: int = 2) -> None:

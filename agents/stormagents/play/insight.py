@@ -8,8 +8,8 @@ import numpy as np
 
 from stormagents.baselines import scripted_player, scripts_for
 from stormagents.baselines.scripted import Scripted
+from stormagents.play.live_game import Node
 from stormagents.play.roster import Roster
-from stormagents.play.sitting import Node
 from stormagents.play.words import label
 from stormenv import TERMINAL, Batch, Game, State, StateArray
 from stormenv.drawing import scene_of
@@ -32,7 +32,7 @@ class Opinion(NamedTuple):
 class Adviser:
     """An agent asked about one game. It remembers prospects, so a graph is worked out only where the game grew."""
 
-    def __init__(self, roster: Roster, name: str, game: Game) -> None:
+    def __init__(self, roster: Roster, game: Game, name: str) -> None:
         self.name, self.game, self._roster = name, game, roster
         self._agent: Any = roster.agent(name, game)
         self._has_values = callable(getattr(self._agent, "values", None))
@@ -104,7 +104,7 @@ class Adviser:
         return np.asarray(self._agent.values(StateArray(self.game, states)), float)
 
     def _rolled_out(self, states: Sequence[State]) -> Array:
-        """Every position meets the same ROLLOUTS sets of dice, none of them the table's own."""
+        """Every position meets the same ROLLOUTS sets of dice, none of them the real game's."""
         size, games = len(states) * ROLLOUTS, np.arange(ROLLOUTS)
         batch = Batch(self.game, size, autoreset=False, purpose="prospects", threads=1)
         returns = np.zeros((size, self.game.num_players))

@@ -1,4 +1,4 @@
-"""Who may sit at a table. A page picks from these names, and so can never name a file or a module of its own."""
+"""Who may take a seat. A page picks from these names, and so can never name a file or a module of its own."""
 
 import functools
 import json
@@ -20,7 +20,7 @@ _GAMES_KEPT = 8
 
 
 @dataclass
-class _Bench:
+class _Agents:
     """The agents for one game with one set of options."""
 
     names: list[str] = field(default_factory=list)
@@ -34,18 +34,18 @@ class Roster:
     def __init__(self, named: Sequence[str] = (), *, deterministic: bool = False, trust: bool = False) -> None:
         self.named = list(dict.fromkeys(named))
         self._load = functools.partial(specs.load, deterministic=deterministic, trust=trust)
-        self._benches = functools.lru_cache(_GAMES_KEPT)(lambda game_id, options: _Bench())
+        self._by_game = functools.lru_cache(_GAMES_KEPT)(lambda game_id, options: _Agents())
 
     def names(self, game: Game) -> list[str]:
         """The agents that can play this game, with the default opponent first."""
-        bench = self._bench(game)
-        with bench.lock:
-            if not bench.names:
+        agents = self._agents_for(game)
+        with agents.lock:
+            if not agents.names:
                 named = [name for name in self.named if self._can_play(name, game)]
                 scripts = [name.removesuffix("-v0") for name in reversed(scripts_for(game))]
                 bundled, solver = ["ppo"] * specs.has_bundled(game), ["optimal"] * _is_small(game)
-                bench.names = list(dict.fromkeys([*named, *bundled, *scripts, *solver, *SEARCHERS]))
-            return bench.names
+                agents.names = list(dict.fromkeys([*named, *bundled, *scripts, *solver, *SEARCHERS]))
+            return agents.names
 
     def check_named(self, game: Game) -> None:
         """Load each named agent now, for its own game if it has another, so that a wrong name is told at once."""
@@ -70,7 +70,7 @@ class Roster:
         return self._loaded(name, game)
 
     def _can_play(self, name: str, game: Game) -> bool:
-        if name.strip().lower().removesuffix("-v0") == "optimal" and name not in self._bench(game).loaded:
+        if name.strip().lower().removesuffix("-v0") == "optimal" and name not in self._agents_for(game).loaded:
             return _is_small(game)  # only the command line may ask for a large game to be solved
         try:
             self._loaded(name, game)
@@ -79,14 +79,14 @@ class Roster:
         return True
 
     def _loaded(self, name: str, game: Game) -> Any:
-        bench = self._bench(game)
-        with bench.lock:
-            if name not in bench.loaded:
-                bench.loaded[name] = self._load(name, game)
-            return bench.loaded[name]
+        agents = self._agents_for(game)
+        with agents.lock:
+            if name not in agents.loaded:
+                agents.loaded[name] = self._load(name, game)
+            return agents.loaded[name]
 
-    def _bench(self, game: Game) -> _Bench:
-        return self._benches(game.id, json.dumps(game.options_dict()))
+    def _agents_for(self, game: Game) -> _Agents:
+        return self._by_game(game.id, json.dumps(game.options_dict()))
 
 
 def _is_small(game: Game) -> bool:

@@ -1,185 +1,61 @@
-"""The page and the requests that it makes. They are private to the page, and may change with any release."""
+"""Running the server."""
 
-import secrets
-from pathlib import Path
-from typing import Annotated, Any
+import contextlib
+import errno
+import os
+import socket
+import sys
+import threading
+import webbrowser
 
-from fastapi import FastAPI, Request
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, Response
-from pydantic import BaseModel, ConfigDict, Field
+import uvicorn
 
-from stormagents.play.graph import graph
-from stormagents.play.guard import Guard
-from stormagents.play.insight import amount
-from stormagents.play.lobby import Lobby, typed_game
-from stormagents.play.sitting import Sitting
-from stormagents.play.tables import NoTable, Stale, Tables
-from stormenv.core.constants import MAX_SEATS
-from stormenv.drawing.vector import panel_svg
-from stormenv.io import InputError, shown
-from stormenv.replays import Replay
-
-_STATIC = Path(__file__).with_name("static")
-# Spelt out because Windows' registry can give scripts a type that browsers refuse.
-_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-
-Json = dict[str, Any]
-Name = Annotated[str, Field(max_length=4096)]
-Seats = Annotated[list[Name], Field(max_length=MAX_SEATS)]
+from stormagents.play.live_game import LiveGame
+from stormagents.play.lobby import Lobby
+from stormagents.play.routes import make_app
+from stormagents.play.views import view
+from stormenv.io import InputError
 
 
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+def serve(lobby: Lobby, opened: LiveGame | None, host: str, port: int, *, browser: bool) -> None:
+    with listen(host, port) as listener:
+        app = make_app(lobby, opened, host)
+        shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        address = f"http://{f'[{shown_host}]' if ':' in shown_host else shown_host}:{listener.getsockname()[1]}/"
+        print(f"Play at {address} (Ctrl-C stops the server)", flush=True)
+        if not listener.getsockname()[0].startswith(("127.", "::1")):
+            print("Anyone who can reach this port can play here: there is no password.", flush=True)
+        if opened is None:
+            threading.Thread(target=_warm_up, args=(lobby,), daemon=True).start()
+        if browser and _has_screen():
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
+        with contextlib.suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
 
 
-class Setup(Body):
-    game: Name
-    options: Annotated[dict[Name, str], Field(max_length=64)] = {}
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, UnicodeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise InputError(f"port {port} is in use; choose another with --port, or any free one with 0") from None
+        raise InputError(f"cannot listen on {host} port {port}: {getattr(error, 'strerror', error)}") from None
+    # Connections inherit this. Without it a reply's body waits some 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
-class NewGame(Setup):
-    seats: Seats
-    seed: Name = ""
+def _has_screen() -> bool:
+    """Without one, `webbrowser` would start a text browser in the server's terminal."""
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
 
 
-class Upload(Body):
-    text: str
-    name: Name = "the file"
-
-
-class Change(Body):
-    revision: int
-
-
-class Moves(Change):
-    moves: Annotated[list[Name], Field(min_length=1, max_length=128)]
-
-
-class TakeOver(Change):
-    at: int
-    seats: Seats
-
-
-def make_app(lobby: Lobby, opened: Sitting | None = None, host: str = "127.0.0.1") -> FastAPI:
-    """`opened` is a game for the page to show first."""
-    app, tables = FastAPI(openapi_url=None), Tables()
-    app.add_middleware(Guard, host=host)
-    app.add_exception_handler(InputError, _refusal)
-    app.add_exception_handler(RequestValidationError, _refusal)
-    first_table, run = tables.add(opened).id if opened else None, secrets.token_hex(8)
-    files = {file.name: file for file in _STATIC.iterdir() if file.suffix in _MEDIA_TYPES}
-
-    @app.get("/")
-    @app.get("/static/{name}")
-    def static(name: str = "index.html") -> Response:
-        if name not in files:
-            return JSONResponse({"error": "there is no such file"}, 404)
-        return Response(files[name].read_bytes(), media_type=_MEDIA_TYPES[files[name].suffix])
-
-    @app.get("/api/lobby")
-    def first_form() -> Json:
-        return lobby.first_form() | {"table": first_table, "run": run}
-
-    @app.post("/api/lobby")
-    def form(setup: Setup) -> Json:
-        return lobby.form(typed_game(setup.game, setup.options), setup.options)
-
-    @app.post("/api/tables")
-    def start(new: NewGame) -> Json:
-        game = typed_game(new.game, new.options)
-        return tables.add(Sitting.start(lobby.roster, game, new.seats, _seed(new.seed))).replied()
-
-    @app.post("/api/replays")
-    def open_replay(upload: Upload) -> Json:
-        return tables.add(Sitting.of_replay(lobby.roster, Replay.loads(upload.text, upload.name[:100]))).view()
-
-    _add_table_routes(app, tables)
-    _add_insight_routes(app, tables)
-    return app
-
-
-def _add_table_routes(app: FastAPI, tables: Tables) -> None:
-    @app.get("/api/tables/{table}")
-    def view(table: str, at: int | None = None) -> Json:
-        return tables[table].view(at)
-
-    @app.get("/api/tables/{table}/held")
-    def is_held(table: str) -> Json:
-        try:
-            return {"held": bool(tables[table])}
-        except NoTable:
-            return {"held": False}
-
-    @app.get("/api/tables/{table}/replay")
-    def save(table: str) -> Json:
-        with tables[table].lock:
-            return {"text": tables[table].sitting.replay().dumps()}
-
-    @app.post("/api/tables/{table}/moves")
-    def move(table: str, change: Moves) -> Json:
-        with tables[table].at_revision(change.revision) as sitting:
-            sitting.play(change.moves)
-            return tables[table].replied()
-
-    @app.post("/api/tables/{table}/replies")
-    def reply(table: str, change: Change) -> Json:
-        with tables[table].at_revision(change.revision):
-            return tables[table].replied()
-
-    @app.post("/api/tables/{table}/undo")
-    def undo(table: str, change: Change) -> Json:
-        with tables[table].at_revision(change.revision) as sitting:
-            sitting.undo()
-            return tables[table].view()
-
-    @app.post("/api/tables/{table}/take-over")
-    def take_over(table: str, change: TakeOver) -> Json:
-        with tables[table].at_revision(change.revision) as sitting:
-            copy = sitting.taken_over(change.at, change.seats)
-        return tables.add(copy).replied()
-
-
-def _add_insight_routes(app: FastAPI, tables: Tables) -> None:
-    """These hold a table's lock only to read it, so that a slow opinion delays no move."""
-
-    @app.get("/api/tables/{table}/opinions")
-    def opinions(table: str, agent: str, at: int) -> Json:
-        held = tables[table]
-        with held.lock:
-            node = held.sitting.nodes[held.sitting.node_at(at)]
-        adviser = held.adviser(agent)
-        ranked = adviser.opinions(node)
-        plan = adviser.plan(node, ranked[0].name) if ranked else ""
-        return {"opinions": [opinion._asdict() for opinion in ranked], "plan": plan}
-
-    @app.get("/api/tables/{table}/prospects")
-    def prospects(table: str, agent: str, at: int) -> Json:
-        held = tables[table]
-        with held.lock:
-            game, here = held.sitting.game, held.sitting.nodes[held.sitting.node_at(at)].state
-            states = [held.sitting.nodes[node].state for node in held.sitting.stops]
-        adviser = held.adviser(agent)
-        now = adviser.prospects([here])[0][: 1 if game.cooperative else None]
-        return {
-            "caption": f"{adviser.measure.capitalize()}, {adviser.method}",
-            "now": [amount(game, prospect) for prospect in now],
-            "graph": panel_svg(graph(game, *adviser.history(states), at)),
-        }
-
-
-def _seed(typed: str) -> int | None:
-    if not (text := typed.strip()):
-        return None
-    if not (text.isascii() and text.isdigit() and len(text) < 39):
-        raise InputError(f"seed must be a whole number from 0 up, not {shown(typed)}")
-    return int(text)
-
-
-def _refusal(request: Request, error: Exception) -> Response:
-    message = str(error)
-    if isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        message = f"{'.'.join(map(str, first['loc']))[:100]}: {first['msg']}"
-    status = 404 if isinstance(error, NoTable) else 409 if isinstance(error, Stale) else 400
-    return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
+def _warm_up(lobby: Lobby) -> None:
+    """Load the first game and its opponent, compiling them if need be, while the person reads the form."""
+    with contextlib.suppress(InputError):  # it is told again when a game starts
+        game, opponent = lobby.game, lobby.roster.names(lobby.game)[0]
+        if opponent not in lobby.roster.named:
+            live = LiveGame.start(lobby.roster, game, [opponent] * game.num_players)
+            live.let_agents_play()
+            view(live)

@@ -1,6 +1,7 @@
-"""The table in a terminal: the same games, hints and replays, with numbered moves."""
+"""Play in a terminal: the same games, hints and replays, with numbered moves."""
 
 import contextlib
+import functools
 import os
 import shlex
 import textwrap
@@ -12,8 +13,8 @@ import platformdirs
 from stormagents.api import outputs
 from stormagents.play import words
 from stormagents.play.insight import Adviser, amount, default_adviser
+from stormagents.play.live_game import LiveGame
 from stormagents.play.roster import PERSON
-from stormagents.play.sitting import Sitting
 from stormenv import TERMINAL
 from stormenv.core.registry import game_ids
 from stormenv.drawing import scene_of
@@ -49,13 +50,13 @@ def say(text: str = "") -> None:
 
 
 class Terminal:
-    def __init__(self, sitting: Sitting) -> None:
-        self.sitting = sitting
-        self.viewed: int | None = 0 if sitting.only_watched or sitting.state.to_move == TERMINAL else None
+    def __init__(self, live: LiveGame) -> None:
+        self.live = live
+        self.viewed: int | None = 0 if live.only_watched or live.state.to_move == TERMINAL else None
         """The position that is being looked back at, if any."""
         self._told = 0
         self._kept: Path | None = None
-        self._advisers: dict[str, Adviser] = {}
+        self._advisers = functools.cache(functools.partial(Adviser, live.roster, live.game))
         self._commands: dict[str, Callable[[str], None]] = {
             "undo": self._undo,
             "hint": self._hint,
@@ -65,20 +66,20 @@ class Terminal:
             "save": self._save,
             "next": lambda steps: self._go(self._stop + _whole(steps or "1")),
             "back": lambda steps: self._go(self._stop - _whole(steps or "1")),
-            "go": lambda stop: self._go(len(self.sitting.nodes) if stop == "end" else _whole(stop)),
-            "auto": lambda _: self._go(len(self.sitting.nodes)),
+            "go": lambda stop: self._go(len(self.live.nodes) if stop == "end" else _whole(stop)),
+            "auto": lambda _: self._go(len(self.live.nodes)),
             "take": self._take,
             "help": lambda _: say(HELP),
         }
 
     def run(self) -> None:
-        seats = ", ".join(f"player {seat}: {name}" for seat, name in enumerate(self.sitting.seats))
-        say(f"{self.sitting.game.name}, seed {self.sitting.seed}. {seats}.")
+        seats = ", ".join(f"player {seat}: {name}" for seat, name in enumerate(self.live.seats))
+        say(f"{self.live.game.name}, seed {self.live.seed}. {seats}.")
         self._rules()
         say(f"\n{HELP}\n")
         with contextlib.suppress(KeyboardInterrupt):
             self._carry_on()
-            while self.viewed is not None or self.sitting.waits_for_person:
+            while self.viewed is not None or self.live.waits_for_person:
                 typed = _read("> ")
                 if typed is None or typed.lower() in ("q", "quit", "exit"):
                     break
@@ -87,20 +88,20 @@ class Terminal:
                 except (InputError, OSError) as error:
                     say(f"{error}")
         if self._kept:
-            verb = "Look back over" if self.sitting.state.to_move == TERMINAL else "Continue"
+            verb = "Look back over" if self.live.state.to_move == TERMINAL else "Continue"
             say(f"{verb} this game with: stormenv play --terminal --replay {shlex.quote(str(self._kept))}")
 
     @property
     def _stop(self) -> int:
-        return len(self.sitting.stops) - 1 if self.viewed is None else self.viewed
+        return len(self.live.stops) - 1 if self.viewed is None else self.viewed
 
     def _obey(self, typed: str) -> None:
         word, _, rest = typed.partition(" ")
-        moves = [] if self.viewed is not None else [c.name for g in words.menu(self.sitting.state) for c in g.choices]
+        moves = [] if self.viewed is not None else [c.name for g in words.menu(self.live.state) for c in g.choices]
         numbered = {str(number): name for number, name in enumerate(moves, 1)}
         word = word.lower().replace("?", "help") or ("board" if self.viewed is None else "next")
         if move := numbered.get(typed) or next((name for name in moves if name.lower() == typed.lower()), None):
-            self.sitting.play([move])
+            self.live.play([move])
             self._carry_on()
         elif command := next((name for name in self._commands if name.startswith(word)), None):
             self._commands[word if word in self._commands else command](rest.strip())
@@ -110,9 +111,9 @@ class Terminal:
             raise InputError(f"{shown(typed)} is not a command: type next, back, take or help")
 
     def _carry_on(self) -> None:
-        while self.viewed is None and self.sitting.waits_for_agent:
-            self._tell(len(self.sitting.nodes) - 1)
-            self.sitting.let_agents_play()
+        while self.viewed is None and self.live.waits_for_agent:
+            self._tell(len(self.live.nodes) - 1)
+            self.live.let_agents_play()
         if self.viewed is None:
             self._keep()
         self._show()
@@ -120,25 +121,25 @@ class Terminal:
     def _keep(self) -> None:
         """Keep the game on disk, in case the connection drops. A home that cannot be written to stops no game."""
         with contextlib.suppress(OSError):
-            replay = self.sitting.replay()
+            replay = self.live.replay()
             path = self._kept or _place_for(replay)
             replay.save(path)
             self._kept = path
 
     def _tell(self, node: int) -> None:
         for index in range(self._told + 1, node + 1):
-            say(f"  {self.sitting.told(index)}")
+            say(f"  {self.live.told(index)}")
         self._told = node
 
     def _show(self) -> None:
-        node = self.sitting.node_at(self._stop)
-        state = self.sitting.nodes[node].state
+        node = self.live.node_at(self._stop)
+        state = self.live.nodes[node].state
         self._tell(node)
         say(f"\n{state.describe()}\n")
         if state.to_move == TERMINAL:
-            say(words.result(state, self.sitting.seats))
+            say(words.result(state, self.live.seats))
         if self.viewed is not None:
-            say(f"Position {self.viewed} of {len(self.sitting.stops) - 1}. Enter steps on.")
+            say(f"Position {self.viewed} of {len(self.live.stops) - 1}. Enter steps on.")
         elif state.to_move != TERMINAL:
             say(f"Player {state.to_move}, your move. {scene_of(state).prompt}".rstrip())
             listed = [(choice, group) for group in words.menu(state) for choice in group.choices]
@@ -148,47 +149,44 @@ class Terminal:
                 say(f"{number:3}. {choice.label:{width}}  {help_text}".rstrip())
 
     def _rules(self) -> None:
-        for point in self.sitting.guide.how_to_play:
+        for point in self.live.guide.how_to_play:
             say(textwrap.fill(point, 100, initial_indent="- ", subsequent_indent="  "))
 
     def _undo(self, _: str) -> None:
-        self.sitting.undo()
+        self.live.undo()
         self.viewed = None
         self._carry_on()
 
     def _go(self, stop: int) -> None:
-        last = len(self.sitting.stops) - 1
-        self.viewed = None if stop >= last and self.sitting.waits_for_person else min(max(stop, 0), last)
+        last = len(self.live.stops) - 1
+        self.viewed = None if stop >= last and self.live.waits_for_person else min(max(stop, 0), last)
         self._show()
 
     def _take(self, typed: str) -> None:
-        game, roster = self.sitting.game, self.sitting.roster
-        mover = max(0, self.sitting.nodes[self.sitting.node_at(self._stop)].state.to_move)
+        game, roster = self.live.game, self.live.roster
+        mover = max(0, self.live.nodes[self.live.node_at(self._stop)].state.to_move)
         mine = [game.checked_seat(_whole(seat)) for seat in typed.replace(",", " ").split()] or [mover]
         known = roster.names(game)
-        others = [name if name in known else known[0] for name in self.sitting.seats]
+        others = [name if name in known else known[0] for name in self.live.seats]
         seats = [PERSON if seat in mine else name for seat, name in enumerate(others)]
-        self.sitting, self.viewed, self._kept = self.sitting.taken_over(self._stop, seats), None, None
+        self.live, self.viewed, self._kept = self.live.taken_over(self._stop, seats), None, None
         self._carry_on()
 
     def _save(self, typed: str) -> None:
         if not typed:
             raise InputError("name a file: save FILE")
         path = Path(os.path.expanduser(typed.strip("'\"")))  # noqa: PTH111 (never raises)
-        outputs.check({"save": path}, self.sitting.roster.named)
+        outputs.check({"save": path}, self.live.roster.named)
         if path.exists() and (_read(f"{path} exists. Replace it? [y/N] ") or "").lower() not in ("y", "yes"):
             raise InputError("Nothing was saved.")
-        self.sitting.replay().save(path)
+        self.live.replay().save(path)
         say(f"Saved {path}.")
 
     def _adviser(self, name: str) -> Adviser:
-        name = name or default_adviser(self.sitting.roster, self.sitting.game)
-        if name not in self._advisers:
-            self._advisers[name] = Adviser(self.sitting.roster, name, self.sitting.game)
-        return self._advisers[name]
+        return self._advisers(name or default_adviser(self.live.roster, self.live.game))
 
     def _hint(self, name: str) -> None:
-        adviser, node = self._adviser(name), self.sitting.nodes[self.sitting.node_at(self._stop)]
+        adviser, node = self._adviser(name), self.live.nodes[self.live.node_at(self._stop)]
         numbers = {c.name: n for n, c in enumerate((c for g in words.menu(node.state) for c in g.choices), 1)}
         if opinions := adviser.opinions(node):
             say(f"{adviser.name} suggests {numbers[opinions[0].name]}: {adviser.plan(node, opinions[0].name)}.")
@@ -203,7 +201,7 @@ class Terminal:
 
     def _graph(self, name: str) -> None:
         adviser = self._adviser(name)
-        _, prospects = adviser.history([self.sitting.nodes[node].state for node in self.sitting.stops])
+        _, prospects = adviser.history([self.live.nodes[node].state for node in self.live.stops])
         top = max(prospects.max(), 1)
         say(f"{adviser.measure.capitalize()}, {adviser.method}, from 0 (_) to {amount(adviser.game, top)} (#):")
         for seat, who in enumerate(self._sides()):
@@ -212,7 +210,7 @@ class Terminal:
             say(f"{who:9} {line} {amount(adviser.game, values[-1])}")
 
     def _sides(self) -> list[str]:
-        game = self.sitting.game
+        game = self.live.game
         return ["team"] if game.cooperative else [f"player {seat}" for seat in range(game.num_players)]
 
 

@@ -1,4 +1,4 @@
-"""A position of a sitting, as the page is sent it."""
+"""A position of a live game, as the page is sent it."""
 
 import functools
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from typing import Any
 
 from stormagents.play import words
 from stormagents.play.insight import default_adviser
-from stormagents.play.sitting import Sitting
+from stormagents.play.live_game import LiveGame
 from stormenv import CHANCE
 from stormenv.drawing import Panel, scene_of
 from stormenv.drawing.parts import token
@@ -16,33 +16,33 @@ LOG_LINES = 120
 TRAY_DICE = 14
 
 
-def view(sitting: Sitting, stop: int | None = None) -> dict[str, Any]:
-    last = len(sitting.stops) - 1
+def view(live: LiveGame, stop: int | None = None) -> dict[str, Any]:
+    last = len(live.stops) - 1
     stop = last if stop is None else stop
-    node = sitting.node_at(stop)
-    game, state = sitting.game, sitting.nodes[node].state
+    node = live.node_at(stop)
+    game, state = live.game, live.nodes[node].state
     scene = scene_of(state)
-    groups = words.menu(state) if stop == last and sitting.waits_for_person else []
+    groups = words.menu(state) if stop == last and live.waits_for_person else []
     legal = {choice.name for group in groups for choice in group.choices}
     for panel in scene.panels:
-        panel.write_names(sitting.seats)
-    log = [_line(sitting, index, scene.guide.die) for index in range(max(1, node + 1 - LOG_LINES), node + 1)]
+        panel.write_names(live.seats)
+    log = [_line(live, index, scene.guide.die) for index in range(max(1, node + 1 - LOG_LINES), node + 1)]
     return {
         "game": game.name,
-        "seed": str(sitting.seed),
-        "seats": sitting.seats,
+        "seed": str(live.seed),
+        "seats": live.seats,
         "tokens": [_token(seat) for seat in range(game.num_players)],
-        "agents": sitting.roster.names(game),
-        "adviser": default_adviser(sitting.roster, game),
+        "agents": live.roster.names(game),
+        "adviser": default_adviser(live.roster, game),
         "how_to_play": scene.guide.how_to_play,
-        "revision": sitting.revision,
-        "only_watched": sitting.only_watched,
-        "waits_for_agent": sitting.waits_for_agent,
-        "can_undo": sitting.can_undo,
+        "revision": live.revision,
+        "only_watched": live.only_watched,
+        "waits_for_agent": live.waits_for_agent,
+        "can_undo": live.can_undo,
         "at": stop,
         "last": last,
         "to_move": state.to_move if state.to_move >= 0 else None,
-        "result": words.result(state, sitting.seats),
+        "result": words.result(state, live.seats),
         "text": state.describe(),
         "panels": [_panel(panel, legal) for panel in scene.panels],
         "prompt": scene.prompt if groups else "",
@@ -70,12 +70,12 @@ def _panel(panel: Panel, legal: set[str]) -> dict[str, Any]:
     return {"svg": panel_svg(panel), "width": panel.width, "height": panel.height, "spots": spots}
 
 
-def _line(sitting: Sitting, node: int, die: Callable[[str], Panel | None]) -> dict[str, Any]:
-    mover, move = sitting.nodes[node - 1].state.to_move, sitting.nodes[node].move
-    drawn = sitting.nodes[node].deal.draws - sitting.nodes[node - 1].deal.draws
+def _line(live: LiveGame, node: int, die: Callable[[str], Panel | None]) -> dict[str, Any]:
+    mover, move = live.nodes[node - 1].state.to_move, live.nodes[node].move
+    drawn = live.nodes[node].deal.draws - live.nodes[node - 1].deal.draws
     return {
         "roll": int(drawn.argmax()),  # dice of one kind and one owner are shown together
-        "text": sitting.told(node),
+        "text": live.told(node),
         "seat": None if mover == CHANCE else mover,
         "die": move if mover == CHANCE and _die(die, move) else None,
     }

@@ -1,4 +1,4 @@
-"""What a table says about a position, for the page and the terminal alike."""
+"""What is said about a position, for the page and the terminal alike."""
 
 import re
 from collections.abc import Sequence

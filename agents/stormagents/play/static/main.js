@@ -3,7 +3,7 @@
 import { hint, lookInside } from "./inside.js";
 import { chosenGame, prepareLobby, updateLobby } from "./lobby.js";
 import { $, ask, kept, make, notify, reporting, request, showScreen } from "./page.js";
-import { autoplay, go, keptGame, leave, save, sit, takeOver, undo, view } from "./table.js";
+import { autoplay, go, keptGame, leave, save, enter, takeOver, undo, view } from "./game.js";
 
 const MOST_FILE_BYTES = 900 * 1024;
 const KEYS = {
@@ -34,19 +34,19 @@ async function openFile() {
   if (file.size > MOST_FILE_BYTES) throw new Error(`${file.name} is too large for the page; use stormenv play --replay.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
   const encoding = { 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8";
-  await sit(await request("replays", { text: new TextDecoder(encoding).decode(bytes), name: file.name }));
+  await enter(await request("replays", { text: new TextDecoder(encoding).decode(bytes), name: file.name }));
 }
 
 async function startGame(event) {
   event.preventDefault();
   const first = await request("tables", await chosenGame());
-  await sit(first, first.seats.includes("person") ? first.at : 0);
+  await enter(first, first.seats.includes("person") ? first.at : 0);
   if (!first.seats.includes("person")) await autoplay();
 }
 
 function onKey(event) {
   const typing = event.target.matches("select, textarea, input, pre");
-  if ($("table").hidden || $("dialog").open || typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  if ($("in-play").hidden || $("dialog").open || typing || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const button = $(KEYS[key]) ?? [...document.querySelectorAll("#moves .move")].find((move) => move.ariaKeyShortcuts === key);
   if (!button || button.hidden || (event.repeat && !key.startsWith("Arrow"))) return;
@@ -57,7 +57,7 @@ function onKey(event) {
 const CLICKS = {
   new: openLobby,
   again: openLobby,
-  resume: () => sit(view, view.at),
+  resume: () => enter(view, view.at),
   open: () => $("file").click(),
   save,
   help: howToPlay,
@@ -90,10 +90,10 @@ reporting(async () => {
   const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
   kept.set("run", first.run);
   try {
-    if (first.table && isNewRun && !isReload) return await sit(await request(`tables/${first.table}`));
+    if (first.table && isNewRun && !isReload) return await enter(await request(`tables/${first.table}`));
     const at = kept.get("at");
     const game = await keptGame();
-    if (game) await (isNewRun && !isReload ? sit(game, game.at).then(openLobby) : sit(game, at ?? game.at));
+    if (game) await (isNewRun && !isReload ? enter(game, game.at).then(openLobby) : enter(game, at ?? game.at));
     else await openLobby();
   } catch (error) {
     await openLobby();

@@ -82,8 +82,8 @@ export function ask(title, body, { confirm = "", cancel = "Cancel", ready = true
 
 export function showScreen(name) {
   $("lobby").hidden = name !== "lobby";
-  $("table").hidden = name !== "table";
-  for (const button of document.querySelectorAll(".at-table")) button.hidden = name !== "table";
+  $("in-play").hidden = name !== "in-play";
+  for (const button of document.querySelectorAll(".in-game")) button.hidden = name !== "in-play";
 }
 
 /** The browser's storage, which may be full or switched off. The tab's own copy comes first. */

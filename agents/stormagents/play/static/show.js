@@ -15,7 +15,7 @@ export function show(view, play) {
   $("board").replaceChildren(board);
   $("sides").replaceChildren(...sides);
   const sideWidth = Math.max(0, ...view.panels.slice(1).map((each) => each.width));
-  $("table").style.setProperty("--sides", sideWidth / view.panels[0].width);
+  $("in-play").style.setProperty("--sides", sideWidth / view.panels[0].width);
 
   $("playing").textContent = `${view.game} · seed ${view.seed}`;
   const token = view.to_move === null ? [] : [drawing(view.tokens[view.to_move], "token")];

@@ -13,12 +13,12 @@ let savedAs = "";
 const pace = () => Number($("pace").value);
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** Sit down at a table. Finished games and replays open at their start, and live games where they stand. */
-export async function sit(first, at = first.only_watched || first.result ? 0 : first.at) {
+/** Open a game. Finished games and replays open at their start, and live games where they stand. */
+export async function enter(first, at = first.only_watched || first.result ? 0 : first.at) {
   const mine = begin();
   offerAdvisers(first);
   view = first;
-  showScreen("table");
+  showScreen("in-play");
   if (at !== first.at) await look(at, mine);
   else present(first);
   window.scrollTo(0, 0);
@@ -66,7 +66,7 @@ export async function takeOver() {
   const fields = make("div", { className: "fields" }, ...seatFields(from.agents, seats));
   if (!(await ask(`Play on from position ${from.at}`, [fields], { confirm: "Play on" }))) return;
   const copy = await call("/take-over", { revision: from.revision, at: from.at, seats: chosenSeats(fields) });
-  await sit(copy, copy.at);
+  await enter(copy, copy.at);
 }
 
 export async function save() {
@@ -81,7 +81,7 @@ function begin() {
   return ++errand;
 }
 
-/** A request about this table. If the server has lost it, or another tab has moved, the page catches up first. */
+/** A request about this game. If the server has lost it, or another tab has moved, the page catches up first. */
 async function call(path, body) {
   try {
     return await request(`tables/${view.id}${path}`, body);
@@ -92,7 +92,7 @@ async function call(path, body) {
     const sameGame = error.status === 404 && current.last === view.last;
     view = { ...view, id: current.id, revision: current.revision };
     if (sameGame) return request(`tables/${view.id}${path}`, body && { ...body, revision: view.revision });
-    await sit(current, current.at);
+    await enter(current, current.at);
     throw error;
   }
 }
@@ -157,8 +157,8 @@ function present(next) {
 
 function showButtons() {
   const [atEnd, live] = [view.at === view.last, !view.only_watched];
-  $("table").ariaBusy = String(running || changing);
-  $("table").classList.toggle("reviewing", !live || (!atEnd && !running) || view.seats.every((name) => name !== "person"));
+  $("in-play").ariaBusy = String(running || changing);
+  $("in-play").classList.toggle("reviewing", !live || (!atEnd && !running) || view.seats.every((name) => name !== "person"));
   Object.assign($("scrub"), { max: view.last, value: view.at });
   $("position").textContent = `${view.at} / ${view.last}`;
   $("autoplay").textContent = running ? "Pause" : "Play";

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
 from stormagents.evaluation.files import Outputs, ReplayKeeper, file_label
-from stormagents.evaluation.matches import Match, Part
+from stormagents.evaluation.matches import Chunk, Match
 from stormagents.evaluation.tally import Difference, Tally
 from stormagents.evaluation.workers import MAX_WORKERS, across_ranks
 from stormenv.io import checked_whole, require, shown
@@ -20,7 +20,7 @@ ALONE = Cluster()
 
 
 @dataclass(frozen=True)
-class Contest:
+class Evaluator:
     workers: int = 1
     cluster: Cluster = ALONE
     progress: Progress | None = None
@@ -56,14 +56,14 @@ class Contest:
         labels = [f"{file_label(match.agent.name)}-with-{file_label(opponent)}" for match in matches]
         keepers = [ReplayKeeper(self.outputs, label) for label in labels]
         any_order = all(match.plays_in_any_order for match in matches)
-        for parts in self.chunks(opponent, partial(_play_all, matches), matches[0].chunks, any_order):
-            for match, part, tally, keeper in zip(matches, parts, tallies, keepers, strict=True):
-                endings = part.played.endings()
-                tally.add(part, endings)
-                self.outputs.add_rows(match.agent.name, opponent, part, endings)
-                keeper.add(part)
-            if len(parts) > 1:
-                difference.add(*parts)
+        for chunks in self.chunks(opponent, partial(_play_all, matches), matches[0].chunks, any_order):
+            for match, chunk, tally, keeper in zip(matches, chunks, tallies, keepers, strict=True):
+                endings = chunk.played.endings()
+                tally.add(chunk, endings)
+                self.outputs.add_rows(match.agent.name, opponent, chunk, endings)
+                keeper.add(chunk)
+            if len(chunks) > 1:
+                difference.add(*chunks)
         ours, *others = (
             tally.result() | {"replays": keeper.result()} for tally, keeper in zip(tallies, keepers, strict=True)
         )
@@ -73,5 +73,5 @@ class Contest:
         return result
 
 
-def _play_all(matches: Sequence[Match], chunk: int) -> list[Part]:
-    return [match.play_chunk(chunk) for match in matches]
+def _play_all(matches: Sequence[Match], number: int) -> list[Chunk]:
+    return [match.play_chunk(number) for match in matches]

@@ -1,4 +1,4 @@
-"""One game at the table, with every position that it has passed through."""
+"""One game that people play or watch, with every position that it has passed through."""
 
 import secrets
 import time
@@ -24,7 +24,7 @@ _UNKNOWN = "unknown"
 class Node(NamedTuple):
     state: State
     deal: Record
-    """How much luck has been used. It is kept with each position, so undoing a move does not change the dice."""
+    """How many dice have been used. It is kept with each position, so undoing a move does not change the dice."""
     move: str
     """The move that led here."""
     midway: bool = False
@@ -53,7 +53,7 @@ class Node(NamedTuple):
         return int(agent.decide(agent.alone(self.state), np.array([key]))[0])
 
 
-class Sitting:
+class LiveGame:
     """The dice are those of `env.reset(seed=seed)`. Chance and forced decisions play themselves."""
 
     def __init__(self, roster: Roster, game: Game, seats: Sequence[str], seed: int | None = None) -> None:
@@ -71,9 +71,9 @@ class Sitting:
 
     @classmethod
     def start(cls, roster: Roster, game: Game, seats: Sequence[str], seed: int | None = None) -> Self:
-        sitting = cls(roster, game, roster.checked_seats(game, seats), seed)
-        sitting._settle()
-        return sitting
+        live = cls(roster, game, roster.checked_seats(game, seats), seed)
+        live._settle()
+        return live
 
     @classmethod
     def of_replay(cls, roster: Roster, replay: Replay) -> Self:
@@ -81,14 +81,14 @@ class Sitting:
         game, seed, seats = replay.game, replay.notes.get("seed"), replay.notes.get("seats")
         if not isinstance(seats, list) or len(seats) != game.num_players:
             seats = [_UNKNOWN] * game.num_players
-        sitting = cls(roster, game, [str(name)[:200] for name in seats], seed if _is_seed(seed) else 0)
+        live = cls(roster, game, [str(name)[:200] for name in seats], seed if _is_seed(seed) else 0)
         for move in replay.moves:
-            sitting.nodes.append(sitting.nodes[-1].after(move))
-        if set(sitting.seats) <= {PERSON, *roster.names(game)}:
-            sitting._settle()
+            live.nodes.append(live.nodes[-1].after(move))
+        if set(live.seats) <= {PERSON, *roster.names(game)}:
+            live._settle()
         else:
-            sitting.only_watched = True
-        return sitting
+            live.only_watched = True
+        return live
 
     @property
     def state(self) -> State:
@@ -153,12 +153,12 @@ class Sitting:
         self._told.clear()
         self.revision += 1
 
-    def taken_over(self, stop: int, seats: Sequence[str]) -> "Sitting":
+    def taken_over(self, stop: int, seats: Sequence[str]) -> "LiveGame":
         """A new game that goes on from one of this one's positions."""
-        sitting = Sitting(self.roster, self.game, self.roster.checked_seats(self.game, seats), self.seed)
-        sitting.nodes = self.nodes[: self.node_at(stop) + 1]
-        sitting._settle()
-        return sitting
+        live = LiveGame(self.roster, self.game, self.roster.checked_seats(self.game, seats), self.seed)
+        live.nodes = self.nodes[: self.node_at(stop) + 1]
+        live._settle()
+        return live
 
     def told(self, node: int) -> str:
         """The move that led to a node, and what came of it, in words."""

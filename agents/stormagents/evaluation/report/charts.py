@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from stormagents.evaluation.tables import printable
+from stormenv.io import printable
 
 Estimate = tuple[float, Sequence[float]]
 """A value and its interval."""

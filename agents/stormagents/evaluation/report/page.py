@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 import jinja2
 
-from stormagents.evaluation import charts, tables
-from stormagents.evaluation.tables import Result, Table, plotted
+from stormagents.evaluation.report import charts, tables
+from stormagents.evaluation.report.tables import Result, Table, plotted
 from stormenv.io import PathLike, write_atomically
 
 
@@ -28,14 +28,15 @@ class Section(NamedTuple):
 
 
 def write_report(path: PathLike, result: Result) -> None:
-    (_write_tournament if "ranking" in result else _write_evaluation)(path, result)
+    title, sections = _of_tournament(result) if "ranking" in result else _of_evaluation(path, result)
+    template = resources.files(__package__).joinpath("report.html").read_text("utf-8")
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    words = {"title": title, "setting": tables.setting(result), "sections": [each for each in sections if each.parts]}
+    write_atomically(path, environment.from_string(template).render(words, result=result))
 
 
-def _write_evaluation(path: PathLike, result: Result) -> None:
-    entries = result["results"]
-    sides = {result["agent"]: entries}
-    if result["against"] is not None:
-        sides[result["against"]] = [entry["against"] | {"opponent": entry["opponent"]} for entry in entries]
+def _of_evaluation(path: PathLike, result: Result) -> tuple[str, list[Section]]:
+    entries, sides = result["results"], tables.sides(result)
     lengths = {entry["opponent"]: entry["lengths"]["games_by_decisions"] for entry in entries}
     means = ", ".join(f"{entry['lengths']['mean']:.1f} with {entry['opponent']}" for entry in entries)
     sections = [
@@ -53,10 +54,10 @@ def _write_evaluation(path: PathLike, result: Result) -> None:
         ),
         Section("Games to watch", _links(path, sides), _watching(result) if entries[0]["replays"] else ""),
     ]
-    _write(path, f"Evaluation of {result['agent']}", result, sections)
+    return f"Evaluation of {result['agent']}", sections
 
 
-def _write_tournament(path: PathLike, result: Result) -> None:
+def _of_tournament(result: Result) -> tuple[str, list[Section]]:
     ratings, parts = result["ratings"] or [], []
     if ratings:
         estimates = [(each["rating"], each["ci95"]) for each in ratings]
@@ -73,17 +74,7 @@ def _write_tournament(path: PathLike, result: Result) -> None:
         Section("Results", [*parts, *tables.tournament_tables(result)]),
         Section("Strength over training", [charts.curves(runs, axis)] if runs else []),
     ]
-    _write(path, f"Tournament of {len(result['ranking'])} agents", result, sections)
-
-
-def _write(path: PathLike, title: str, result: Result, sections: list[Section]) -> None:
-    template = resources.files(__package__).joinpath("templates/report.html").read_text("utf-8")
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    shown = [section for section in sections if section.parts]
-    page = environment.from_string(template).render(
-        title=title, setting=tables.setting(result), sections=shown, result=result
-    )
-    write_atomically(path, page)
+    return f"Tournament of {len(result['ranking'])} agents", sections
 
 
 def _axis(result: Result) -> str:

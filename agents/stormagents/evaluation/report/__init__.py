@@ -1,0 +1,1 @@
+"""A result for people: `tables` of text, which `terminal` prints and `page` sets in HTML beside `charts`."""

@@ -1,0 +1,153 @@
+"""Results as tables of plain text, which the terminal and the report both show."""
+
+import json
+from typing import Any, NamedTuple
+
+Result = dict[str, Any]
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+
+def setting(result: Result) -> str:
+    """The game, its options and the seed, in a line."""
+    options = {key: json.dumps(value) for key, value in result["changed_options"].items() if key != "num_players"}
+    changed = [f"{key} {value if len(value) <= 30 else 'changed'}".replace('"', "") for key, value in options.items()]
+    players = result["options"]["num_players"]
+    return ", ".join([result["game"], f"{players} player{'s' * (players > 1)}", *changed, f"seed {result['seed']}"])
+
+
+def sides(result: Result) -> dict[str, list[Result]]:
+    """The agent's entries, one for each opponent, and those of the agent that it was set against."""
+    found = {result["agent"]: result["results"]}
+    if result["against"] is not None:
+        found[result["against"]] = [each["against"] | {"opponent": each["opponent"]} for each in result["results"]]
+    return found
+
+
+def evaluation_tables(result: Result) -> list[Table]:
+    tables = [table for name, entries in sides(result).items() for table in _agent_tables(result, name, entries)]
+    return tables if result["against"] is None else [*tables, _differences(result)]
+
+
+def tournament_tables(result: Result) -> list[Table]:
+    tables = [_cross_table(result)]
+    if result["ratings"]:
+        rows = [
+            [
+                each["agent"],
+                f"{each['rating']:+.0f} {span(each['ci95'], '+.0f')}",
+                "" if each["lead"] is None else f"{each['lead']:.0f} {span(each['lead_ci95'], '+.0f')}",
+            ]
+            for each in result["ratings"]
+        ]
+        header, note = ["agent", "rating [95%]", "lead over the next [95%]"], "Elo points, with a mean of 0."
+        tables.append(Table(f"Ratings ({result['method']['ratings']})", header, rows, note))
+    for group in result["runs"]:
+        rows = [[each["opponent"], headline(each | {"mean_return": each["iqm"]})] for each in group["results"]]
+        header = [other_side(result), f"{measure(result)} [95%]"]
+        note = f"The bootstrap draws runs and deals again, and is too narrow with few runs: {', '.join(group['runs'])}."
+        if len(group["runs"]) < 4:
+            note = f"With fewer than four runs none is trimmed, so this is their plain mean. {note}"
+        tables.append(Table(f"Interquartile mean of {len(group['runs'])} runs of one config", header, rows, note))
+    return tables
+
+
+def _cross_table(result: Result) -> Table:
+    names, cells = result["ranking"], {(cell["agent"], cell["opponent"]): cell for cell in result["results"]}
+
+    def brief(cell: Result | None) -> str:
+        if cell is None:
+            return "-"
+        value, (low, high) = plotted(cell)
+        digits = 2 if result["cooperative"] else 1
+        return f"{value:.{digits}f} ±{max(value - low, high - value):.{digits}f}"
+
+    rows = [[f"{place}. {a}", *(brief(cells.get((a, b))) for b in names)] for place, a in enumerate(names, 1)]
+    title = "Cross-play: mean score with" if result["cooperative"] else "Cross table: % of games won against"
+    note = f"{result['games']:,} games a cell; ± is the longer arm of the 95% interval. {_fair_share(result)}".strip()
+    header = ["agent", *(str(place) for place in range(1, len(names) + 1))]
+    return Table(f"{title} copies of the column's agent", header, rows, note)
+
+
+def seat_table(result: Result) -> Table:
+    seats = range(result["options"]["num_players"])
+    rows = [[entry["opponent"], *map(headline, entry["by_seat"])] for entry in result["results"]]
+    return Table(
+        f"{measure(result).capitalize()} by seat", [other_side(result), *(f"seat {seat}" for seat in seats)], rows
+    )
+
+
+def other_side(result: Result) -> str:
+    return "partner" if result["cooperative"] else "opponent"
+
+
+def measure(result: Result) -> str:
+    return "mean score" if result["cooperative"] else "win rate"
+
+
+def plotted(estimate: Result) -> tuple[float, list[float]]:
+    """The win rate in percent, or a team's score, and its interval."""
+    if estimate["win_rate"] is None:
+        return estimate["mean_return"], estimate["ci95"]
+    return 100 * estimate["win_rate"], [100 * end for end in estimate["win_rate_ci95"]]
+
+
+def headline(estimate: Result) -> str:
+    """The win rate, or a team's score, with its interval."""
+    if estimate["win_rate"] is None:
+        return f"{estimate['mean_return']:.2f} {span(estimate['ci95'], '.2f')}"
+    return f"{estimate['win_rate']:.1%} {span(estimate['win_rate_ci95'], '.1%')}"
+
+
+def span(interval: list[float], style: str) -> str:
+    return f"[{interval[0]:{style}}, {interval[1]:{style}}]"
+
+
+def _agent_tables(result: Result, name: str, entries: list[Result]) -> list[Table]:
+    measures = ["mean score [95%]"] if result["cooperative"] else ["win rate [95%]", "mean return [95%]"]
+    raw = [[entry["opponent"], f"{entry['games']:,}", *_measures(entry)] for entry in entries]
+    note = _fair_share(result)
+    if trained := result["agents"][name].get("trained_against"):
+        note = f"{note} It trained against {', '.join(map(str, trained))}.".strip()
+    if teacher := result["agents"][name].get("imitated"):
+        note = f"{note} It also imitated {teacher}."
+    if learnt := result["agents"][name].get("trained_options"):
+        note = f"{note} It learnt under other options: {', '.join(learnt)}.".strip()
+    tables = [Table(name, [other_side(result), "games", *measures], raw, note)]
+    if entries[0]["corrected"]:
+        rows = [[entry["opponent"], _worth(entry["corrected"]), *_measures(entry["corrected"])] for entry in entries]
+        title = f"{name}, corrected for luck (values: {entries[0]['corrected']['values']})"
+        note = "Worth: how many raw games, each with its own dice, would be as precise."
+        tables.append(Table(title, [other_side(result), "worth", *measures], rows, note))
+    return tables
+
+
+def _differences(result: Result) -> Table:
+    rows = []
+    for entry in result["results"]:
+        estimates = [each for each in (entry["difference"], entry["difference"]["corrected"]) if each]
+        rows.append([entry["opponent"], *(f"{e['mean_return']:+.3f} {span(e['ci95'], '+.3f')}" for e in estimates)])
+    header = [other_side(result), "difference [95%]", "corrected [95%]"][: len(rows[0])]
+    note = "Both played the same seats with the same dice. An interval that holds 0 does not tell them apart."
+    return Table(f"Mean return of {result['agent']} less that of {result['against']}", header, rows, note)
+
+
+def _measures(estimate: Result) -> list[str]:
+    if estimate["win_rate"] is None:
+        return [f"{estimate['mean_return']:.3f} {span(estimate['ci95'], '.3f')}"]
+    return [headline(estimate), f"{estimate['mean_return']:+.3f} {span(estimate['ci95'], '+.3f')}"]
+
+
+def _worth(estimate: Result) -> str:
+    if estimate["worth_games"] is None:
+        return "no variance" if estimate["standard_error"] == 0 else "-"
+    return f"{estimate['worth_games']:,.0f}"
+
+
+def _fair_share(result: Result) -> str:
+    return "" if result["cooperative"] else f"A fair share of wins is {1 / result['options']['num_players']:.1%}."

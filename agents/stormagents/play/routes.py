@@ -1,0 +1,182 @@
+"""The page and the requests that it makes. They are private to the page, and may change with any release."""
+
+import secrets
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from stormagents.play.graph import graph
+from stormagents.play.guard import Guard
+from stormagents.play.hosting import HostedGames, NotHosted, Stale
+from stormagents.play.insight import amount
+from stormagents.play.live_game import LiveGame
+from stormagents.play.lobby import Lobby, typed_game
+from stormenv.core.constants import MAX_SEATS
+from stormenv.drawing.vector import panel_svg
+from stormenv.io import InputError, shown
+from stormenv.replays import Replay
+
+_STATIC = Path(__file__).with_name("static")
+# Spelt out because Windows' registry can give scripts a type that browsers refuse.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+Json = dict[str, Any]
+Name = Annotated[str, Field(max_length=4096)]
+Seats = Annotated[list[Name], Field(max_length=MAX_SEATS)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Setup(Body):
+    game: Name
+    options: Annotated[dict[Name, str], Field(max_length=64)] = {}
+
+
+class NewGame(Setup):
+    seats: Seats
+    seed: Name = ""
+
+
+class Upload(Body):
+    text: str
+    name: Name = "the file"
+
+
+class Change(Body):
+    revision: int
+
+
+class Moves(Change):
+    moves: Annotated[list[Name], Field(min_length=1, max_length=128)]
+
+
+class TakeOver(Change):
+    at: int
+    seats: Seats
+
+
+def make_app(lobby: Lobby, opened: LiveGame | None = None, host: str = "127.0.0.1") -> FastAPI:
+    """`opened` is a game for the page to show first."""
+    app, games = FastAPI(openapi_url=None), HostedGames()
+    app.add_middleware(Guard, host=host)
+    app.add_exception_handler(InputError, _refusal)
+    app.add_exception_handler(RequestValidationError, _refusal)
+    first_game, run = games.add(opened).id if opened else None, secrets.token_hex(8)
+    files = {file.name: file for file in _STATIC.iterdir() if file.suffix in _MEDIA_TYPES}
+
+    @app.get("/")
+    @app.get("/static/{name}")
+    def static(name: str = "index.html") -> Response:
+        if name not in files:
+            return JSONResponse({"error": "there is no such file"}, 404)
+        return Response(files[name].read_bytes(), media_type=_MEDIA_TYPES[files[name].suffix])
+
+    @app.get("/api/lobby")
+    def first_form() -> Json:
+        return lobby.first_form() | {"table": first_game, "run": run}
+
+    @app.post("/api/lobby")
+    def form(setup: Setup) -> Json:
+        return lobby.form(typed_game(setup.game, setup.options), setup.options)
+
+    @app.post("/api/tables")
+    def start(new: NewGame) -> Json:
+        game = typed_game(new.game, new.options)
+        return games.add(LiveGame.start(lobby.roster, game, new.seats, _seed(new.seed))).replied()
+
+    @app.post("/api/replays")
+    def open_replay(upload: Upload) -> Json:
+        return games.add(LiveGame.of_replay(lobby.roster, Replay.loads(upload.text, upload.name[:100]))).view()
+
+    _add_game_routes(app, games)
+    _add_insight_routes(app, games)
+    return app
+
+
+def _add_game_routes(app: FastAPI, games: HostedGames) -> None:
+    @app.get("/api/tables/{key}")
+    def view(key: str, at: int | None = None) -> Json:
+        return games[key].view(at)
+
+    @app.get("/api/tables/{key}/held")
+    def is_held(key: str) -> Json:
+        return {"held": games.get(key) is not None}
+
+    @app.get("/api/tables/{key}/replay")
+    def save(key: str) -> Json:
+        with games[key].lock:
+            return {"text": games[key].live.replay().dumps()}
+
+    @app.post("/api/tables/{key}/moves")
+    def move(key: str, change: Moves) -> Json:
+        with games[key].at_revision(change.revision) as live:
+            live.play(change.moves)
+            return games[key].replied()
+
+    @app.post("/api/tables/{key}/replies")
+    def reply(key: str, change: Change) -> Json:
+        with games[key].at_revision(change.revision):
+            return games[key].replied()
+
+    @app.post("/api/tables/{key}/undo")
+    def undo(key: str, change: Change) -> Json:
+        with games[key].at_revision(change.revision) as live:
+            live.undo()
+            return games[key].view()
+
+    @app.post("/api/tables/{key}/take-over")
+    def take_over(key: str, change: TakeOver) -> Json:
+        with games[key].at_revision(change.revision) as live:
+            copy = live.taken_over(change.at, change.seats)
+        return games.add(copy).replied()
+
+
+def _add_insight_routes(app: FastAPI, games: HostedGames) -> None:
+    """These hold a game's lock only to read it, so that a slow opinion delays no move."""
+
+    @app.get("/api/tables/{key}/opinions")
+    def opinions(key: str, agent: str, at: int) -> Json:
+        held = games[key]
+        with held.lock:
+            node = held.live.nodes[held.live.node_at(at)]
+        adviser = held.adviser(agent)
+        ranked = adviser.opinions(node)
+        plan = adviser.plan(node, ranked[0].name) if ranked else ""
+        return {"opinions": [opinion._asdict() for opinion in ranked], "plan": plan}
+
+    @app.get("/api/tables/{key}/prospects")
+    def prospects(key: str, agent: str, at: int) -> Json:
+        held = games[key]
+        with held.lock:
+            game, here = held.live.game, held.live.nodes[held.live.node_at(at)].state
+            states = [held.live.nodes[node].state for node in held.live.stops]
+        adviser = held.adviser(agent)
+        now = adviser.prospects([here])[0][: 1 if game.cooperative else None]
+        return {
+            "caption": f"{adviser.measure.capitalize()}, {adviser.method}",
+            "now": [amount(game, prospect) for prospect in now],
+            "graph": panel_svg(graph(game, *adviser.history(states), at)),
+        }
+
+
+def _seed(typed: str) -> int | None:
+    if not (text := typed.strip()):
+        return None
+    if not (text.isascii() and text.isdigit() and len(text) < 39):
+        raise InputError(f"seed must be a whole number from 0 up, not {shown(typed)}")
+    return int(text)
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    message = str(error)
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        message = f"{'.'.join(map(str, first['loc']))[:100]}: {first['msg']}"
+    status = 404 if isinstance(error, NotHosted) else 409 if isinstance(error, Stale) else 400
+    return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
