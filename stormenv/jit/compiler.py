@@ -16,6 +16,7 @@ from numba.extending import models, register_model, typeof_impl
 
 from stormenv.jit.cache import KernelCache
 from stormenv.jit.fingerprint import fingerprint
+from stormenv.jit.signals import signals_deferred
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -44,7 +45,7 @@ class _Kernel(CPUDispatcher):
     def compile(self, signature: Any) -> Any:
         """Compile once for all integer types, where Numba would compile for each width and each literal."""
         arguments = tuple(_widened(argument) for argument in sigutils.normalize_signature(signature)[0])
-        with global_compiler_lock:
+        with global_compiler_lock, signals_deferred():
             if arguments in self.overloads:
                 return self.overloads[arguments].entry_point
             function = self.py_func

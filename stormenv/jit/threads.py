@@ -5,13 +5,16 @@ chunks that any thread may claim, and a helper watches the board for a moment be
 starts at once: a helper that wakes late, or has no core to run on, holds nobody up.
 """
 
+import contextlib
 import functools
+import math
 import os
 import queue
 import threading
 import time
 from collections.abc import Callable
 from enum import auto
+from pathlib import Path
 
 import numpy as np
 
@@ -37,8 +40,28 @@ class _Row(Names):
     STOPS = auto()  # by chunk: where it stops, or 0 once it is claimed
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def cores(processes: int = 1) -> int:
+    """How many threads each of these processes should use, by the affinity mask, CPU quota and OMP_NUM_THREADS."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    share = min([allowed, *_quotas(Path("/"))]) // processes
+    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return max(min(share, int(asked) or share) if asked.isdecimal() else share, 1)
+
+
+@functools.cache
+def _quotas(root: Path) -> list[int]:
+    """The CPU quotas, in whole cores, of this process's control groups and those above them."""
+    quotas = []
+    with contextlib.suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)  # versions 1 and 2
+            for group in (Path(path[1:]), *Path(path[1:]).parents):
+                with contextlib.suppress(OSError, ValueError):  # another controller, or no limit
+                    folder = root / "sys/fs/cgroup" / controllers / group
+                    quota, period = map(int, " ".join((folder / file).read_text() for file in files).split())
+                    quotas += [math.ceil(quota / period)] if quota > 0 else []
+    return quotas
 
 
 def _new_board(columns: int) -> Array:

@@ -1,5 +1,6 @@
 import multiprocessing
 import os
+import signal
 import textwrap
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 import stormenv
 from driving import SHORT_GAMES, output_of, run_python, start_python, threaded_games
 from stormenv.conformance import trace
-from stormenv.jit import cache
+from stormenv.jit import cache, kernel, threads
 
 
 @pytest.mark.parametrize("method", ["fork", pytest.param("spawn", marks=pytest.mark.slow)])
@@ -76,4 +77,43 @@ def test_with_no_home_folder_the_cache_is_a_private_temporary_one(nowhere, tmp_p
 
 def test_with_nowhere_to_write_kernels_still_run(nowhere):
     assert cache.cache_folder() is None
-    assert stormenv.core.jit.kernel(lambda x: x + 1)(1) == 2
+    assert kernel(lambda x: x + 1)(1) == 2
+
+
+def test_ctrl_c_inside_the_compiler_is_raised_once_it_is_safe(nowhere, monkeypatch):
+    def press_ctrl_c(*arguments):
+        signal.raise_signal(signal.SIGINT)
+        reached.append(True)
+
+    reached, double = [], kernel(lambda x: 2 * x)
+    monkeypatch.setattr(cache.KernelCache, "load_overload", press_ctrl_c)
+    with pytest.raises(KeyboardInterrupt):
+        double(1)
+    assert reached and double(2) == 4 and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+@pytest.mark.parametrize(
+    ("quotas", "asked", "processes", "expected"),
+    [([], "", 1, 8), ([3], "", 1, 3), ([], "2", 1, 2), ([], "4,2", 1, 4), ([], "0", 1, 8), ([6], "5", 2, 3)],
+)
+def test_threads_follow_the_mask_the_quota_and_omp_num_threads(monkeypatch, quotas, asked, processes, expected):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(8), raising=False)
+    monkeypatch.setattr(threads, "_quotas", lambda root: quotas)
+    monkeypatch.setenv("OMP_NUM_THREADS", asked)
+    assert threads.cores(processes) == expected
+
+
+def test_quotas_are_read_from_both_versions_of_control_groups_and_from_parents(tmp_path):
+    files = {
+        "proc/self/cgroup": "4:cpu,cpuacct:/job\n3:memory:/job\n0::/job/step\n",
+        "sys/fs/cgroup/job/step/cpu.max": "max 100000\n",
+        "sys/fs/cgroup/job/cpu.max": "250000 100000\n",
+        "sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us": "-1\n",
+        "sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us": "100000\n",
+        "sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us": "400000\n",
+        "sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us": "100000\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert threads._quotas(tmp_path) == [4, 3]
