@@ -2,7 +2,7 @@
 
 import abc
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,6 +32,11 @@ class Agent(abc.ABC):
     def act_batch(self, batch: Batch, rows: ArrayLike) -> Array:
         """An action for each of these rows. The batch may be copied and stepped: its dice are not the real ones."""
         return ask(SimpleNamespace(act=self.act), batch, batch.deciding_rows(rows))
+
+    if TYPE_CHECKING:  # optional at run time
+
+        def probabilities(self, state: State) -> Array: ...
+        def values(self, states: StateArray) -> Array: ...
 
     def about(self) -> dict[str, Any]:
         """What a result must record to be repeated, in JSON's types."""

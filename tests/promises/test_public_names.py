@@ -7,7 +7,7 @@ from pathlib import Path
 import typer.main
 
 from stormagents.cli import app
-from stormagents.training.config import Config
+from stormagents.ppo.config import PpoConfig
 
 MODULES = ["stormenv", "stormenv.kit", "stormenv.replays", "stormenv.conformance", "stormenv.drawing", "stormagents"]
 MODULES += ["stormenv.royale_v0", "stormenv.chasers_v0", "stormenv.riders_v0"]
@@ -30,7 +30,7 @@ def public_names():
                     yield from parameters(f"{full_name}.{member}", method) if inspect.isfunction(method) else ()
     for name, command in typer.main.get_command(app).commands.items():
         yield from (f"stormenv {name} {flag}" for each in command.params for flag in each.opts if flag[0] == "-")
-    for key, value in Config(game="royale").model_dump().items():
+    for key, value in PpoConfig(game="royale").model_dump().items():
         yield f"config {key}"
         yield from (f"config {key}.{inner}" for inner in (value if isinstance(value, dict) else ()))
 

@@ -15,7 +15,7 @@ import stormenv
 from driving import ANYTHING, run_python
 from stormagents.api.configuring import prepare, read_config
 from stormagents.api.specs import checkpoint_of, game_of
-from stormagents.training.config import Config
+from stormagents.ppo.config import PpoConfig
 from stormenv.io import InputError
 from tiny_runs import TINY
 
@@ -28,7 +28,7 @@ def paths(tree, prefix=()):
         yield from paths(value, (*prefix, key)) if isinstance(value, dict) else ()
 
 
-KEYS = [".".join(path) for path in paths(Config(game="royale").model_dump(mode="json")) if path != ("imports",)]
+KEYS = [".".join(path) for path in paths(PpoConfig(game="royale").model_dump(mode="json")) if path != ("imports",)]
 
 
 @quick
