@@ -2,11 +2,10 @@
 
 from stormenv.core.batch import Batch
 from stormenv.core.constants import CHANCE, TERMINAL
-from stormenv.core.game import Game
-from stormenv.core.state import State
+from stormenv.core.game import Game, State
+from stormenv.core.loading import load
 from stormenv.core.state_array import StateArray
 from stormenv.envs import register_game, register_openspiel
-from stormenv.games import load
 from stormenv.io import IllegalAction
 
 __version__ = "0.1.0"

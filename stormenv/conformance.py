@@ -20,12 +20,11 @@ import numpy as np
 from stormenv.core import engine
 from stormenv.core.batch import Batch
 from stormenv.core.constants import CHANCE, TERMINAL
-from stormenv.core.game import Game
+from stormenv.core.game import Game, State
 from stormenv.core.generator import seed_key
 from stormenv.core.moves import MOVES
-from stormenv.core.state import State
 from stormenv.io import InputError
-from stormenv.jit import blank
+from stormenv.jit import new_record
 
 __all__ = ["CHECKS", "playout"]
 
@@ -124,10 +123,10 @@ def every_node_can_be_put_in_words(game: Game) -> None:
 
 
 def the_batch_equals_single_states(game: Game) -> None:
-    """Masks, observations and rewards too. The single states take the same luck one node at a time."""
+    """Masks, observations and rewards too. The single states take the same dice one node at a time."""
     size, rng = 4, random.Random(0)
     batch = Batch(game, size, seed=7, autoreset=False)
-    states, deals, moves = [game.new_state() for _ in range(size)], np.zeros(size, engine.DEAL), blank(MOVES)
+    states, deals, moves = [game.new_state() for _ in range(size)], np.zeros(size, engine.DEAL), new_record(MOVES)
     for row in range(size):
         engine.shuffle(deals[row], seed_key(7, "play"), row)
     paid = np.zeros((size, game.num_players))

@@ -2,24 +2,36 @@
 
 from stormenv.core.blocks import Axis, Blocks
 from stormenv.core.constants import CHANCE, NOBODY, TERMINAL
-from stormenv.core.contract import Definition, rules_record, share_of_win
-from stormenv.core.encoding import GRID, VECTOR, View, add, cap, copies, has, show, show_all, show_counts
+from stormenv.core.contract import Definition, rules_record
+from stormenv.core.encoding import (
+    GRID,
+    VECTOR,
+    View,
+    add_to_feature,
+    cap_feature,
+    has_feature,
+    show,
+    show_all,
+    show_counts,
+    squash_count,
+)
 from stormenv.core.fields import Field, StateFields, last_seat, seats
+from stormenv.core.game import State
 from stormenv.core.moves import allow, allow_if, draw_on, weigh, weigh_evenly
 from stormenv.core.options import Options, read_rules
-from stormenv.core.state import State
-from stormenv.io import ANY_CASE, Fault, Key, Settings, between, require, shown, suggest
+from stormenv.core.returns import share_of_win, share_to_return
+from stormenv.io import ANY_CASE, KeyPath, SettingError, Settings, between, require, short_repr, suggest
 from stormenv.jit import (
     Array,
     Names,
     Record,
-    blank,
-    clear,
+    clear_record,
     kernel,
     local_copy,
     local_floats,
     local_ints,
     local_record,
+    new_record,
     record,
 )
 
@@ -34,42 +46,43 @@ __all__ = [
     "Axis",
     "Blocks",
     "Definition",
-    "Fault",
     "Field",
-    "Key",
+    "KeyPath",
     "Names",
     "Options",
     "Record",
+    "SettingError",
     "Settings",
     "State",
     "StateFields",
     "View",
-    "add",
+    "add_to_feature",
     "allow",
     "allow_if",
     "between",
-    "blank",
-    "cap",
-    "clear",
-    "copies",
+    "cap_feature",
+    "clear_record",
     "draw_on",
-    "has",
+    "has_feature",
     "kernel",
     "last_seat",
     "local_copy",
     "local_floats",
     "local_ints",
     "local_record",
+    "new_record",
     "read_rules",
     "record",
     "require",
     "rules_record",
     "seats",
     "share_of_win",
+    "share_to_return",
+    "short_repr",
     "show",
     "show_all",
     "show_counts",
-    "shown",
+    "squash_count",
     "suggest",
     "weigh",
     "weigh_evenly",

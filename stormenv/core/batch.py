@@ -14,14 +14,13 @@ from stormenv.core.blocks import move_array
 from stormenv.core.constants import TERMINAL
 from stormenv.core.encoding import PLACES
 from stormenv.core.engine import DEAL
-from stormenv.core.game import Game
+from stormenv.core.game import Game, State
 from stormenv.core.generator import seed_key
-from stormenv.core.state import State
 from stormenv.core.state_array import LiveStates, StateArray, as_bytes, checked_ids
 from stormenv.core.stepping import PLAN, PROGRESS, RESUME, Games, StepResult
-from stormenv.io import IllegalAction, InputError, checked_whole, require, shown
-from stormenv.jit import Array, blank, specialised
-from stormenv.jit.threads import ALONE, CALLER, Crew, cores
+from stormenv.io import IllegalAction, InputError, checked_whole, require, short_repr
+from stormenv.jit import Array, new_record, specialised
+from stormenv.jit.threads import ALONE, CALLER, ThreadTeam, cores
 
 BATCH_FORMAT = 1
 MAX_BATCH_BYTES = 2**30
@@ -33,7 +32,7 @@ _ROWS_WORTH_A_THREAD = 384
 class Batch:
     """`size` games, each waiting at a decision. The batch plays chance and forced decisions itself.
 
-    A game's luck depends on (seed, purpose, game id) alone. Row i starts with game `first_game + i`, and autoreset
+    A game's dice depend on (seed, purpose, game id) alone. Row i starts with game `first_game + i`, and autoreset
     adds `stride`, by default the size, to its id. `threads` changes no result.
     """
 
@@ -50,7 +49,7 @@ class Batch:
         stride: int | None = None,
         threads: int | None = None,
     ) -> None:
-        require(isinstance(game, Game), f"a batch needs a Game, which stormenv.load gives, not {shown(game)}")
+        require(isinstance(game, Game), f"a batch needs a Game, which stormenv.load gives, not {short_repr(game)}")
         cells = game.encoding.size * (1 if max_cycles is None else 1 + game.num_players)
         row_bytes = 4 * cells + 3 * game.num_actions + game.definition.state.dtype.itemsize + DEAL.itemsize
         self.game = game
@@ -60,7 +59,7 @@ class Batch:
         self.purpose = purpose
         self.threads = cores() if threads is None else checked_whole("threads", threads, 1, 1024)
 
-        plan = blank(PLAN)
+        plan = new_record(PLAN)
         plan.stride = self.size if stride is None else checked_whole("stride", stride, 1, 2**40)
         plan.most_decisions = MAX_GAME_ID if self.max_cycles is None else self.max_cycles * game.num_players
         plan.autoreset = self.autoreset
@@ -103,7 +102,7 @@ class Batch:
         """
         chosen = self.checked_rows(rows, distinct=True)
         numbers = checked_ids("game_ids", game_ids, MAX_GAME_ID, chosen.shape)
-        require(start is None or isinstance(start, State), f"start must be a State, not {shown(start)}")
+        require(start is None or isinstance(start, State), f"start must be a State, not {short_repr(start)}")
         if start is not None and not self.game.has_rules_of(start.game):
             start = self.game.from_dict(start.to_dict())
         with self.lock:
@@ -169,9 +168,9 @@ class Batch:
     @classmethod
     def from_dict(cls, game: Game, data: Mapping[str, Any], *, threads: int | None = None) -> "Batch":
         """The batch that `to_dict` wrote. If it was saved under other options, it warns and plays on under `game`'s."""
-        require(isinstance(game, Game), f"a batch needs a Game, which stormenv.load gives, not {shown(game)}")
+        require(isinstance(game, Game), f"a batch needs a Game, which stormenv.load gives, not {short_repr(game)}")
         try:
-            require(data["format"] == BATCH_FORMAT, f"its format is {shown(data['format'])}, not {BATCH_FORMAT}")
+            require(data["format"] == BATCH_FORMAT, f"its format is {short_repr(data['format'])}, not {BATCH_FORMAT}")
             settings = {name: data[name] for name in ("seed", "max_cycles", "purpose", "stride")}
             batch = cls(game, len(data["states"]), autoreset=False, threads=threads, **settings)
             games = batch.games
@@ -237,19 +236,19 @@ class Batch:
             result = self.new_result()
             self.step_rows(self.games, result, rows, actions, ALONE, CALLER)
             return result
-        crew, result, shared_rows, shared_actions = self._shared
+        team, result, shared_rows, shared_actions = self._shared
         shared_rows[:count], shared_actions[:count] = rows, actions
         for array in result:
             array.fill(0)
         work = functools.partial(self.step_rows, self.games, result, shared_rows[:count], shared_actions[:count])
-        crew.share_out(work, threads)
+        team.share_out(work, threads)
         return StepResult(*(array.copy() for array in result))
 
     @functools.cached_property
-    def _shared(self) -> tuple[Crew, StepResult, Array, Array]:
+    def _shared(self) -> tuple[ThreadTeam, StepResult, Array, Array]:
         """Helper threads, and the result, rows and actions that they work on."""
         arrays = self.new_result(), self._all_rows.copy(), self._all_rows.copy()
-        return Crew(functools.partial(self.step_rows, self.games, *arrays), self.size), *arrays
+        return ThreadTeam(functools.partial(self.step_rows, self.games, *arrays), self.size), *arrays
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Batch":
         with self.lock:

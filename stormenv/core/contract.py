@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +12,6 @@ from stormenv.core.encoding import View
 from stormenv.core.fields import StateFields
 from stormenv.core.options import Options
 from stormenv.jit import Record, hook, kernel, record
-
-if TYPE_CHECKING:
-    from stormenv.core.state import State
 
 
 @hook
@@ -29,7 +26,7 @@ def legal_actions(state: Record, rules: Record, moves: Record) -> None:
 
 @hook
 def chance_outcomes(state: Record, rules: Record, moves: Record) -> None:
-    """At a chance node, say whose luck to `draw_on` and `weigh` each outcome."""
+    """At a chance node, say which stream to `draw_on` and `weigh` each outcome."""
 
 
 @hook
@@ -68,12 +65,6 @@ def potential(state: Record, rules: Record, seat: int) -> Any:
 @kernel
 def nobody_is_out(state: Record, rules: Record, seat: int) -> bool:
     return False
-
-
-@kernel
-def share_of_win(num_players: int, winners: int, has_won: bool) -> float:
-    """A competitive return: 1 for a sole winner, and the seats sum to zero."""
-    return ((num_players / winners if has_won else 0.0) - 1) / (num_players - 1)
 
 
 def rules_record(game_id: str, /, **fields: Any) -> np.dtype:
@@ -122,14 +113,14 @@ class Definition:
     is_out: Callable[..., bool] = nobody_is_out
     potential: Callable[..., float] | None = None
 
-    describe: Callable[["State"], str] | None = None
-    """The position as text. Without it, the fields are listed."""
-    tell: Callable[["State", str], str] | None = None
-    """A sentence for the named move, given the state before it."""
-    ending: Callable[["State"], str] | None = None
+    describe: Callable[[Any], str] | None = None
+    """A `State` as text. Without it, the fields are listed."""
+    tell: Callable[[Any, str], str] | None = None
+    """A sentence for the named move, given the `State` before it."""
+    ending: Callable[[Any], str] | None = None
     """A few words on how a finished game ended, from a small fixed set."""
-    draw: Callable[["State"], Any] | str | None = None
-    """The position as a `Scene`. As "module:function" it is imported only when a picture is asked for."""
+    draw: Callable[[Any], Any] | str | None = None
+    """A `State` as a `Scene`. As "module:function" it is imported only when a picture is asked for."""
 
     def __post_init__(self) -> None:
         hooks = (start, legal_actions, chance_outcomes, apply_action, apply_outcome, final_return, observe, is_out)

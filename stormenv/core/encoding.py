@@ -12,7 +12,7 @@ import numpy as np
 
 from stormenv.core.blocks import Axis, Blocks, Layout, axes_of
 from stormenv.core.constants import MAX_BLOCKS
-from stormenv.jit import Array, Record, blank, frozen, kernel, record
+from stormenv.jit import Array, Record, frozen, kernel, new_record, record
 
 VECTOR = "vector-v0"
 GRID = "grid-v0"
@@ -40,7 +40,7 @@ def show(view: View, feature: int, value: float, index: int = 0, inner: int = 0)
 
 
 @kernel
-def add(view: View, feature: int, value: float, index: int = 0, inner: int = 0) -> None:
+def add_to_feature(view: View, feature: int, value: float, index: int = 0, inner: int = 0) -> None:
     """Add to a number, up to 1."""
     total = view.cells[cell(view, feature, index, inner)] + np.float32(value)
     view.cells[cell(view, feature, index, inner)] = total if total < 1 else np.float32(1)
@@ -55,20 +55,21 @@ def show_all(view: View, feature: int, values: Array) -> None:
 
 
 @kernel
-def copies(count: int) -> float:
+def squash_count(count: int) -> float:
     """A count as a number below 1. The first few differ most, and no limit is needed."""
     return np.float32(count) / np.float32(count + 1)  # type: ignore[return-value]
 
 
 @kernel
 def show_counts(view: View, feature: int, counts: Array, index: int = 0) -> None:
+    """Write a row of counts, each through `squash_count`."""
     cells = view.cells[cell(view, feature, index, 0) :]
     for inner in range(len(counts)):
-        cells[inner] = copies(counts[inner])
+        cells[inner] = squash_count(counts[inner])
 
 
 @kernel
-def cap(view: View, feature: int, size: int) -> None:
+def cap_feature(view: View, feature: int, size: int) -> None:
     """Hold a block of sums to 1."""
     cells = view.cells[cell(view, feature, 0, 0) :]
     for index in range(size):
@@ -76,7 +77,7 @@ def cap(view: View, feature: int, size: int) -> None:
 
 
 @kernel
-def has(view: View, feature: int) -> bool:
+def has_feature(view: View, feature: int) -> bool:
     """Whether this encoding has a block. Ask before writing one that only some encodings have."""
     return view.places.start[feature] >= 0
 
@@ -95,7 +96,7 @@ class Encoding:
             self.board_planes = sum(span.size for span in self.layout.spans[: len(planes)]) // math.prod(board)
         self.size = math.prod(self.shape)
 
-        places = blank(PLACES)
+        places = new_record(PLACES)
         places.start = self.layout.starts()
         for span in self.layout.spans:
             places.width[span.block] = math.prod(span.shape[1:])

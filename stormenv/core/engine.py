@@ -5,9 +5,9 @@ import numpy as np
 from stormenv.core import contract
 from stormenv.core.constants import CHANCE, MAX_SEATS, TERMINAL
 from stormenv.core.encoding import View
-from stormenv.core.generator import KINDS_OF_LUCK, NOISE_STREAMS, mix, pick
+from stormenv.core.generator import NOISE_STREAMS, STREAMS_A_SEAT, mix, pick
 from stormenv.core.moves import MOVES
-from stormenv.jit import Array, Record, clear, kernel, local_record, record
+from stormenv.jit import Array, Record, clear_record, kernel, local_record, record
 
 _MOST_FORCED = 1000
 """After this many forced moves in a row a position becomes a node, so that a forced loop shows up as a cycle."""
@@ -17,9 +17,9 @@ DEAL = record(
     game_id=np.int64,
     key=np.int64,
     decisions=(np.int32, MAX_SEATS),
-    draws=(np.int32, (KINDS_OF_LUCK, MAX_SEATS)),
+    draws=(np.int32, (STREAMS_A_SEAT, MAX_SEATS)),
 )
-"""One game's luck, and how much of it has been used. It is kept beside the state, which holds no generator."""
+"""One game's dice: their key, and how many each stream has given. The state itself holds no generator."""
 
 
 @kernel
@@ -27,7 +27,7 @@ def list_moves(state: Record, rules: Record, moves: Record) -> None:
     """Fill `moves` with the node's actions or outcomes."""
     moves.count = 0
     if state.to_move == CHANCE:
-        moves.luck = moves.whose = 0
+        moves.stream = moves.whose = 0
         contract.chance_outcomes(state, rules, moves)
     elif state.to_move != TERMINAL:
         contract.legal_actions(state, rules, moves)
@@ -57,6 +57,15 @@ def apply_id(state: Record, rules: Record, move: int) -> None:
 
 
 @kernel
+def is_legal(state: Record, rules: Record, move: int) -> bool:
+    moves, allowed = local_record(MOVES), False
+    list_moves(state, rules, moves)
+    for position in range(moves.count):
+        allowed |= move_id(state, rules, moves, position) == move
+    return allowed
+
+
+@kernel
 def list_ids(state: Record, rules: Record, ids: Array, weights: Array) -> int:
     """Write the node's moves by id, with their weights at a chance node, and return how many there are."""
     moves = local_record(MOVES)
@@ -69,26 +78,26 @@ def list_ids(state: Record, rules: Record, ids: Array, weights: Array) -> int:
 
 @kernel
 def start(state: Record, rules: Record) -> None:
-    clear(state)
+    clear_record(state)
     contract.start(state, rules)
 
 
 @kernel
 def shuffle(deal: Record, seed_key: int, game_id: int) -> None:
-    """Make `deal` the unused luck of a game."""
-    clear(deal)
+    """Make `deal` the unused dice of a game."""
+    clear_record(deal)
     deal.game_id = game_id
     deal.key = mix(seed_key, game_id)
 
 
 @kernel
 def draw(deal: Record, moves: Record) -> int:
-    """The position in `moves` of the outcome that this game's luck gives. A forced outcome uses none of it."""
+    """The position in `moves` of the outcome that this game's dice give. A forced outcome uses none."""
     if moves.count == 1:
         return 0
-    drawn = deal.draws[moves.luck, moves.whose]
-    deal.draws[moves.luck, moves.whose] = drawn + 1
-    return pick(moves, mix(mix(deal.key, moves.luck * MAX_SEATS + moves.whose), drawn))
+    drawn = deal.draws[moves.stream, moves.whose]
+    deal.draws[moves.stream, moves.whose] = drawn + 1
+    return pick(moves, mix(mix(deal.key, moves.stream * MAX_SEATS + moves.whose), drawn))
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from stormenv.core.constants import NOBODY, TERMINAL
-from stormenv.io import InputError, shown, suggest
+from stormenv.io import InputError, short_repr, suggest
 from stormenv.jit import Names, Record, record
 
 Bound: TypeAlias = int | Callable[[Record], int]
@@ -49,7 +49,7 @@ class Field:
         array: np.ndarray = np.zeros(self.shape, self.dtype)
         if self.members:
             if not isinstance(data, list | tuple):
-                raise InputError(f"expected a list, not {shown(data)}")
+                raise InputError(f"expected a list, not {short_repr(data)}")
             array[[_whole(member, 0, self.length(rules) - 1) for member in data]] = 1
         elif self.shape:
             length = self.length(rules)
@@ -72,14 +72,14 @@ class Field:
     def _read(self, data: Any, shape: tuple[int, ...], rules: Record) -> Any:
         if shape:
             if not isinstance(data, list | tuple) or len(data) != shape[0]:
-                raise InputError(f"expected a list of {shape[0]}, not {shown(data)}")
+                raise InputError(f"expected a list of {shape[0]}, not {short_repr(data)}")
             return [self._read(member, shape[1:], rules) for member in data]
         if self.optional and data is None:
             return NOBODY
         if self.names is None:
             return _whole(data, _bound(self.low, rules), _bound(self.high, rules))
         if not isinstance(data, str) or data not in self.names.labels():
-            raise InputError(f"unknown value {shown(data)}; {suggest(shown(data), self.names.labels())}")
+            raise InputError(f"unknown value {short_repr(data)}; {suggest(short_repr(data), self.names.labels())}")
         return self.names.named(data)
 
 
@@ -96,7 +96,7 @@ class StateFields:
     def parse(self, data: Mapping[str, Any], rules: Record, state: Record) -> None:
         for name in data:
             if name not in self.fields:
-                raise InputError(f"unknown field {shown(name)}; {suggest(name, self.fields)}")
+                raise InputError(f"unknown field {short_repr(name)}; {suggest(name, self.fields)}")
         for name, field in self.fields.items():
             if name not in data:
                 raise InputError(f"{name} is missing")
@@ -112,5 +112,5 @@ def _bound(bound: Bound, rules: Record) -> int:
 
 def _whole(value: Any, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or not low <= value <= high:
-        raise InputError(f"expected a whole number from {low} to {high}, not {shown(value)}")
+        raise InputError(f"expected a whole number from {low} to {high}, not {short_repr(value)}")
     return int(value)

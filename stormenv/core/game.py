@@ -1,18 +1,21 @@
-"""A game with its options fixed."""
+"""A game with its options fixed, and one position of it. Each is made from the other, so they share a module."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from stormenv.core import engine
+import numpy as np
+
+from stormenv.core import engine, returns
 from stormenv.core.blocks import Layout
-from stormenv.core.constants import MAX_MOVES, MAX_SEATS, TERMINAL
+from stormenv.core.constants import CHANCE, MAX_MOVES, MAX_SEATS, TERMINAL
 from stormenv.core.contract import Definition
 from stormenv.core.encoding import GRID, VECTOR, Encoding, board_of
 from stormenv.core.options import Options
 from stormenv.core.registry import find_definition, versioned
-from stormenv.core.state import STATE_FORMAT, State
-from stormenv.io import InputError, checked_whole, require, shown, suggest
-from stormenv.jit import Record, blank, frozen
+from stormenv.io import IllegalAction, InputError, as_id, checked_whole, require, short_repr, suggest
+from stormenv.jit import Array, Record, frozen, new_record, uncompiled
+
+STATE_FORMAT = 1
 
 
 class Game:
@@ -41,20 +44,20 @@ class Game:
         self.encoding = self.encoding_named(observation)
         self.rules = self._rules_record()
 
-    def new_state(self) -> State:
+    def new_state(self) -> "State":
         state = State(self, bytes(self.definition.state.dtype.itemsize))
         engine.start(state.record, self.rules)
         return state
 
-    def from_dict(self, data: Mapping[str, Any]) -> State:
+    def from_dict(self, data: Mapping[str, Any]) -> "State":
         """The state that `State.to_dict` wrote. One that the rules could not play on from is refused."""
         state = State(self, bytes(self.definition.state.dtype.itemsize))
         try:
-            require(isinstance(data, Mapping), f"expected a dict, not {shown(data)}")
+            require(isinstance(data, Mapping), f"expected a dict, not {short_repr(data)}")
             fields = dict(data)
             for key, ours in (("format", STATE_FORMAT), ("game", self.id), ("num_players", self.num_players)):
                 theirs = fields.pop(key, None)
-                require(theirs == ours, f"its {key} is {shown(theirs)}, and this game's is {ours!r}")
+                require(theirs == ours, f"its {key} is {short_repr(theirs)}, and this game's is {ours!r}")
             self.definition.state.parse(fields, self.rules, state.record)
             self.definition.check(state.record, self.rules)
             require(state.to_move == TERMINAL or state.legal_actions() or state.chance_outcomes(), "it has no move")
@@ -70,10 +73,18 @@ class Game:
         full_name = versioned(name)
         if full_name not in self.encoding_names:
             known = [known.removesuffix("-v0") for known in self.encoding_names]
-            raise InputError(f"observation: {self.id} has no encoding {shown(name)}; {suggest(name, known)}")
+            raise InputError(f"observation: {self.id} has no encoding {short_repr(name)}; {suggest(name, known)}")
         if full_name not in self._encodings:
             self._encodings[full_name] = Encoding(full_name, self.definition.features, self.axes)
         return self._encodings[full_name]
+
+    def return_to_share(self, value: Any) -> Any:
+        """A competitive return as a share of a win, from 0 to 1. It takes a number, an array or a tensor."""
+        return uncompiled(returns.return_to_share)(value, self.num_players)
+
+    def share_to_return(self, share: Any) -> Any:
+        """The inverse of `return_to_share`."""
+        return uncompiled(returns.share_to_return)(share, self.num_players)
 
     def checked_seat(self, seat: Any) -> int:
         return checked_whole("seat", seat, 0, self.num_players - 1)
@@ -85,10 +96,10 @@ class Game:
     def changes_from(self, options: Mapping[str, Any]) -> str:
         """How this game differs from another's `options_dict()`, such as "bonus 50 (was 5)", or "" if it does not."""
         changed = [(name, now) for name, now in self.options_dict().items() if options.get(name, now) != now]
-        return ", ".join(f"{name} {shown(now)} (was {shown(options[name])})" for name, now in changed)
+        return ", ".join(f"{name} {short_repr(now)} (was {short_repr(options[name])})" for name, now in changed)
 
     def _rules_record(self) -> Record:
-        rules = blank(self.definition.rules)
+        rules = new_record(self.definition.rules)
         rules.num_players = self.num_players
         rules.action_start = self.actions.starts()
         rules.action_block[: self.actions.size] = self.actions.blocks_by_id()
@@ -106,6 +117,122 @@ class Game:
 
     def __repr__(self) -> str:
         return f"<Game {self.id}, {self.num_players} players>"
+
+
+class State:
+    """A decision, a chance node or the end. It holds no generator: whoever drives it applies the outcomes of chance."""
+
+    __slots__ = ("_bytes", "game", "record")
+
+    def __init__(self, game: Game, data: bytes | bytearray) -> None:
+        self.game = game
+        self._bytes = bytearray(data)
+        self.record: Record = np.frombuffer(self._bytes, game.definition.state.dtype)[0]
+
+    @property
+    def to_move(self) -> int:
+        """A seat, CHANCE or TERMINAL."""
+        return int(self.record["to_move"])
+
+    def legal_actions(self) -> list[int]:
+        """The ids of the legal actions, rising; none unless a seat is to move."""
+        return sorted(self._moves()[0]) if self.to_move >= 0 else []
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        """(id, probability) for each outcome, rising by id; none unless chance is to move."""
+        if self.to_move != CHANCE:
+            return []
+        ids, weights = self._moves()
+        total = sum(weights)
+        return sorted((outcome, weight / total) for outcome, weight in zip(ids, weights, strict=True))
+
+    def apply(self, move: int | str) -> None:
+        """Play an action or an outcome, by id or by name."""
+        played = self.clone()  # so that another thread cannot slip a move in between the check and this one
+        engine.apply_id(played.record, self.game.rules, played._checked(move))
+        self._bytes[:] = played._bytes
+
+    def clone(self) -> "State":
+        return State(self.game, self._bytes)
+
+    def returns(self) -> list[float]:
+        """Each seat's return, which is 0 until the seat is out or the game is over."""
+        return [float(engine.seat_return(self.record, self.game.rules, seat)) for seat in range(self.game.num_players)]
+
+    def observation(self, seat: int, encoding: str | None = None) -> Array:
+        """The position as `seat` sees it, in the game's encoding unless another is named."""
+        chosen = self.game.encoding if encoding is None else self.game.encoding_named(encoding)
+        cells = np.empty(chosen.size, np.float32)
+        engine.write_observation(self.record, self.game.rules, self.game.checked_seat(seat), chosen.places, cells)
+        return cells.reshape(chosen.shape)
+
+    def describe(self) -> str:
+        """The position as text."""
+        if self.game.definition.describe:
+            return self.game.definition.describe(self)
+        fields = self.game.definition.state.dump(self.record, self.game.rules)
+        return "\n".join(f"{name}: {value}" for name, value in fields.items())
+
+    def tell(self, move: int | str) -> str:
+        """A sentence for a move that is legal here."""
+        name = self.move_names[self._checked(move)]
+        if self.game.definition.tell:
+            return self.game.definition.tell(self, name)
+        return f"Chance gives {name}." if self.to_move == CHANCE else f"Player {self.to_move} plays {name}."
+
+    def to_dict(self) -> dict[str, Any]:
+        """The position in JSON's types, for `Game.from_dict`."""
+        fields = self.game.definition.state.dump(self.record, self.game.rules)
+        return {"format": STATE_FORMAT, "game": self.game.id, "num_players": self.game.num_players, **fields}
+
+    @property
+    def move_names(self) -> tuple[str, ...]:
+        """The names, by id, of the moves that this kind of node takes."""
+        return self.game.outcome_names if self.to_move == CHANCE else self.game.action_names
+
+    def refusal(self, move: object) -> IllegalAction:
+        """The error for a move that is not legal here."""
+        if self.to_move == TERMINAL:
+            return IllegalAction(f"{short_repr(move)} cannot be played: the game is over")
+        names, number = self.move_names, as_id(move)
+        if number is None:
+            named = short_repr(move)
+        else:
+            named = _listed([number], names) if 0 <= number < len(names) else short_repr(number)
+        who = "chance" if self.to_move == CHANCE else f"player_{self.to_move}"
+        advice = "" if number is not None or isinstance(move, str) else ". Give actions as integer ids or as names"
+        return IllegalAction(f"{named} is illegal for {who}; legal: {_listed(sorted(self._moves()[0]), names)}{advice}")
+
+    def _checked(self, move: object) -> int:
+        number = (self.game.outcomes if self.to_move == CHANCE else self.game.actions).id_of(move)
+        if not engine.is_legal(self.record, self.game.rules, number):
+            raise self.refusal(move)
+        return number
+
+    def _moves(self) -> tuple[list[int], list[float]]:
+        ids, weights = np.empty(MAX_MOVES, np.int64), np.empty(MAX_MOVES)
+        count = engine.list_ids(self.record, self.game.rules, ids, weights)
+        return ids[:count].tolist(), weights[:count].tolist()
+
+    def __bytes__(self) -> bytes:
+        """Equal for equal positions. The layout may change between releases: store `to_dict()` instead."""
+        return bytes(self._bytes)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, State) and self._bytes == other._bytes and self.game.has_rules_of(other.game)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.game.from_dict, (self.to_dict(),)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "State":
+        return self.clone()
+
+    def __str__(self) -> str:
+        return self.describe()
+
+
+def _listed(ids: Iterable[int], names: tuple[str, ...]) -> str:
+    return ", ".join(f"{move} ({names[move]})" for move in ids)
 
 
 def _unpickle(options: Options, game_id: str, observation: str) -> Game:

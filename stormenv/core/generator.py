@@ -9,11 +9,12 @@ import hashlib
 import numpy as np
 
 from stormenv.core.constants import MAX_SEATS
-from stormenv.io import InputError, shown
+from stormenv.io import InputError, short_repr
 from stormenv.jit import Record, kernel
 
-KINDS_OF_LUCK = 8
-NOISE_STREAMS = KINDS_OF_LUCK * MAX_SEATS
+STREAMS_A_SEAT = 8
+KINDS_OF_LUCK = STREAMS_A_SEAT
+NOISE_STREAMS = STREAMS_A_SEAT * MAX_SEATS
 """The first stream that no die uses."""
 
 # The constants of SplitMix64 (Steele, Lea and Flood, 2014).
@@ -25,7 +26,7 @@ _SECOND = np.uint64(0x94D049BB133111EB)
 def seed_key(seed: int, purpose: str) -> int:
     """The key of a family of games. Two purposes share no game, even with one seed."""
     if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or not 0 <= seed < 2**128:
-        raise InputError(f"seed must be a whole number from 0 up, not {shown(seed)}")
+        raise InputError(f"seed must be a whole number from 0 up, not {short_repr(seed)}")
     return int.from_bytes(hashlib.blake2b(f"{seed}/{purpose}".encode(), digest_size=8).digest()) >> 1
 
 

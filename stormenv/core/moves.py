@@ -8,7 +8,7 @@ from stormenv.jit import Record, kernel, record
 MOVES = record(
     "moves",
     count=np.int64,
-    luck=np.int64,
+    stream=np.int64,
     whose=np.int64,
     block=(np.int16, MAX_MOVES + 1),
     index=(np.int16, MAX_MOVES + 1),
@@ -48,9 +48,9 @@ def weigh_evenly(moves: Record, block: int, outcomes: int) -> None:
 
 @kernel
 def draw_on(moves: Record, luck: int, whose: int) -> None:
-    """Say which kind of chance this is (0 to 7) and whose (a seat, or 0 for the table's).
+    """Say which stream this chance node draws on: `luck` is its kind, from 0 to 7, and `whose` a seat, or 0 if shared.
 
-    Each pair has a stream of its own, so a seat's nth roll is the same however the game has gone.
+    So a seat's nth roll is the same however the game has gone, and compared agents meet common random numbers.
     """
-    moves.luck = luck
+    moves.stream = luck
     moves.whose = whose

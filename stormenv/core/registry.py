@@ -10,7 +10,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from stormenv.core.contract import Definition
-from stormenv.io import InputError, shown, suggest
+from stormenv.io import InputError, short_repr, suggest
 
 ENTRY_POINT_GROUP = "stormenv.games"
 GAMES_VARIABLE = "STORMENV_GAMES"
@@ -26,7 +26,7 @@ def versioned(name: str) -> str:
 
 def add_definition(definition: Definition) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9_]*", definition.name):
-        raise InputError(f"a game's name is lower-case letters, digits and _, not {shown(definition.name)}")
+        raise InputError(f"a game's name is lower-case letters, digits and _, not {short_repr(definition.name)}")
     if _games.setdefault(definition.id, definition) is not definition:
         raise InputError(f"there is already a game {definition.id}")
 
@@ -51,7 +51,7 @@ def find_definition(name: str) -> Definition:
     if game_id not in _games:
         known = [known.removesuffix("-v0") for known in _games]
         hint = f"for a game of your own, set {GAMES_VARIABLE} to its file"
-        raise InputError(f"unknown game {shown(name)} ({hint}); {suggest(name, known)}")
+        raise InputError(f"unknown game {short_repr(name)} ({hint}); {suggest(name, known)}")
     found = _games[game_id]
     return importlib.import_module(found).DEFINITION if isinstance(found, str) else found
 
@@ -64,7 +64,7 @@ def import_games(names: Iterable[str | os.PathLike[str]]) -> None:
         if file and not file.is_file():
             raise InputError(f"cannot import games from {name}: there is no such file")
         if not all(module.split(".")) or (file and "." in module):
-            raise InputError(f"cannot import games from {shown(name)}: expected a module's name or NAME.py")
+            raise InputError(f"cannot import games from {short_repr(name)}: expected a module's name or NAME.py")
         # It is imported by name, from a folder left on the path, so that workers can unpickle its games.
         folder = str(file.parent if file else Path.cwd())
         if folder not in sys.path:

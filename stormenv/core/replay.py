@@ -13,13 +13,21 @@ from typing import Any, Self
 from stormenv.core import engine
 from stormenv.core.batch import MAX_GAME_ID
 from stormenv.core.constants import CHANCE
-from stormenv.core.game import Game
+from stormenv.core.game import Game, State
 from stormenv.core.generator import seed_key
 from stormenv.core.moves import MOVES
 from stormenv.core.registry import find_definition
-from stormenv.core.state import State
-from stormenv.io import IllegalAction, InputError, Settings, checked_whole, shown, validate, write_atomically, yamlfile
-from stormenv.jit import blank
+from stormenv.io import (
+    IllegalAction,
+    InputError,
+    Settings,
+    checked_whole,
+    short_repr,
+    validate,
+    write_atomically,
+    yamlfile,
+)
+from stormenv.jit import new_record
 
 REPLAY_FORMAT = 1
 MAX_BYTES = 8 * 1024 * 1024
@@ -58,7 +66,7 @@ class Replay:
         notes: Mapping[str, Any] | None = None,
     ) -> Self:
         """The game that a `Batch` with this seed and purpose plays as `game_id`, when it is given these actions."""
-        state, deal, listed = game.new_state(), blank(engine.DEAL), blank(MOVES)
+        state, deal, listed = game.new_state(), new_record(engine.DEAL), new_record(MOVES)
         engine.shuffle(deal, seed_key(seed, purpose), checked_whole("game_id", game_id, 0, MAX_GAME_ID))
         moves: list[str] = []
 
@@ -146,7 +154,9 @@ def _play_through(state: State, move: str) -> list[str]:
 def _read_header(text: str, name: str) -> tuple[Game, dict[str, Any]]:
     document = yamlfile.parse_yaml(text, name)
     if not isinstance(document.data, dict):
-        raise InputError(f"{name} is not a replay: expected `game: NAME` above `moves:`, not {shown(document.data)}")
+        raise InputError(
+            f"{name} is not a replay: expected `game: NAME` above `moves:`, not {short_repr(document.data)}"
+        )
     document.take_format(REPLAY_FORMAT)
     header = validate(_Header, document)
     try:
@@ -169,5 +179,5 @@ def _value(value: Any) -> str:
     try:
         text = json.dumps(value, ensure_ascii=False, allow_nan=False)
     except (TypeError, ValueError):
-        raise InputError(f"a replay's notes must be in JSON's types, not {shown(value)}") from None
+        raise InputError(f"a replay's notes must be in JSON's types, not {short_repr(value)}") from None
     return "".join(each if each.isprintable() else f"\\U{ord(each):08x}" for each in text)

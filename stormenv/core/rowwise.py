@@ -59,13 +59,8 @@ def write_potentials(states: Array, rules: Record, seats: Array, potentials: Arr
 @kernel
 def first_illegal(states: Array, rules: Record, ids: Array) -> int:
     """The first row that does not allow its move, or -1."""
-    moves = local_record(MOVES)
     for row in range(len(states)):
-        engine.list_moves(states[row], rules, moves)
-        allowed = False
-        for position in range(moves.count):
-            allowed |= engine.move_id(states[row], rules, moves, position) == ids[row]
-        if not allowed:
+        if not engine.is_legal(states[row], rules, ids[row]):
             return row
     return -1
 

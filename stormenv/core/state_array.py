@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike
 from stormenv.core import rowwise
 from stormenv.core.blocks import move_array
 from stormenv.core.constants import CHANCE
-from stormenv.core.game import Game
-from stormenv.core.state import State
-from stormenv.io import IllegalAction, InputError, as_id, require, shown, suggest
+from stormenv.core.game import Game, State
+from stormenv.io import IllegalAction, InputError, as_id, require, short_repr, suggest
 from stormenv.jit import Array
 
 
@@ -37,10 +36,10 @@ class StateArray:
     __slots__ = ("game", "records")
 
     def __init__(self, game: Game, states: Iterable[State] = ()) -> None:
-        require(isinstance(game, Game), f"expected a game from stormenv.load, not {shown(game)}")
+        require(isinstance(game, Game), f"expected a game from stormenv.load, not {short_repr(game)}")
         data = bytearray()
         for state in states:
-            require(isinstance(state, State), f"expected states of {game.id}, not {shown(state)}")
+            require(isinstance(state, State), f"expected states of {game.id}, not {short_repr(state)}")
             data += bytes(state if game.has_rules_of(state.game) else game.from_dict(state.to_dict()))
         self.game = game
         self.records: Array = np.frombuffer(data, game.definition.state.dtype)
@@ -63,7 +62,7 @@ class StateArray:
         if (row := as_id(key)) is not None:
             return State(self.game, self.records[row].tobytes())
         chosen = as_bytes(self.records)[key]  # many times quicker than a copy field by field
-        require(chosen.ndim == 1, f"rows must be a slice or a flat list, not {shown(key)}")
+        require(chosen.ndim == 1, f"rows must be a slice or a flat list, not {short_repr(key)}")
         return over(self.game, (chosen.copy() if isinstance(key, slice) else chosen).view(self.records.dtype))
 
     @property
@@ -137,7 +136,7 @@ class StateArray:
     def _field(self, name: str) -> Array:
         fields = self.game.definition.state.fields
         if name not in fields:
-            raise InputError(f"{self.game.id} has no field {shown(name)}; {suggest(name, fields)}")
+            raise InputError(f"{self.game.id} has no field {short_repr(name)}; {suggest(name, fields)}")
         column = self.records[name]
         column = column[:, : fields[name].length(self.game.rules)] if fields[name].shape else column
         return np.broadcast_to(column.copy(), column.shape)
@@ -193,5 +192,5 @@ def checked_ids(name: str, values: ArrayLike, high: int, shape: tuple[int, ...])
     given = np.asarray(values)
     fits = not given.size or (given.dtype.kind in "iu" and given.astype(np.uint64).max() <= high)  # negatives are huge
     if given.shape != shape or not fits:
-        raise InputError(f"{name} must be whole numbers from 0 to {high} in shape {shape}, not {shown(values)}")
+        raise InputError(f"{name} must be whole numbers from 0 to {high} in shape {shape}, not {short_repr(values)}")
     return given.astype(np.int64)

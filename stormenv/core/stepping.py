@@ -66,7 +66,7 @@ def first_illegal(progress: Array, legal: Array, rows: Array, actions: Array) ->
 
 @kernel
 def step_rows(games: Games, result: StepResult, rows: Array, actions: Array, board: Array, thread: int) -> bool:
-    """Play checked actions, alone or as one of a `Crew`. Return whether any seat finished."""
+    """Play checked actions, alone or as one of a `ThreadTeam`. Return whether any seat finished."""
     moves = local_record(MOVES)
     anyone_finished = False
     while True:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from stormenv.core.constants import CHANCE
-from stormenv.core.state import State
+from stormenv.core.game import State
 from stormenv.drawing.parts import typewritten
 from stormenv.drawing.raster import animate, rasterise
 from stormenv.drawing.scene import Form, Guide, Panel, Part, Rect, Scene

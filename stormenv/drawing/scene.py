@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from PIL import ImageFont
 
-from stormenv.core.state import State
+from stormenv.core.game import State
 from stormenv.drawing.colours import FAINT, LIGHT
 
 Point = tuple[float, float]

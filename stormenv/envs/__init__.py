@@ -32,5 +32,6 @@ def register_openspiel() -> None:
     openspiel.register_all()
 
 
-for _game_id in BUILT_IN:
+for _game_id, _module in BUILT_IN.items():
+    registry.add_module(_game_id, _module)
     register_faces(_game_id)

@@ -10,12 +10,11 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from stormenv.core.game import Game
-from stormenv.core.state import State
+from stormenv.core.game import Game, State
 from stormenv.core.stepping import StepResult
 from stormenv.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from stormenv.envs.table import Table, game_from, observation_box
-from stormenv.io import IllegalAction, InputError, shown
+from stormenv.io import IllegalAction, InputError, short_repr
 from stormenv.jit import Array
 
 Observation = dict[str, Array]
@@ -89,7 +88,7 @@ class TableEnv(AECEnv[str, Observation, Any]):
             self._remove_finished(action)
         elif self._decider is None:
             self._need_reset("step()")
-            raise IllegalAction(f"{shown(action)} cannot be played: the game is over; call reset()")
+            raise IllegalAction(f"{short_repr(action)} cannot be played: the game is over; call reset()")
         else:
             self._move_on(self._table.play(action))
         self._steps += 1
@@ -100,7 +99,7 @@ class TableEnv(AECEnv[str, Observation, Any]):
             return {"observation": batch.observations[0].copy(), "action_mask": batch.masks[0].astype(np.int8)}
         self._need_reset("observe()")
         if agent not in self._seats:
-            raise InputError(f"there is no agent {shown(agent)}; the agents are {', '.join(self.possible_agents)}")
+            raise InputError(f"there is no agent {short_repr(agent)}; the agents are {', '.join(self.possible_agents)}")
         view = self._table.state.observation(self._seats[agent])
         return {"observation": view, "action_mask": np.zeros(self.game.num_actions, np.int8)}
 
@@ -152,7 +151,7 @@ class TableEnv(AECEnv[str, Observation, Any]):
     def _remove_finished(self, action: Any) -> None:
         agent = self._leaving[0]
         if action is not None:
-            raise IllegalAction(f"{shown(action)} is illegal for {agent}, which has finished; legal: None")
+            raise IllegalAction(f"{short_repr(action)} is illegal for {agent}, which has finished; legal: None")
         del self._leaving[0]
         # New containers, since the caller may have kept the old ones.
         self.agents = [other for other in self.agents if other != agent]

@@ -7,13 +7,12 @@ import numpy as np
 from gymnasium import spaces
 
 from stormenv.core.batch import ONLY_ROW
-from stormenv.core.game import Game
-from stormenv.core.state import State
+from stormenv.core.game import Game, State
 from stormenv.core.stepping import StepResult
 from stormenv.envs.opponents import Opponents
 from stormenv.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from stormenv.envs.table import MOST_DEALS, Table, game_from, observation_box, replaces_illegal
-from stormenv.io import IllegalAction, InputError, shown
+from stormenv.io import IllegalAction, InputError, short_repr
 from stormenv.jit import Array
 
 
@@ -69,7 +68,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self._playing:
-            raise IllegalAction(f"{shown(action)} cannot be played: no game is under way; call reset()")
+            raise IllegalAction(f"{short_repr(action)} cannot be played: no game is under way; call reset()")
         replaced = self._replaces_illegal and not self._table.is_legal(action)
         if replaced:
             action = self.np_random.choice(np.flatnonzero(self.action_masks()))

@@ -12,7 +12,7 @@ from stormenv.core.game import Game
 from stormenv.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from stormenv.envs.seats import Seats
 from stormenv.envs.table import game_from, observation_box
-from stormenv.io import InputError, shown
+from stormenv.io import InputError, short_repr
 from stormenv.jit import Array
 
 
@@ -34,7 +34,7 @@ class SeatVectorEnv(VectorEnv):
     ) -> None:
         modes = [mode.value for mode in AutoresetMode]
         if getattr(autoreset_mode, "value", autoreset_mode) not in modes:
-            raise InputError(f"autoreset_mode must be one of {', '.join(modes)}, not {shown(autoreset_mode)}")
+            raise InputError(f"autoreset_mode must be one of {', '.join(modes)}, not {short_repr(autoreset_mode)}")
         self.game = game_from(game, options)
         self._seats = Seats(self.game, num_envs, opponents, seat, on_illegal, max_cycles)
         self._renderer = Renderer(render_mode)

@@ -8,7 +8,7 @@ from stormenv.core import registry
 from stormenv.core.constants import CHANCE, MAX_SEATS, TERMINAL
 from stormenv.core.contract import Definition
 from stormenv.core.game import Game
-from stormenv.games import load
+from stormenv.core.loading import load
 from stormenv.io import Document, InputError, need, parse_yaml, validate
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class SpielGame(pyspiel.Game):
             num_distinct_actions=game.num_actions,
             max_chance_outcomes=len(game.outcome_names),
             num_players=game.num_players,
-            min_utility=-_HIGHEST_SCORE if game.cooperative else -1 / (game.num_players - 1),
+            min_utility=-_HIGHEST_SCORE if game.cooperative else game.share_to_return(0),
             max_utility=_HIGHEST_SCORE if game.cooperative else 1.0,
             utility_sum=None if game.cooperative else 0.0,
             max_game_length=_LONGEST_GAME,

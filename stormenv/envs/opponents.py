@@ -10,7 +10,7 @@ from stormenv.core.asking import IllegalAnswer, ask
 from stormenv.core.batch import Batch
 from stormenv.core.game import Game
 from stormenv.core.stepping import StepResult
-from stormenv.io import IllegalAction, InputError, shown
+from stormenv.io import IllegalAction, InputError, short_repr
 from stormenv.jit import Array
 
 
@@ -48,7 +48,7 @@ def _act(agent: Any, batch: Batch, rows: Array) -> Array:
 
 def _load(spec: Any, game: Game) -> Any:
     if not isinstance(spec, str) and not hasattr(spec, "__fspath__") and spec is not None:
-        raise InputError(f"opponents: expected an agent or a spec such as 'heuristic', not {shown(spec)}")
+        raise InputError(f"opponents: expected an agent or a spec such as 'heuristic', not {short_repr(spec)}")
     loader = next(iter(entry_points(group="stormenv.agents", name="load")), None)
     if loader is None:
         raise InputError("opponents: specs need stormenv to be installed with pip; pass an agent instead")

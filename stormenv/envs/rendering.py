@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from stormenv.core.state import State
-from stormenv.io import InputError, shown, suggest
+from stormenv.core.game import State
+from stormenv.io import InputError, short_repr, suggest
 
 if TYPE_CHECKING:
     from stormenv.drawing.window import Window
@@ -19,7 +19,7 @@ class Renderer:
 
     def __init__(self, mode: str | None) -> None:
         if mode is not None and mode not in RENDER_MODES:
-            raise InputError(f"render_mode: there is no mode {shown(mode)}; {suggest(mode, RENDER_MODES)}")
+            raise InputError(f"render_mode: there is no mode {short_repr(mode)}; {suggest(mode, RENDER_MODES)}")
         self.mode = mode
         self._window: Window | None = None
         self._prints = False

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stormenv.core.batch import Batch
-from stormenv.core.game import Game
-from stormenv.core.state import State
+from stormenv.core.game import Game, State
 from stormenv.core.stepping import StepResult
 from stormenv.envs.opponents import Opponents
 from stormenv.envs.table import MOST_DEALS, replaces_illegal, start_from
-from stormenv.io import IllegalAction, InputError, shown
+from stormenv.io import IllegalAction, InputError, short_repr
 from stormenv.jit import Array
 
 
@@ -71,7 +70,7 @@ class Seats:
             raise IllegalAction("no games are under way; call reset()")
         given = np.array(actions)
         if given.shape != self.idle.shape or given.dtype.kind not in "iu":
-            raise IllegalAction(f"expected {self.batch.size} integer actions, one a game, not {shown(actions)}")
+            raise IllegalAction(f"expected {self.batch.size} integer actions, one a game, not {short_repr(actions)}")
         if self.idle.any() and not deal_idle:
             raise IllegalAction(f"game {self.idle.argmax()} is over; reset it with the option reset_mask")
         replaced = np.zeros(self.batch.size, bool)

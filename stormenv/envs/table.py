@@ -8,11 +8,10 @@ import numpy as np
 from gymnasium import spaces
 
 from stormenv.core.batch import ONLY_ROW, Batch
-from stormenv.core.game import Game
-from stormenv.core.state import State
+from stormenv.core.game import Game, State
+from stormenv.core.loading import load
 from stormenv.core.stepping import StepResult
-from stormenv.games import load
-from stormenv.io import InputError, shown
+from stormenv.io import InputError, short_repr
 from stormenv.jit.threads import ALONE, CALLER
 
 MOST_DEALS = 1000
@@ -36,17 +35,17 @@ def observation_box(game: Game) -> spaces.Box:
 
 def replaces_illegal(on_illegal: str) -> bool:
     if on_illegal not in ("raise", "random"):
-        raise InputError(f"on_illegal must be 'raise' or 'random', not {shown(on_illegal)}")
+        raise InputError(f"on_illegal must be 'raise' or 'random', not {short_repr(on_illegal)}")
     return on_illegal == "random"
 
 
 def start_from(game: Game, options: Mapping[str, Any] | None) -> State | None:
     """The checked position in a reset's options, if they have one."""
     if options is not None and not isinstance(options, Mapping):
-        raise InputError(f"a reset's options must be a dict, not {shown(options)}")
+        raise InputError(f"a reset's options must be a dict, not {short_repr(options)}")
     start = (options or {}).get("state")
     if start is not None and not isinstance(start, State | Mapping):
-        raise InputError(f"the reset option 'state' must be a State or its dict, not {shown(start)}")
+        raise InputError(f"the reset option 'state' must be a State or its dict, not {short_repr(start)}")
     return None if start is None else game.from_dict(start.to_dict() if isinstance(start, State) else start)
 
 

@@ -1,25 +1,4 @@
-"""The built-in games."""
-
-import os
-from typing import Any
-
-from stormenv.core import registry
-from stormenv.core.game import Game
-from stormenv.core.options import read_rules
-from stormenv.io import Document, validate
+"""The built-in games. Like a game from outside, each imports only `stormenv.kit` and `stormenv.drawing`."""
 
 BUILT_IN = {f"{name}-v0": f"{__name__}.{name}.v0" for name in ("royale", "chasers", "riders")}
-
-for _game_id, _module in BUILT_IN.items():
-    registry.add_module(_game_id, _module)
-
-
-def load(
-    name: str, *, rules: str | os.PathLike[str] | None = None, observation: str = "vector", **options: Any
-) -> Game:
-    """A game by name. Options come from the keywords, then the `rules` file, then the game's defaults."""
-    definition = registry.find_definition(name)
-    document = Document({}) if rules is None else read_rules(rules)
-    for key, value in options.items():
-        document.put((key,), Document(value, {(): ""}))
-    return Game(definition, validate(definition.options, document), observation)
+"""The module that defines each game, which is imported on first use."""

@@ -1,20 +1,20 @@
 """Errors, settings, and reading and writing files. Nothing here knows a game."""
 
-from stormenv.io.errors import IllegalAction, InputError, as_id, checked_whole, printable, require, shown, suggest
+from stormenv.io.errors import IllegalAction, InputError, as_id, checked_whole, printable, require, short_repr, suggest
 from stormenv.io.extras import need
 from stormenv.io.outputs import PathLike, check_outputs, open_atomically, write_atomically
-from stormenv.io.settings import ANY_CASE, Fault, Settings, between, validate
+from stormenv.io.settings import ANY_CASE, SettingError, Settings, between, validate
 from stormenv.io.textfile import read_text
-from stormenv.io.yamlfile import Document, Key, parse_yaml, read_yaml
+from stormenv.io.yamlfile import Document, KeyPath, parse_yaml, read_yaml
 
 __all__ = [
     "ANY_CASE",
     "Document",
-    "Fault",
     "IllegalAction",
     "InputError",
-    "Key",
+    "KeyPath",
     "PathLike",
+    "SettingError",
     "Settings",
     "as_id",
     "between",
@@ -27,8 +27,12 @@ __all__ = [
     "read_text",
     "read_yaml",
     "require",
-    "shown",
+    "short_repr",
     "suggest",
     "validate",
     "write_atomically",
 ]
+
+Fault = SettingError
+Key = KeyPath
+shown = short_repr

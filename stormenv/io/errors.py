@@ -22,7 +22,7 @@ def suggest(name: object, known: Iterable[str]) -> str:
     return f"choose from {', '.join(names[:40])}{', ...' if len(names) > 40 else ''}"
 
 
-def shown(value: object) -> str:
+def short_repr(value: object) -> str:
     """A user's value, short enough for a message."""
     if isinstance(value, int) and value.bit_length() > 200:
         return "a huge number"
@@ -48,7 +48,7 @@ def as_id(move: Any) -> int | None:
 def checked_whole(name: str, value: Any, low: int, high: int) -> int:
     number = as_id(value)
     if number is None or not low <= number <= high:
-        raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {shown(value)}")
+        raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {short_repr(value)}")
     return number
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from stormenv.io.errors import InputError, require, shown
+from stormenv.io.errors import InputError, require, short_repr
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -62,7 +62,7 @@ def check_outputs(
         for name, path in named.items():
             if path is None:
                 continue
-            require(isinstance(path, str | os.PathLike), f"{name}: expected a path, not {shown(path)}")
+            require(isinstance(path, str | os.PathLike), f"{name}: expected a path, not {short_repr(path)}")
             try:
                 if not is_folder and _is_stream(_expanded(path)):
                     continue

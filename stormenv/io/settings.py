@@ -8,14 +8,14 @@ from typing import Annotated, Any, TypeVar
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from stormenv.io.errors import shown, suggest
-from stormenv.io.yamlfile import Document, Key
+from stormenv.io.errors import short_repr, suggest
+from stormenv.io.yamlfile import Document, KeyPath
 
 
-class Fault(ValueError):
+class SettingError(ValueError):
     """Raised in a validator to blame a key inside the value being validated, or a line of a `|` block."""
 
-    def __init__(self, key: Key, message: str) -> None:
+    def __init__(self, key: KeyPath, message: str) -> None:
         super().__init__(message)
         self.key = key
 
@@ -25,22 +25,24 @@ def _number(value: Any) -> Decimal:
         value = value.item()
     text = value.strip().replace("\u2212", "-") if isinstance(value, str) else None
     if text is not None and re.fullmatch(r"[-+]?[\d.]+(,[\d.]+)+([eE][-+]?\d+)?", text):
-        raise ValueError(f"{shown(value)} has a comma; write decimals with a point (0.001) and thousands as 20_000")
+        raise ValueError(
+            f"{short_repr(value)} has a comma; write decimals with a point (0.001) and thousands as 20_000"
+        )
     if text is not None and re.fullmatch(r"[-+]?(\d(_?\d)*\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", text[:100]):
         number = Decimal(text) if len(text) <= 100 else Decimal("inf")
     elif isinstance(value, int | float) and not isinstance(value, bool):
         number = Decimal(value)
     else:
-        raise ValueError(f"expected a number, not {'nothing' if value is None else shown(value)}")
+        raise ValueError(f"expected a number, not {'nothing' if value is None else short_repr(value)}")
     if not math.isfinite(number):
-        raise ValueError(f"expected a finite number, not {shown(value)}")
+        raise ValueError(f"expected a finite number, not {short_repr(value)}")
     return number
 
 
 def _whole(value: Any) -> int:
     number = _number(value)
     if number != number.to_integral_value():
-        raise ValueError(f"expected a whole number, not {shown(value)}")
+        raise ValueError(f"expected a whole number, not {short_repr(value)}")
     return int(number)
 
 
@@ -61,7 +63,7 @@ def between(low: float, high: float) -> BeforeValidator:
     def check(value: Any) -> float:
         number = _whole(value) if whole else float(_number(value))
         if not low <= number <= high:
-            raise ValueError(f"must be from {low:,} to {high:,}, not {shown(value)}")
+            raise ValueError(f"must be from {low:,} to {high:,}, not {short_repr(value)}")
         return number
 
     return BeforeValidator(check)
@@ -77,7 +79,7 @@ class Settings(BaseModel):
     def _known_keys(cls, data: Any) -> Any:
         for name in data if isinstance(data, dict) else ():
             if name not in cls.model_fields:
-                raise Fault((str(name),), f"unknown key; {suggest(name, cls.model_fields)}")
+                raise SettingError((str(name),), f"unknown key; {suggest(name, cls.model_fields)}")
         return {} if data is None else data
 
 
@@ -96,7 +98,7 @@ def validate(model: type[Model], document: Document) -> Model:
         elif error["type"] == "missing":
             message = "this key is required"
         elif error["type"] in ("model_type", "dict_type"):
-            message = f"expected `key: value` pairs, not {shown(error['input'])}"
+            message = f"expected `key: value` pairs, not {short_repr(error['input'])}"
         else:
-            message = f"{error['msg'].replace('Input should be', 'expected')}, not {shown(error['input'])}"
+            message = f"{error['msg'].replace('Input should be', 'expected')}, not {short_repr(error['input'])}"
         raise document.error(key, message) from None

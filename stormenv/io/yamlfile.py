@@ -9,7 +9,7 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
-from stormenv.io.errors import InputError, shown
+from stormenv.io.errors import InputError, short_repr
 from stormenv.io.textfile import read_text
 
 MAX_BYTES = 64 * 1024
@@ -17,7 +17,7 @@ MAX_DEPTH = 16
 MAX_VALUES = 20_000
 """Counted with every alias expanded."""
 
-Key: TypeAlias = tuple[str | int, ...]
+KeyPath: TypeAlias = tuple[str | int, ...]
 
 _TAG = "tag:yaml.org,2002:"
 _ODD_SPACES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
@@ -28,15 +28,15 @@ class Document:
     """Settings, and where each came from."""
 
     data: Any
-    origins: dict[Key, str] = field(default_factory=dict)
+    origins: dict[KeyPath, str] = field(default_factory=dict)
 
-    def error(self, key: Key, message: str) -> InputError:
+    def error(self, key: KeyPath, message: str) -> InputError:
         """An error about the value at `key`, which names its file and line where they are known."""
         origin = next((self.origins[key[:n]] for n in range(len(key), -1, -1) if key[:n] in self.origins), "")
         name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).lstrip(".")
         return InputError(": ".join(part for part in (origin, name[:120], message) if part))
 
-    def put(self, key: Key, other: "Document") -> None:
+    def put(self, key: KeyPath, other: "Document") -> None:
         """Set the value at `key` to another document."""
         parent = self.data
         for depth, part in enumerate(key[:-1], 1):
@@ -55,8 +55,8 @@ class Document:
     def take_format(self, newest: int) -> int:
         """Remove and return the optional `format` key. A file without one has format 1, for good."""
         version = self.data.pop("format", 1)
-        if shown(version).strip("'") not in [str(known) for known in range(1, newest + 1)]:
-            raise self.error(("format",), f"this stormenv reads up to {newest}, not {shown(version)}; upgrade it")
+        if short_repr(version).strip("'") not in [str(known) for known in range(1, newest + 1)]:
+            raise self.error(("format",), f"this stormenv reads up to {newest}, not {short_repr(version)}; upgrade it")
         return int(version)
 
 
@@ -66,7 +66,7 @@ def read_yaml(path: str | os.PathLike[str]) -> Document:
     if document.data is None:
         document.data = {}
     if not isinstance(document.data, dict):
-        raise document.error((), f"expected lines of `key: value`, not {shown(document.data)}")
+        raise document.error((), f"expected lines of `key: value`, not {short_repr(document.data)}")
     return document
 
 
@@ -83,7 +83,7 @@ class _Reader:
         self.name = name
         self.numbered = numbered
         self.yaml = YAML(typ="safe", pure=True)
-        self.origins: dict[Key, str] = {(): name}
+        self.origins: dict[KeyPath, str] = {(): name}
         self.values = 0
 
     def read(self) -> Document:
@@ -123,7 +123,7 @@ class _Reader:
             if depth > MAX_DEPTH:
                 raise InputError(f"{self.at(event.start_mark.line)}: nested deeper than the limit of {MAX_DEPTH}")
 
-    def build(self, node: Node, key: Key, depth: int = 0) -> Any:
+    def build(self, node: Node, key: KeyPath, depth: int = 0) -> Any:
         self.values += 1
         if self.values > MAX_VALUES or depth > MAX_DEPTH:
             limits = f"{MAX_VALUES:,} values or {MAX_DEPTH} levels"
@@ -135,7 +135,7 @@ class _Reader:
             return self.mapping(node, key, depth + 1)
         return [self.build(member, (*key, index), depth + 1) for index, member in enumerate(node.value)]
 
-    def scalar(self, node: ScalarNode, key: Key) -> Any:
+    def scalar(self, node: ScalarNode, key: KeyPath) -> Any:
         kind = str(node.tag).removeprefix(_TAG)
         if node.style == "|":
             for index in range(min(node.value.count("\n") + 1, 200)):
@@ -143,13 +143,13 @@ class _Reader:
         if kind in ("str", "timestamp", "value", "merge"):
             return node.value
         if kind not in ("int", "float", "bool", "null"):
-            raise InputError(f"{self.at(node.start_mark.line)}: the tag {shown(str(node.tag))} is not supported")
+            raise InputError(f"{self.at(node.start_mark.line)}: the tag {short_repr(str(node.tag))} is not supported")
         try:
             return self.yaml.constructor.construct_object(node)
         except (ValueError, LookupError):
             return node.value
 
-    def mapping(self, node: MappingNode, key: Key, depth: int) -> dict[str, Any]:
+    def mapping(self, node: MappingNode, key: KeyPath, depth: int) -> dict[str, Any]:
         merged: dict[str, Any] = {}
         own: dict[str, Any] = {}
         first_lines: dict[str, int] = {}
@@ -159,7 +159,9 @@ class _Reader:
                 raise InputError(f"{self.at(line)}: a key must be a plain name")
             name = name_node.value
             if name in first_lines:
-                raise InputError(f"{self.at(line)}: repeated key {shown(name)}, first on line {first_lines[name] + 1}")
+                raise InputError(
+                    f"{self.at(line)}: repeated key {short_repr(name)}, first on line {first_lines[name] + 1}"
+                )
             first_lines[name] = line
             if str(name_node.tag) == f"{_TAG}merge" and isinstance(value_node, MappingNode):
                 merged = self.build(value_node, key, depth)

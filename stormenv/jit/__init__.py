@@ -1,16 +1,15 @@
 """Compiled code: kernels, the records that they work on, and their working memory. Only this imports Numba."""
 
-from stormenv.jit.compiler import Names, kernel, specialised
+from stormenv.jit.compiler import Names, kernel, specialised, uncompiled
 from stormenv.jit.hooks import hook
-from stormenv.jit.records import Array, Record, blank, frozen, record
-from stormenv.jit.scratch import clear, local_copy, local_floats, local_ints, local_record, overwrite
+from stormenv.jit.records import Array, Record, frozen, new_record, record
+from stormenv.jit.scratch import clear_record, local_copy, local_floats, local_ints, local_record, overwrite
 
 __all__ = [
     "Array",
     "Names",
     "Record",
-    "blank",
-    "clear",
+    "clear_record",
     "frozen",
     "hook",
     "kernel",
@@ -18,7 +17,11 @@ __all__ = [
     "local_floats",
     "local_ints",
     "local_record",
+    "new_record",
     "overwrite",
     "record",
     "specialised",
+    "uncompiled",
 ]
+
+blank = new_record

@@ -34,6 +34,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
+def uncompiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel as plain Python, which may also take arrays and tensors."""
+    return getattr(function, "py_func", function)
+
+
 def specialised(function: Function, *examples: Any) -> Function:
     """A kernel's machine code for arguments of these types. It skips the type checks, which cost microseconds."""
     if config.DISABLE_JIT:

@@ -81,14 +81,14 @@ class _Walk:
             self.seen.add(id(function))
             self.add(function.__defaults__)
             self.add([cell.cell_contents for cell in function.__closure__ or ()])
-            self.add_code(function.__code__, function.__globals__)
+            self.add_code(function.__code__, function.__globals__, function.__doc__)
 
-    def add_code(self, code: CodeType, scope: dict[str, Any]) -> None:
+    def add_code(self, code: CodeType, scope: dict[str, Any], docstring: str | None = None) -> None:
         self.note(code.co_code, code.co_names, code.co_varnames[: code.co_argcount])
         for constant in code.co_consts:
             if isinstance(constant, CodeType):
                 self.add_code(constant, scope)
-            else:
+            elif docstring is None or constant is not docstring:
                 self.add(constant)
         for name in code.co_names:
             if name in scope:

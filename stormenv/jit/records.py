@@ -23,7 +23,7 @@ def record(name: str, /, **fields: Any) -> np.dtype:
     return np.dtype((np.record, np.dtype(members, align=True)))
 
 
-def blank(dtype: np.dtype) -> Record:
+def new_record(dtype: np.dtype) -> Record:
     return np.zeros(1, dtype)[0]
 
 

@@ -12,7 +12,7 @@ from numba.core import cgutils, config, types
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
-from stormenv.jit.records import Record, blank
+from stormenv.jit.records import Record, new_record
 
 
 def _array_maker(item: Any) -> Any:
@@ -70,7 +70,7 @@ if config.DISABLE_JIT:
 
     def local_record(dtype: np.dtype) -> Record:
         """A record whose fields hold anything until they are written."""
-        return blank(dtype)
+        return new_record(dtype)
 
     def local_copy(source: Record) -> Record:
         """A copy of a record, such as a state to try a move on."""
@@ -81,9 +81,9 @@ if config.DISABLE_JIT:
         for name in source.dtype.names:
             target[name] = source[name]
 
-    def clear(target: Record) -> None:
+    def clear_record(target: Record) -> None:
         """Set every field of a record to zero."""
-        overwrite(target, blank(target.dtype))
+        overwrite(target, new_record(target.dtype))
 
     def add_atomically(counts: np.ndarray, index: int, amount: int) -> int:
         """Add to one of an int64 array that threads share, and return what it was."""
@@ -124,7 +124,7 @@ else:
         return (types.none(target, source), generate) if target == source else None
 
     @intrinsic
-    def clear(typing_context: Any, target: Any) -> Any:
+    def clear_record(typing_context: Any, target: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             cgutils.memset(builder, arguments[0], cgutils.intp_t(target.size), 0)
             return context.get_dummy_value()

@@ -125,7 +125,7 @@ def _soon_finished(board: Array) -> bool:
     return False
 
 
-class Crew:
+class ThreadTeam:
     """Helpers for one kernel. Its arguments are arrays that outlive each call, with room for `most` items."""
 
     def __init__(self, helpers_work: Work, most: int) -> None:

@@ -25,7 +25,7 @@ class Outcome(Blocks):
     VICTIM = "victim:{absolute_seat}", "Who is knocked out."
 
 
-class Luck(Names):
+class Stream(Names):
     SHEET = auto()
     CARD = auto()
     VICTIM = auto()

@@ -20,7 +20,7 @@ from stormenv.games.chasers.rules.pieces import (
     Skill,
 )
 from stormenv.games.chasers.rules.presets import PRESETS
-from stormenv.kit import ANY_CASE, Fault, Options, Record, Settings, between, rules_record, shown
+from stormenv.kit import ANY_CASE, Options, Record, SettingError, Settings, between, rules_record, short_repr
 
 LONGEST_NAME = 64
 _JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))  # Persian and many emoji need them
@@ -31,7 +31,7 @@ def _list_of(fewest: int, most: int, what: str) -> BeforeValidator:
         value = value.tolist() if isinstance(value, np.ndarray) else value
         if not isinstance(value, list | tuple) or not fewest <= len(value) <= most:
             count = most if fewest == most else f"{fewest} to {most}"
-            raise ValueError(f"expected a list of {count} {what}, not {shown(value)}")
+            raise ValueError(f"expected a list of {count} {what}, not {short_repr(value)}")
         return value
 
     return BeforeValidator(check)
@@ -40,7 +40,7 @@ def _list_of(fewest: int, most: int, what: str) -> BeforeValidator:
 def _card_name(name: Any) -> str:
     visible = name.translate(_JOINERS) if isinstance(name, str) else ""
     if not visible.strip() or not visible.isprintable() or len(name) > LONGEST_NAME:
-        raise ValueError(f"expected one line of text, of 1 to {LONGEST_NAME} characters, not {shown(name)}")
+        raise ValueError(f"expected one line of text, of 1 to {LONGEST_NAME} characters, not {short_repr(name)}")
     return name
 
 
@@ -77,9 +77,11 @@ class Card(Settings):
     @model_validator(mode="after")
     def _is_playable(self) -> Self:
         if self.proximity[0] > self.proximity[1]:
-            raise Fault(("proximity",), f"the lowest comes first, not {list(self.proximity)}")
+            raise SettingError(("proximity",), f"the lowest comes first, not {list(self.proximity)}")
         if len(keys := self._effect_keys()) > 1:
-            raise Fault((keys[1],), f"a card has at most one effect, and {shown(self.name)} has {' and '.join(keys)}")
+            raise SettingError(
+                (keys[1],), f"a card has at most one effect, and {short_repr(self.name)} has {' and '.join(keys)}"
+            )
         return self
 
     @model_serializer(mode="wrap")
@@ -109,14 +111,14 @@ class ChasersOptions(Options):
     def _fits_together(self) -> Self:
         if self.sheets is not None and len(self.sheets) != self.num_players:
             counts = f"num_players is {self.num_players}, and sheets lists {len(self.sheets)}"
-            raise Fault(("sheets",), f"{counts}; give one sheet a seat, or null to roll them")
+            raise SettingError(("sheets",), f"{counts}; give one sheet a seat, or null to roll them")
         names = [card.name for card in self.deck]
         for place, name in enumerate(names):
             if name in names[:place]:
-                raise Fault(("deck", place, "name"), f"two cards are called {shown(name)}")
+                raise SettingError(("deck", place, "name"), f"two cards are called {short_repr(name)}")
         cards = sum(card.copies for card in self.deck)
         if not 1 <= cards <= MOST_CARDS:
-            raise Fault(("deck",), f"must have from 1 to {MOST_CARDS} cards in all, not {cards}")
+            raise SettingError(("deck",), f"must have from 1 to {MOST_CARDS} cards in all, not {cards}")
         return self
 
 

@@ -40,7 +40,7 @@ class Face(Names):
     MISS = auto()
 
 
-class Luck(Names):
+class Stream(Names):
     FIRST = auto()
     HERO_ATTACK = auto()
     HERO_DEFENSE = auto()

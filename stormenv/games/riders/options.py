@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, StrictStr, model_validator
 from stormenv.games.riders.rules import limits
 from stormenv.games.riders.rules.figures import Card, Hero, Monster, MonsterKind, Mount, Name, Space, Upgrade
 from stormenv.games.riders.rules.maps import Map, read_map
-from stormenv.kit import ANY_CASE, Fault, Key, Options, between, read_rules, shown, suggest
+from stormenv.kit import ANY_CASE, KeyPath, Options, SettingError, between, read_rules, short_repr, suggest
 
 SCENARIOS = Path(__file__).parent / "scenarios"
 DEFAULT_PRESET = "crossroads"
@@ -42,13 +42,13 @@ def _counted(least: int, most: int, things: str) -> AfterValidator:
 
 def _a_list(value: Any) -> Any:
     if value is not None and not isinstance(value, list | tuple):
-        raise ValueError(f"expected a list, not {shown(value)}")
+        raise ValueError(f"expected a list, not {short_repr(value)}")
     return value or ()
 
 
 def _a_pair(portal: Any) -> Any:
     if not isinstance(portal, list | tuple) or len(portal) != 2:
-        raise ValueError(f"unpaired portal: expected two spaces, as in [d1, d7], not {shown(portal)}")
+        raise ValueError(f"unpaired portal: expected two spaces, as in [d1, d7], not {short_repr(portal)}")
     return portal
 
 
@@ -100,13 +100,13 @@ class RidersOptions(Options):
             return given
         name = given.get("preset", DEFAULT_PRESET)
         if not isinstance(name, str) or name.strip().lower() not in PRESETS:
-            raise Fault(("preset",), f"unknown preset {shown(name)}; {suggest(shown(name), PRESETS)}")
+            raise SettingError(("preset",), f"unknown preset {short_repr(name)}; {suggest(short_repr(name), PRESETS)}")
         return _over(_preset(name.strip().lower()), given)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         if self.num_players > len(self.starts):
-            raise Fault(("num_players",), f"this scenario has starting areas for {len(self.starts)} guilds")
+            raise SettingError(("num_players",), f"this scenario has starting areas for {len(self.starts)} guilds")
         self._check_cards()
         self._check_spaces()
         self._check_figures_fit()
@@ -119,16 +119,16 @@ class RidersOptions(Options):
             for index, card in enumerate(hero.cards):
                 key = ("heroes", name, "cards", index)
                 if card not in self.cards:
-                    raise Fault(key, f"unknown card {card!r}; {suggest(card, self.cards)}")
+                    raise SettingError(key, f"unknown card {card!r}; {suggest(card, self.cards)}")
                 if card == "mount":
-                    raise Fault(key, "no card can be called 'mount': `attack:mount` is the mount's own attack")
+                    raise SettingError(key, "no card can be called 'mount': `attack:mount` is the mount's own attack")
                 if card in dealt:
-                    raise Fault(key, f"{card!r} is dealt twice; give the copy a name of its own")
+                    raise SettingError(key, f"{card!r} is dealt twice; give the copy a name of its own")
                 dealt.add(card)
                 if len(dealt) > limits.MOST_CARDS:
-                    raise Fault(key, f"the heroes hold more cards than the limit of {limits.MOST_CARDS}")
+                    raise SettingError(key, f"the heroes hold more cards than the limit of {limits.MOST_CARDS}")
 
-    def _spaces_named(self) -> Iterator[tuple[Key, str]]:
+    def _spaces_named(self) -> Iterator[tuple[KeyPath, str]]:
         for name, groups in (("starts", self.starts), ("portals", self.portals)):
             for number, group in enumerate(groups):
                 yield from (((name, number, index), space) for index, space in enumerate(group))
@@ -141,9 +141,9 @@ class RidersOptions(Options):
         once = {"starts": "in a starting area", "portals": "a portal", "spawns": "a spawn space"}
         for key, space in self._spaces_named():
             if space not in names:
-                raise Fault(key, f"unknown space {shown(space)}; the map runs from a1 to {names[-1]}")
+                raise SettingError(key, f"unknown space {short_repr(space)}; the map runs from a1 to {names[-1]}")
             if key[0] in once and (key[0], space) in seen:
-                raise Fault(key, f"{space} is already {once[str(key[0])]}")
+                raise SettingError(key, f"{space} is already {once[str(key[0])]}")
             seen.add((key[0], space))
 
     def _check_figures_fit(self) -> None:
@@ -151,24 +151,28 @@ class RidersOptions(Options):
         on_foot = len(self.heroes) - 1
         for seat, area in enumerate(self.starts):
             if limits.SPACE_SIZE * (len(area) - 1) < on_foot:
-                raise Fault(("starts", seat), "too small: the rider needs a space, and each two other heroes one more")
+                raise SettingError(
+                    ("starts", seat), "too small: the rider needs a space, and each two other heroes one more"
+                )
             load[area[0]] = limits.SPACE_SIZE
             load.update(area[1 + hero // limits.SPACE_SIZE] for hero in range(on_foot))
         for number, monster in enumerate(self.monsters):
             if monster.kind not in self.bestiary:
                 message = f"unknown monster {monster.kind!r}; {suggest(monster.kind, self.bestiary)}"
-                raise Fault(("monsters", number, "kind"), message)
+                raise SettingError(("monsters", number, "kind"), message)
             load[monster.space] += 1
             if load[monster.space] > limits.SPACE_SIZE:
                 message = f"{monster.space} is overfull: a space holds a rider, or two other figures"
-                raise Fault(("monsters", number, "space"), message)
+                raise SettingError(("monsters", number, "space"), message)
 
     def _check_quests(self) -> None:
         if self.hunt > len(self.monsters) and not (self.monsters and self.spawns):
-            raise Fault(("hunt",), f"{self.hunt} is more than the {len(self.monsters)} monsters that can be killed")
+            raise SettingError(
+                ("hunt",), f"{self.hunt} is more than the {len(self.monsters)} monsters that can be killed"
+            )
         quests = self.num_players - 1 + bool(self.hunt) + bool(self.relics)
         if self.quests_to_win > quests:
             message = (
                 f"{self.quests_to_win} is more than the {quests} that each of {self.num_players} guilds can finish"
             )
-            raise Fault(("quests_to_win",), message)
+            raise SettingError(("quests_to_win",), message)

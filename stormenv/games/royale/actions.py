@@ -55,7 +55,7 @@ class Outcome(Blocks):
     STORM = "storm:{storm_card}", "A Storm card."
 
 
-class Luck(Names):
+class Stream(Names):
     FIRST = auto()
     ROLL = auto()
     FACE = auto()

@@ -16,7 +16,7 @@ from stormenv.games.royale.rules.board import (
     STORM_CARDS,
     Loot,
 )
-from stormenv.kit import Fault, Options, Record, between, rules_record, shown, suggest
+from stormenv.kit import Options, Record, SettingError, between, rules_record, short_repr, suggest
 
 MOST_COST = 15
 MOST_OFFERS = 9
@@ -29,7 +29,7 @@ def _one_a_location(costs: Any) -> Any:
     if isinstance(costs, str):
         costs = costs.split(",")
     if not isinstance(costs, list | tuple | np.ndarray) or len(costs) != LOCATIONS:
-        raise ValueError(f"expected a list of {LOCATIONS} costs, one a location, not {shown(costs)}")
+        raise ValueError(f"expected a list of {LOCATIONS} costs, one a location, not {short_repr(costs)}")
     return costs
 
 
@@ -37,7 +37,7 @@ def _cards_of(names: Sequence[str]) -> AfterValidator:
     def check(deck: dict[str, int]) -> dict[str, int]:
         for card in deck:
             if card not in names:
-                raise Fault((card,), f"unknown card; {suggest(card, names)}")
+                raise SettingError((card,), f"unknown card; {suggest(card, names)}")
         return deck
 
     return AfterValidator(check)

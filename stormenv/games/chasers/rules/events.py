@@ -1,6 +1,6 @@
 """The end of a round: drawing event cards, and their effects."""
 
-from stormenv.games.chasers.actions import Luck, Outcome
+from stormenv.games.chasers.actions import Outcome, Stream
 from stormenv.games.chasers.options import ChasersRules
 from stormenv.games.chasers.rules.pieces import CLOSEST, FURTHEST, SKILLS, Effect
 from stormenv.games.chasers.state import (
@@ -17,7 +17,7 @@ from stormenv.kit import NOBODY, TERMINAL, Record, draw_on, kernel, weigh
 
 @kernel
 def weigh_cards(state: ChasersState, rules: ChasersRules, moves: Record) -> None:
-    draw_on(moves, Luck.CARD, 0)
+    draw_on(moves, Stream.CARD, 0)
     if state.top != NOBODY:
         weigh(moves, Outcome.CARD, state.top, 1)
     else:
@@ -27,7 +27,7 @@ def weigh_cards(state: ChasersState, rules: ChasersRules, moves: Record) -> None
 
 @kernel
 def weigh_victims(state: ChasersState, rules: ChasersRules, moves: Record) -> None:
-    draw_on(moves, Luck.VICTIM, 0)
+    draw_on(moves, Stream.VICTIM, 0)
     for seat in range(rules.num_players):
         weigh(moves, Outcome.VICTIM, seat, state.status[seat] != Status.KNOCKED_OUT)
 

@@ -1,6 +1,6 @@
 """Set-up: rolling character sheets and assigning their values."""
 
-from stormenv.games.chasers.actions import Act, Luck, Outcome
+from stormenv.games.chasers.actions import Act, Outcome, Stream
 from stormenv.games.chasers.options import ChasersRules
 from stormenv.games.chasers.rules.pieces import DIE_SIDES, SKILLS
 from stormenv.games.chasers.state import ChasersState, Phase, ask
@@ -9,7 +9,7 @@ from stormenv.kit import Record, allow, draw_on, kernel, weigh
 
 @kernel
 def weigh_new_values(state: ChasersState, moves: Record) -> None:
-    draw_on(moves, Luck.SHEET, state.actor)
+    draw_on(moves, Stream.SHEET, state.actor)
     for value in range(1, DIE_SIDES + 1):
         is_new = True
         for place in range(SKILLS - 1):

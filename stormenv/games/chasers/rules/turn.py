@@ -1,6 +1,6 @@
 """The order of play: which moves each phase takes, and what comes after them."""
 
-from stormenv.games.chasers.actions import Act, Luck, Outcome
+from stormenv.games.chasers.actions import Act, Outcome, Stream
 from stormenv.games.chasers.options import ChasersRules
 from stormenv.games.chasers.rules import attempts, events, sheets
 from stormenv.games.chasers.rules.pieces import DIE_SIDES, MOST_KINDS, MOST_PLAYERS, SKILLS
@@ -37,7 +37,7 @@ def legal_actions(state: ChasersState, rules: ChasersRules, moves: Record) -> No
 @kernel
 def chance_outcomes(state: ChasersState, rules: ChasersRules, moves: Record) -> None:
     if state.phase == Phase.CHECK or state.phase == Phase.SECOND_CHECK:
-        draw_on(moves, Luck.CHECK + attempts.skill_checked(state), 0)
+        draw_on(moves, Stream.CHECK + attempts.skill_checked(state), 0)
         weigh_evenly(moves, Outcome.ROLL, DIE_SIDES)
     elif state.phase == Phase.SHEET_ROLL:
         sheets.weigh_new_values(state, moves)

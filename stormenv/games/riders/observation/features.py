@@ -8,7 +8,7 @@ from stormenv.games.riders.state import Phase
 from stormenv.kit import GRID, Axis, Blocks, Names
 
 
-class Outlook(Names):
+class Bearing(Names):
     """What a space offers a hero. The first four are goals."""
 
     RELIC = auto()  # the nearest, while the guild needs one
@@ -105,7 +105,7 @@ def axes(options: RidersOptions) -> dict[str, Axis]:
     shared, names = actions.axes(options), options.board.names
     return shared | {
         "victim": Axis.of(shared["seat"].labels),
-        "outlook": Axis.of(Outlook.labels()),
+        "outlook": Axis.of(Bearing.labels()),
         "door": Axis.of(f"{names[space]}-{names[other]}" for space, other in options.board.doors()),
         "relic": Axis.of(range(len(options.relics))),
         "phase": Axis.of(Phase.labels()),

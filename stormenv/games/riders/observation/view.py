@@ -1,8 +1,8 @@
 """What a seat sees."""
 
 from stormenv.games.riders.actions import slot_of
+from stormenv.games.riders.observation.bearings import show_heroes_bearings, show_places, show_surroundings
 from stormenv.games.riders.observation.features import Feature
-from stormenv.games.riders.observation.outlook import show_heroes_outlook, show_places, show_surroundings
 from stormenv.games.riders.rules.board import across
 from stormenv.games.riders.rules.limits import DIRECTIONS, MOST_FIGURES, MOST_RELICS, MOVEMENT, SPACE_SIZE
 from stormenv.games.riders.rules.movement import next_shoved
@@ -21,7 +21,7 @@ from stormenv.games.riders.state import (
     seats_from,
     size_of,
 )
-from stormenv.kit import NOBODY, View, add, cap, copies, has, kernel, show
+from stormenv.kit import NOBODY, View, add_to_feature, cap_feature, has_feature, kernel, show, squash_count
 
 HALF_DICE = 4
 HALF_COINS = 10
@@ -38,12 +38,12 @@ def observe(state: RidersState, rules: RidersRules, seat: int, view: View) -> No
     if state.attacker != NOBODY:
         show_attack(state, rules, seat, view)
     if state.phase == Phase.TURN or state.phase == Phase.REVIVE:
-        show_heroes_outlook(state, rules, seat, view)
+        show_heroes_bearings(state, rules, seat, view)
     elif state.phase == Phase.PLACE or state.phase == Phase.PLACE_RIDER:
         show_places(state, rules, view)
     elif state.active != NOBODY:
         show_surroundings(state, rules, seat, view)
-    if has(view, Feature.OWN_AT):
+    if has_feature(view, Feature.OWN_AT):
         show_figure_planes(state, rules, seat, view)
         show_map_planes(state, rules, seat, view)
 
@@ -89,7 +89,7 @@ def show_guild(state: RidersState, rules: RidersRules, observer: int, after: int
         slot, ready = after * rules.heroes + rules.rank[hero], 0
         for card in range(rules.first_card[hero], rules.end_card[hero]):
             ready += can_use(state, rules, hero, card)
-        show(view, Feature.ARMED, copies(ready + can_use(state, rules, hero, rules.mount_weapon)), slot)
+        show(view, Feature.ARMED, squash_count(ready + can_use(state, rules, hero, rules.mount_weapon)), slot)
         show(view, Feature.MOUNTED, state.mounted[hero], slot)
         show(view, Feature.CARRYING, state.carrying[hero], slot)
 
@@ -153,8 +153,8 @@ def show_attack(state: RidersState, rules: RidersRules, seat: int, view: View) -
     if state.phase == Phase.SPLIT:
         rider, mount = life_left(state, rules, state.target), mount_life_left(state, rules, state.to_move)
         for share in range(max(state.hits - rider, 0), min(state.hits, mount) + 1):
-            show(view, Feature.RIDER_LEFT, copies(rider - state.hits + share), share)
-            show(view, Feature.MOUNT_LEFT, copies(mount - share), share)
+            show(view, Feature.RIDER_LEFT, squash_count(rider - state.hits + share), share)
+            show(view, Feature.MOUNT_LEFT, squash_count(mount - share), share)
 
 
 @kernel
@@ -164,20 +164,21 @@ def show_figure_planes(state: RidersState, rules: RidersRules, seat: int, view: 
         if not on_board(state, figure):
             continue
         space, share = state.position[figure], size_of(state, figure) / SPACE_SIZE
-        add(view, Feature.LIFE_AT, life_left(state, rules, figure) / rules.most_life / (SPACE_SIZE + 1), space)
+        life = life_left(state, rules, figure) / rules.most_life / (SPACE_SIZE + 1)
+        add_to_feature(view, Feature.LIFE_AT, life, space)
         if is_monster(rules, figure):
-            add(view, Feature.MONSTERS_AT, share, space)
+            add_to_feature(view, Feature.MONSTERS_AT, share, space)
             continue
-        add(view, Feature.GUILD_AT, share, seats_from(rules, seat, rules.side[figure]), space)
-        add(view, Feature.RELICS_AT, state.carrying[figure] / MOST_RELICS, space)
+        add_to_feature(view, Feature.GUILD_AT, share, seats_from(rules, seat, rules.side[figure]), space)
+        add_to_feature(view, Feature.RELICS_AT, state.carrying[figure] / MOST_RELICS, space)
         if state.mounted[figure]:
             show(view, Feature.RIDER_AT, 1.0, space)
         if figure == state.active:
             show(view, Feature.ACTIVE_AT, 1.0, space)
         if rules.side[figure] == seat:
             show(view, Feature.OWN_AT, 1.0, rules.rank[figure], space)
-    cap(view, Feature.GUILD_AT, rules.num_players * rules.spaces)
-    cap(view, Feature.LIFE_AT, rules.spaces)
+    cap_feature(view, Feature.GUILD_AT, rules.num_players * rules.spaces)
+    cap_feature(view, Feature.LIFE_AT, rules.spaces)
 
 
 @kernel
@@ -195,4 +196,4 @@ def show_map_planes(state: RidersState, rules: RidersRules, seat: int, view: Vie
         show(view, Feature.SPAWN_AT, 1.0, rules.spawn_space[spawn])
     for relic in range(rules.relics):
         if state.relics[relic] != NOBODY:
-            add(view, Feature.RELICS_AT, 1 / MOST_RELICS, state.relics[relic])
+            add_to_feature(view, Feature.RELICS_AT, 1 / MOST_RELICS, state.relics[relic])

@@ -4,7 +4,7 @@ import numpy as np
 
 from stormenv.games.riders.rules.limits import DIRECTIONS, MOST_SPACES, SPACE_SIZE, Direction
 from stormenv.games.riders.state import RidersRules, RidersState, size_of
-from stormenv.kit import NOBODY, Record, clear, kernel, record
+from stormenv.kit import NOBODY, Record, clear_record, kernel, record
 
 CROWD = record("crowd", others=(np.int8, MOST_SPACES), enemies=(np.int8, MOST_SPACES), riders=(np.int8, MOST_SPACES))
 """The board as one figure finds it: the total size, on each space, of the other figures and of its enemies."""
@@ -12,7 +12,7 @@ CROWD = record("crowd", others=(np.int8, MOST_SPACES), enemies=(np.int8, MOST_SP
 
 @kernel
 def survey(state: RidersState, rules: RidersRules, figure: int, crowd: Record) -> None:
-    clear(crowd)
+    clear_record(crowd)
     for other in range(rules.figures):
         space = state.position[other]
         if space != NOBODY and other != figure:

@@ -4,7 +4,7 @@ from enum import auto
 
 import numpy as np
 
-from stormenv.games.riders.actions import Act, Face, Luck, Outcome
+from stormenv.games.riders.actions import Act, Face, Outcome, Stream
 from stormenv.games.riders.rules.limits import MOST_SUCCESSES
 from stormenv.games.riders.rules.quests import credit_kill, drop_relic
 from stormenv.games.riders.rules.weapons import defense_dice, is_ranged, rerolls_of
@@ -43,15 +43,15 @@ def weigh_die(state: RidersState, rules: RidersRules, moves: Record) -> None:
     if state.phase == Phase.DEFENSE_ROLL:
         die = Die.DEFENSE
         if is_monster(rules, state.target):
-            draw_on(moves, Luck.MONSTER_DEFENSE, state.turn)
+            draw_on(moves, Stream.MONSTER_DEFENSE, state.turn)
         else:
-            draw_on(moves, Luck.HERO_DEFENSE, rules.side[state.target])
+            draw_on(moves, Stream.HERO_DEFENSE, rules.side[state.target])
     elif is_monster(rules, state.attacker):
         die = Die.RANGED if rules.monster_ranged[state.attacker] else Die.MELEE
-        draw_on(moves, Luck.MONSTER_ATTACK, state.turn)
+        draw_on(moves, Stream.MONSTER_ATTACK, state.turn)
     else:
         die = Die.RANGED if is_ranged(state, rules, state.turn, state.weapon) else Die.MELEE
-        draw_on(moves, Luck.HERO_ATTACK, state.turn)
+        draw_on(moves, Stream.HERO_ATTACK, state.turn)
     for face in range(FACES):
         weigh(moves, Outcome.DIE, face, SIDES[die, face])
 

@@ -6,21 +6,23 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, StrictBool, model_validator
 
 from stormenv.games.riders.rules.limits import MOST_DICE, MOST_LIFE, MOST_MOVE, MOST_REROLLS, MOST_SUCCESSES
-from stormenv.kit import ANY_CASE, Fault, Settings, between, shown
+from stormenv.kit import ANY_CASE, SettingError, Settings, between, short_repr
 
 MOST_COINS = 20
 
 
 def _name(value: Any) -> str:
     if not isinstance(value, str) or not re.fullmatch(r"[a-z][a-z0-9_]{0,23}", value):
-        raise ValueError(f"a name is up to 24 lower-case letters, digits and _, not {shown(value)}")
+        raise ValueError(f"a name is up to 24 lower-case letters, digits and _, not {short_repr(value)}")
     return value
 
 
 def _attack(value: Any) -> str:
     found = re.fullmatch(r"(melee|ranged) +([0-9]{1,3})", value.strip().lower()) if isinstance(value, str) else None
     if found is None or not 1 <= int(found[2]) <= MOST_DICE:
-        raise ValueError(f"expected `melee` or `ranged` and 1 to {MOST_DICE} dice, as in `melee 3`, not {shown(value)}")
+        raise ValueError(
+            f"expected `melee` or `ranged` and 1 to {MOST_DICE} dice, as in `melee 3`, not {short_repr(value)}"
+        )
     return f"{found[1]} {int(found[2])}"
 
 
@@ -75,7 +77,7 @@ class MonsterKind(Settings):
     @model_validator(mode="after")
     def _an_overkill_kills(self) -> Self:
         if self.overkill < self.life:
-            raise Fault(("overkill",), f"must be at least the monster's life, {self.life}")
+            raise SettingError(("overkill",), f"must be at least the monster's life, {self.life}")
         return self
 
 

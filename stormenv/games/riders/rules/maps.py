@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 
 from stormenv.games.riders.rules.limits import MOST_DOORS, MOST_SIDE, Direction
-from stormenv.kit import Fault, shown
+from stormenv.kit import SettingError, short_repr
 
 _MARKS = {
     # (on a row of spaces, in a column of spaces): what may be drawn there
@@ -60,20 +60,24 @@ def read_map(text: str) -> Map:
     top = min(drawn, default=0)
     frame = re.fullmatch(r"( *)\+(-\+)+", drawn.get(top, ""))
     if frame is None:
-        raise Fault((top,), "a map starts with its top wall, such as `+-+-+-+`, in a block that opens with `map: |2`")
+        raise SettingError(
+            (top,), "a map starts with its top wall, such as `+-+-+-+`, in a block that opens with `map: |2`"
+        )
     margin, width = frame.end(1), frame.end() - frame.end(1)
     if max(width, len(drawn)) > 2 * MOST_SIDE + 1:
-        raise Fault((top,), f"the map is larger than the limit of {MOST_SIDE} by {MOST_SIDE} spaces")
+        raise SettingError((top,), f"the map is larger than the limit of {MOST_SIDE} by {MOST_SIDE} spaces")
     for place, (number, line) in enumerate(drawn.items()):
         if len(line) != margin + width or not re.fullmatch(r"[\d ]*", line[:margin]):
             first, last = margin + 1, margin + width
-            raise Fault((number,), f"the map is ragged: each line must run from character {first} to character {last}")
+            raise SettingError(
+                (number,), f"the map is ragged: each line must run from character {first} to character {last}"
+            )
         _check_marks(line[margin:], place % 2 == 1, number)
     if len(drawn) == 1 or drawn[max(drawn)] != drawn[top]:
-        raise Fault((max(drawn),), "a map ends with its bottom wall, drawn like the top one")
+        raise SettingError((max(drawn),), "a map ends with its bottom wall, drawn like the top one")
     board = Map(tuple(line[margin:] for line in drawn.values()))
     if len(board.doors()) > MOST_DOORS:
-        raise Fault((top,), f"the map has more doors than the limit of {MOST_DOORS}")
+        raise SettingError((top,), f"the map has more doors than the limit of {MOST_DOORS}")
     return board
 
 
@@ -82,6 +86,6 @@ def _check_marks(line: str, has_spaces: bool, number: int) -> None:
         allowed, expected = _MARKS[has_spaces, place % 2 == 1]
         if mark not in allowed:
             column = ascii_lowercase[min(place, len(line) - 2) // 2]
-            raise Fault((number,), f"at column {column}, expected {expected}, not {shown(mark)}")
+            raise SettingError((number,), f"at column {column}, expected {expected}, not {short_repr(mark)}")
     if has_spaces and line[0] + line[-1] != "||":
-        raise Fault((number,), "a row starts and ends with the outer wall, `|`")
+        raise SettingError((number,), "a row starts and ends with the outer wall, `|`")

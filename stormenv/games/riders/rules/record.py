@@ -7,7 +7,7 @@ from stormenv.games.riders.rules import limits
 from stormenv.games.riders.rules.board import CROWD, door_setting, line_is_clear
 from stormenv.games.riders.rules.figures import dice_of, is_ranged
 from stormenv.games.riders.state import STATE, RidersRules, RidersState
-from stormenv.kit import NOBODY, Array, Record, blank, kernel, rules_record
+from stormenv.kit import NOBODY, Array, Record, kernel, new_record, rules_record
 
 FAR = 250
 """The distance to a space that cannot be reached."""
@@ -123,13 +123,13 @@ def _write_monsters(options: RidersOptions, number: dict[str, int], rules: Rider
 def _write_tables(rules: RidersRules) -> None:
     size = int(rules.spaces) ** 2
     rules.tabled_doors = min(rules.doors, (_TABLE_SIZE // size).bit_length() - 1)
-    state = blank(STATE.dtype)
+    state = new_record(STATE.dtype)
     state.open_doors = 1
     may_see = np.ones((rules.spaces, rules.spaces), np.bool_)
     for shut in np.ndindex((2,) * rules.tabled_doors):
         state.open_doors[: len(shut)] = np.logical_not(shut)
         sight, paths = may_see.copy(), _shortest_paths(state, rules)
-        setting = _trace_sight(state, rules, blank(CROWD), sight)
+        setting = _trace_sight(state, rules, new_record(CROWD), sight)
         table = slice(setting * size, (setting + 1) * size)
         rules.distance[table] = paths.ravel()
         rules.to_sight[table] = np.stack([paths[seers].min(axis=0) for seers in sight], axis=1).ravel()

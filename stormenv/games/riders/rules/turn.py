@@ -3,7 +3,7 @@
 A move leaves the phase IDLE unless it raises a question of its own. `carry_on` then finds what is due next.
 """
 
-from stormenv.games.riders.actions import Act, Luck, Outcome, target_named
+from stormenv.games.riders.actions import Act, Outcome, Stream, target_named
 from stormenv.games.riders.rules import combat, monsters, movement, quests, rest, weapons
 from stormenv.games.riders.rules.board import CROWD, across, survey
 from stormenv.games.riders.rules.limits import MOVEMENT, SPACE_SIZE
@@ -71,10 +71,10 @@ def legal_actions(state: RidersState, rules: RidersRules, moves: Record) -> None
 @kernel
 def chance_outcomes(state: RidersState, rules: RidersRules, moves: Record) -> None:
     if state.phase == Phase.SPAWN:
-        draw_on(moves, Luck.SPAWN, 0)
+        draw_on(moves, Stream.SPAWN, 0)
         weigh_evenly(moves, Outcome.SPAWN, rules.spawns)
     elif state.phase == Phase.FIRST:
-        draw_on(moves, Luck.FIRST, 0)
+        draw_on(moves, Stream.FIRST, 0)
         weigh_evenly(moves, Outcome.FIRST, rules.num_players)
     else:
         combat.weigh_die(state, rules, moves)
@@ -82,6 +82,14 @@ def chance_outcomes(state: RidersState, rules: RidersRules, moves: Record) -> No
 
 @kernel
 def apply_action(state: RidersState, rules: RidersRules, action: int, index: int) -> None:
+    take_action(state, rules, action, index)
+    if state.phase == Phase.IDLE:
+        end_turn(state, rules)
+
+
+@kernel
+def take_action(state: RidersState, rules: RidersRules, action: int, index: int) -> None:
+    """Play an action and what follows from it. The phase is left IDLE if that ends the turn."""
     phase, arrives = state.phase, False
     state.phase = Phase.IDLE
     if action == Act.STEP:
@@ -128,6 +136,8 @@ def apply_outcome(state: RidersState, rules: RidersRules, outcome: int, index: i
             combat.finish_roll(state, rules)
             if state.phase == Phase.IDLE:
                 carry_on(state, rules, False)
+            if state.phase == Phase.IDLE:
+                end_turn(state, rules)
     elif outcome == Outcome.SPAWN:
         monsters.spawn(state, rules, state.spawning, rules.spawn_space[index])
         respawn_from(state, rules, state.spawning + 1)
@@ -194,8 +204,6 @@ def carry_on(state: RidersState, rules: RidersRules, arrives: bool) -> None:
         if arrives:
             quests.visit(state, rules, state.active)
         ask(state, Phase.ACT)
-    if state.phase == Phase.IDLE:
-        end_turn(state, rules)
 
 
 @kernel

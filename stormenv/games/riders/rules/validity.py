@@ -9,7 +9,7 @@ from stormenv.games.riders.rules.movement import can_enter
 from stormenv.games.riders.rules.quests import has_enough_quests
 from stormenv.games.riders.rules.turn import is_last_turn
 from stormenv.games.riders.state import Phase, RidersRules, RidersState
-from stormenv.kit import CHANCE, NOBODY, TERMINAL, Record, blank, require, seats
+from stormenv.kit import CHANCE, NOBODY, TERMINAL, Record, new_record, require, seats
 
 _SET_UP = (Phase.FIRST, Phase.STEED, Phase.UPGRADE, Phase.RIDER)
 _ROLLS = (Phase.ATTACK_ROLL, Phase.DEFENSE_ROLL)
@@ -163,6 +163,6 @@ def _check_room(state: RidersState, rules: RidersRules, phase: Phase) -> None:
 
 
 def _crowd(state: RidersState, rules: RidersRules) -> Record:
-    crowd = blank(CROWD)
+    crowd = new_record(CROWD)
     survey(state, rules, state.active, crowd)
     return crowd

@@ -24,7 +24,7 @@ from stormenv.games.royale.rules.health import cards_held, players_left
 from stormenv.games.royale.rules.movement import can_be_claimed, landing_hp, steps_taken
 from stormenv.games.royale.rules.trading import hand_over
 from stormenv.games.royale.state import Phase, RoyaleState, in_game, seat_after
-from stormenv.kit import NOBODY, View, add, kernel, local_copy, show
+from stormenv.kit import NOBODY, View, add_to_feature, kernel, local_copy, show
 
 STRANGER = MOST_PLAYERS
 """A seat that owns nothing."""
@@ -116,14 +116,14 @@ def show_road(state: RoyaleState, rules: RoyaleRules, seat: int, after: int, vie
     for roll in range(least, most + 1):
         space = ahead(here, min(roll, reach))
         change = landing_hp(state, rules, seat, space)
-        add(view, Feature.ROAD, share * abs(change) * PER_HP, after, Road.GAIN if change > 0 else Road.LOSS)
-        add(view, Feature.ROAD, share * (state.hp[seat] + change <= 0), after, Road.DOOM)
-        add(view, Feature.ROAD, share * has_chest(state, space), after, Road.CHEST)
-        add(view, Feature.ROAD, share * leads_to_jail(state, space), after, Road.JAIL)
-        add(view, Feature.ROAD, share * (space < here), after, Road.GO)
+        add_to_feature(view, Feature.ROAD, share * abs(change) * PER_HP, after, Road.GAIN if change > 0 else Road.LOSS)
+        add_to_feature(view, Feature.ROAD, share * (state.hp[seat] + change <= 0), after, Road.DOOM)
+        add_to_feature(view, Feature.ROAD, share * has_chest(state, space), after, Road.CHEST)
+        add_to_feature(view, Feature.ROAD, share * leads_to_jail(state, space), after, Road.JAIL)
+        add_to_feature(view, Feature.ROAD, share * (space < here), after, Road.GO)
         if can_be_claimed(state, space):
-            add(view, Feature.ROAD, share, after, Road.CLAIM)
-            add(view, Feature.ROAD, share * rules.cost[location_at(space)] * PER_HP, after, Road.COST)
+            add_to_feature(view, Feature.ROAD, share, after, Road.CLAIM)
+            add_to_feature(view, Feature.ROAD, share * rules.cost[location_at(space)] * PER_HP, after, Road.COST)
 
 
 @kernel
@@ -141,19 +141,19 @@ def show_lap(
         if can_be_claimed(state, space):
             claims += rules.cost[location_at(space)] * near
     per_lap, per_nearness = 1 / SPACES, 2 / SPACES**2
-    add(view, feature, gain * per_lap, after, Lap.GAIN)
-    add(view, feature, loss * per_lap / 3, after, Lap.LOSS)
-    add(view, feature, near_gain * per_nearness, after, Lap.NEAR_GAIN)
-    add(view, feature, near_loss * per_nearness / 3, after, Lap.NEAR_LOSS)
-    add(view, feature, soon_gain / DIE_SIDES, after, Lap.SOON_GAIN)
-    add(view, feature, soon_loss / DIE_SIDES / 3, after, Lap.SOON_LOSS)
-    add(view, feature, claims * per_nearness / 2, after, Lap.CLAIMS)
-    add(view, feature, chests * per_nearness * 4, after, Lap.CHESTS)
-    add(view, feature, (1 - state.stormed[GO]) * (here + 1) * per_lap, after, Lap.PROGRESS)
+    add_to_feature(view, feature, gain * per_lap, after, Lap.GAIN)
+    add_to_feature(view, feature, loss * per_lap / 3, after, Lap.LOSS)
+    add_to_feature(view, feature, near_gain * per_nearness, after, Lap.NEAR_GAIN)
+    add_to_feature(view, feature, near_loss * per_nearness / 3, after, Lap.NEAR_LOSS)
+    add_to_feature(view, feature, soon_gain / DIE_SIDES, after, Lap.SOON_GAIN)
+    add_to_feature(view, feature, soon_loss / DIE_SIDES / 3, after, Lap.SOON_LOSS)
+    add_to_feature(view, feature, claims * per_nearness / 2, after, Lap.CLAIMS)
+    add_to_feature(view, feature, chests * per_nearness * 4, after, Lap.CHESTS)
+    add_to_feature(view, feature, (1 - state.stormed[GO]) * (here + 1) * per_lap, after, Lap.PROGRESS)
     for fallen in range(rules.num_players):
         if not in_game(state, fallen) and state.position[fallen] != NOBODY:
             closeness = nearness(here, state.position[fallen]) * per_lap
-            add(view, feature, cards_held(state, fallen) * closeness**2 / 4, after, Lap.DROPPED)
+            add_to_feature(view, feature, cards_held(state, fallen) * closeness**2 / 4, after, Lap.DROPPED)
 
 
 @kernel
@@ -162,7 +162,7 @@ def show_stop(
 ) -> None:
     change = landing_hp(state, rules, seat, space)
     show(view, feature, ((nearness(state.position[seat], space) + 1) / SPACES) ** 2, index, Stop.NEAR)
-    add(view, feature, abs(change) * PER_HP, index, Stop.GAIN if change > 0 else Stop.LOSS)
+    add_to_feature(view, feature, abs(change) * PER_HP, index, Stop.GAIN if change > 0 else Stop.LOSS)
     show(view, feature, state.hp[seat] + change <= 0, index, Stop.DOOM)
     show(view, feature, prize(state, rules, space), index, Stop.PRIZE)
 
@@ -199,14 +199,14 @@ def show_danger(state: RoyaleState, rules: RoyaleRules, seat: int, after: int, v
         if state.hand[other, Loot.SCOPE] or distance(first, there) < count:
             aim = 1.0
         clingers += state.hand[other, Loot.CLINGER]
-        add(view, Feature.DANGER, aim * CROSSHAIRS_CHANCE * damage / 4, after, Danger.FIRE)
-        add(view, Feature.DANGER, aim * CROSSHAIRS_CHANCE * (hp <= damage), after, Danger.FATAL_SHOT)
-        add(view, Feature.DANGER, there == here, after, Danger.CROWDED)
+        add_to_feature(view, Feature.DANGER, aim * CROSSHAIRS_CHANCE * damage / 4, after, Danger.FIRE)
+        add_to_feature(view, Feature.DANGER, aim * CROSSHAIRS_CHANCE * (hp <= damage), after, Danger.FATAL_SHOT)
+        add_to_feature(view, Feature.DANGER, there == here, after, Danger.CROWDED)
     wait = (seat - state.turn - state.moved) % rules.num_players
     healing = MED_KIT_HP * state.hand[seat, Loot.MED_KIT] + rules.max_hp * state.hand[seat, Loot.CHUG_JUG]
     show(view, Feature.DANGER, hp <= CLINGER_DAMAGE * clingers, after, Danger.FATAL_CLINGER)
     show(view, Feature.DANGER, 1 / (1 + wait), after, Danger.WAIT)
-    add(view, Feature.DANGER, ((hp + healing) / (2 * rules.max_hp)) ** 0.5, after, Danger.RESERVE)
+    add_to_feature(view, Feature.DANGER, ((hp + healing) / (2 * rules.max_hp)) ** 0.5, after, Danger.RESERVE)
     show(
         view,
         Feature.DANGER,
@@ -263,13 +263,13 @@ def show_trade(state: RoyaleState, rules: RoyaleRules, observer: int, view: View
         if seat == state.turn or seat == state.partner:
             for what in range(Trade.LANDING + 1):
                 change = measure(traded, rules, seat, what) - measure(state, rules, seat, what)
-                add(view, Feature.TRADE_GAIN if change > 0 else Feature.TRADE_LOSS, abs(change), after, what)
+                add_to_feature(view, Feature.TRADE_GAIN if change > 0 else Feature.TRADE_LOSS, abs(change), after, what)
 
 
 @kernel
 def show_site(state: RoyaleState, rules: RoyaleRules, observer: int, space: int, view: View) -> None:
     here, change = state.position[observer], landing_hp(state, rules, observer, space)
-    add(view, Feature.SITE, abs(change) * PER_HP, space, Site.GAIN if change > 0 else Site.LOSS)
+    add_to_feature(view, Feature.SITE, abs(change) * PER_HP, space, Site.GAIN if change > 0 else Site.LOSS)
     show(view, Feature.SITE, prize(state, rules, space), space, Site.PRIZE)
     rise = rules.storm_cost[space] + landing_hp(state, rules, STRANGER, space)
     show(view, Feature.SITE, min(max(0.5 + rise * PER_HP / 2, 0.0), 1.0), space, Site.STORM)
@@ -280,7 +280,8 @@ def show_site(state: RoyaleState, rules: RoyaleRules, observer: int, space: int,
         show(view, Feature.SITE, state.hp[state.owner[location_at(space)]] / rules.max_hp, space, Site.OWNER_HP)
     for other in range(rules.num_players):
         if other != observer and is_on_board(state, other):
-            add(view, Feature.SITE, (nearness(space, state.position[other]) / SPACES) ** 8, space, Site.BEHIND_RIVAL)
+            behind = (nearness(space, state.position[other]) / SPACES) ** 8
+            add_to_feature(view, Feature.SITE, behind, space, Site.BEHIND_RIVAL)
     first = first_to_arrive(state, rules, space)
     if first != NOBODY:
         show(view, Feature.SITE, first == observer, space, Site.OWN_ARRIVAL)

@@ -27,7 +27,7 @@ from stormenv.games.royale.rules.decks import total
 from stormenv.games.royale.rules.movement import can_be_claimed, landing_hp, steps_taken
 from stormenv.games.royale.rules.trading import locations_owned
 from stormenv.games.royale.state import Phase, RoyaleState, in_game, seat_after
-from stormenv.kit import NOBODY, View, add, copies, has, kernel, show, show_all, show_counts
+from stormenv.kit import NOBODY, View, add_to_feature, has_feature, kernel, show, show_all, show_counts, squash_count
 
 HALF_RENT = 10
 
@@ -43,7 +43,7 @@ def observe(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> No
         show_landing(state, rules, view)
     if state.hand[state.turn, Loot.BOUNCER] and (state.phase == Phase.MAIN or state.phase == Phase.JAIL):
         show_bounces(state, rules, seat, view)
-    if has(view, Feature.ROAD):
+    if has_feature(view, Feature.ROAD):
         show_outlook(state, rules, seat, view)
 
 
@@ -71,7 +71,7 @@ def show_player(state: RoyaleState, rules: RoyaleRules, observer: int, after: in
     if space == NOBODY:
         return
     show_reach(state, seat, Feature.RIVAL_REACH if after else Feature.OWN_REACH, view)
-    if has(view, Feature.STANDS):
+    if has_feature(view, Feature.STANDS):
         show(view, Feature.STANDS, hp / rules.max_hp, after, space)
     if after and in_game(state, observer) and state.position[observer] != NOBODY:
         show(view, Feature.LEAD, distance(state.position[observer], space) / SPACES, after)
@@ -86,20 +86,20 @@ def show_estate(state: RoyaleState, rules: RoyaleRules, seat: int, after: int, v
         sets += (state.owner[location] == seat) & (state.owner[other_of_set(location)] == seat)
     show(view, Feature.ESTATE, locations_owned(state, seat) / LOCATIONS, after)
     show(view, Feature.RENT, rent / (rent + HALF_RENT), after)
-    show(view, Feature.SETS, copies(sets), after)
+    show(view, Feature.SETS, squash_count(sets), after)
 
 
 @kernel
 def show_reach(state: RoyaleState, seat: int, feature: int, view: View) -> None:
     origin = state.position[seat]
     if seat == state.turn and state.roll:
-        add(view, feature, 1.0, stop_of(state, seat, state.roll))
+        add_to_feature(view, feature, 1.0, stop_of(state, seat, state.roll))
         return
     gets_there = True
     for steps in range(1, DIE_SIDES + 1):
         space = ahead(origin, steps)
         rolls = 1 + state.walls[space] * (DIE_SIDES - steps)
-        add(view, feature, gets_there * rolls * (1 / DIE_SIDES), space)
+        add_to_feature(view, feature, gets_there * rolls * (1 / DIE_SIDES), space)
         gets_there &= state.walls[space] == 0
 
 
@@ -109,7 +109,7 @@ def show_board(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) ->
     show_all(view, Feature.STORMED, state.stormed)
     for location in range(LOCATIONS):
         show(view, Feature.MINE, state.owner[location] == seat, 0, location)
-    if has(view, Feature.OWNER):
+    if has_feature(view, Feature.OWNER):
         for location in range(LOCATIONS):
             after = seats_from(rules, seat, state.owner[location])
             is_a_rival = (after > 0) & (after < MOST_PLAYERS)
@@ -136,7 +136,7 @@ def show_cards(state: RoyaleState, view: View) -> None:
         if state.spent[place] == NOBODY:
             break
         digit = (digit if place % SPENT_PER_CELL else 1.0) * (1 / (ONE_USE_CARDS + 1))
-        add(view, Feature.SPENT, (state.spent[place] - FIRST_ONE_USE + 1) * digit, place // SPENT_PER_CELL)
+        add_to_feature(view, Feature.SPENT, (state.spent[place] - FIRST_ONE_USE + 1) * digit, place // SPENT_PER_CELL)
 
 
 @kernel
@@ -155,7 +155,7 @@ def show_turn(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> 
     show(view, Feature.TRAIL_LENGTH, state.trail_length / (DIE_SIDES + 1))
     show(view, Feature.PASSED_GO, state.passed_go)
     show(view, Feature.ENDING, state.turn_is_ending)
-    show(view, Feature.OFFERS, copies(rules.trade_offers - state.offers_made))
+    show(view, Feature.OFFERS, squash_count(rules.trade_offers - state.offers_made))
     show(view, Feature.CLOCK, state.turns / rules.max_turns)
     if state.partner != NOBODY:
         show(view, Feature.PARTNER, 1.0, seats_from(rules, seat, state.partner))
@@ -188,5 +188,5 @@ def show_bounces(state: RoyaleState, rules: RoyaleRules, observer: int, view: Vi
             for bounce in range(LONGEST_BOUNCE):
                 change = landing_hp(state, rules, seat, stop_of(state, seat, bounce + 1))
                 show(view, Feature.BOUNCE, max(0.5 + change * (0.5 / HP_SCALE), 0.0), after, bounce)
-            if has(view, Feature.ROAD):
+            if has_feature(view, Feature.ROAD):
                 show_bounce_outlook(state, rules, seat, after, view)

@@ -3,7 +3,7 @@
 from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.rules.board import LOCATIONS, LOOT_CARDS
 from stormenv.games.royale.state import Jail, RoyaleState, in_game
-from stormenv.kit import NOBODY, kernel, share_of_win
+from stormenv.kit import NOBODY, kernel, share_of_win, share_to_return
 
 
 @kernel
@@ -68,4 +68,4 @@ def potential(state: RoyaleState, rules: RoyaleRules, seat: int) -> float:
     total = 0
     for other in range(rules.num_players):
         total += state.hp[other]
-    return (state.hp[seat] / total * rules.num_players - 1) / (rules.num_players - 1)
+    return share_to_return(state.hp[seat] / total, rules.num_players)

@@ -4,7 +4,7 @@ A move leaves the phase IDLE unless it raises a question of its own, such as a c
 the next step of the turn.
 """
 
-from stormenv.games.royale.actions import Act, Luck, Outcome
+from stormenv.games.royale.actions import Act, Outcome, Stream
 from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.rules import combat, decks, storm, trading
 from stormenv.games.royale.rules.board import (
@@ -71,26 +71,33 @@ def legal_actions(state: RoyaleState, rules: RoyaleRules, moves: Record) -> None
 @kernel
 def chance_outcomes(state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
     if state.phase == Phase.FACE:
-        draw_on(moves, Luck.FACE, state.actor)
+        draw_on(moves, Stream.FACE, state.actor)
         for face in range(FACES):
             weigh(moves, Outcome.FACE, face, FACE_SIDES[face])
     elif state.phase == Phase.LOOT_DRAW:
-        draw_on(moves, Luck.LOOT, state.actor)
+        draw_on(moves, Stream.LOOT, state.actor)
         decks.weigh_loot(state, moves)
     elif state.phase == Phase.STORM_DRAW:
-        draw_on(moves, Luck.STORM, 0)
+        draw_on(moves, Stream.STORM, 0)
         decks.weigh_storm(state, moves)
     elif state.phase == Phase.FIRST:
-        draw_on(moves, Luck.FIRST, 0)
+        draw_on(moves, Stream.FIRST, 0)
         weigh_evenly(moves, Outcome.FIRST, rules.num_players)
     else:
-        luck = Luck.ROLL if state.phase == Phase.ROLL else Luck.SURGE if state.phase == Phase.SURGE else Luck.JAIL
-        draw_on(moves, luck, state.actor)
+        kind = Stream.ROLL if state.phase == Phase.ROLL else Stream.SURGE if state.phase == Phase.SURGE else Stream.JAIL
+        draw_on(moves, kind, state.actor)
         weigh_evenly(moves, Outcome.ROLL, DIE_SIDES)
 
 
 @kernel
 def apply_action(state: RoyaleState, rules: RoyaleRules, action: int, index: int) -> None:
+    take_action(state, rules, action, index)
+    carry_on(state, rules)
+
+
+@kernel
+def take_action(state: RoyaleState, rules: RoyaleRules, action: int, index: int) -> None:
+    """The action's own effect, before the turn carries on."""
     seat = state.actor
     state.phase = Phase.IDLE
     if Act.OFFER <= action <= Act.REJECT:
@@ -117,7 +124,6 @@ def apply_action(state: RoyaleState, rules: RoyaleRules, action: int, index: int
         state.position[seat] = index
         if seat_after(rules, seat, 1) != state.turn:
             ask(state, seat_after(rules, seat, 1), Phase.DROP)
-    carry_on(state, rules)
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stormenv.games.riders.actions import slot_of
-from stormenv.games.riders.observation.features import Feature, Outlook
+from stormenv.games.riders.observation.features import Bearing, Feature
 from stormenv.games.riders.observation.goals import to_home, to_relic
 from stormenv.games.riders.rules.board import (
     CROWD,
@@ -22,10 +22,10 @@ from stormenv.games.riders.rules.quests import is_wanted, needs_relic
 from stormenv.games.riders.rules.record import FAR
 from stormenv.games.riders.rules.rest import MOST_RETURN_SPACES, list_places
 from stormenv.games.riders.state import Phase, RidersRules, RidersState, heroes_of, is_monster, on_board
-from stormenv.kit import NOBODY, Array, Record, View, copies, kernel, local_ints, local_record, record, show
+from stormenv.kit import NOBODY, Array, Record, View, kernel, local_ints, local_record, record, show, squash_count
 
-GOALS = Outlook.RIVAL + 1
-MEASURES = len(Outlook)
+GOALS = Bearing.RIVAL + 1
+MEASURES = len(Bearing)
 
 FOES = record(
     "foes",
@@ -55,23 +55,23 @@ def list_foes(state: RidersState, rules: RidersRules, seat: int, foes: Record) -
 
 
 @kernel
-def look_from(state: RidersState, rules: RidersRules, foes: Record, hero: int, space: int, outlook: Array) -> None:
-    """Fill in an `Outlook` as paths and counts."""
+def look_from(state: RidersState, rules: RidersRules, foes: Record, hero: int, space: int, bearings: Array) -> None:
+    """Fill in each `Bearing` as paths and counts."""
     setting = foes.setting
-    outlook[Outlook.RELIC] = to_relic(state, rules, setting, space) if foes.fetching else FAR
-    outlook[Outlook.HOME] = to_home(rules, setting, rules.side[hero], space) if state.carrying[hero] else FAR
+    bearings[Bearing.RELIC] = to_relic(state, rules, setting, space) if foes.fetching else FAR
+    bearings[Bearing.HOME] = to_home(rules, setting, rules.side[hero], space) if state.carrying[hero] else FAR
     nearest, close, seen = FAR, 0, False
     for foe in range(foes.monsters):
         points, visible = _path_and_sight(rules, setting, space, foes.space[foe])
         nearest, close, seen = min(nearest, points), close + (visible & (points <= 1)), seen | visible
-    outlook[Outlook.MONSTER], outlook[Outlook.GUARDS], outlook[Outlook.MONSTER_SEEN] = nearest, close, seen
+    bearings[Bearing.MONSTER], bearings[Bearing.GUARDS], bearings[Bearing.MONSTER_SEEN] = nearest, close, seen
     nearest, wanted, close, seen = FAR, FAR, 0, False
     for foe in range(foes.monsters, foes.all_told):
         points, visible = _path_and_sight(rules, setting, space, foes.space[foe])
         nearest, close, seen = min(nearest, points), close | (visible & (points <= 1)), seen | visible
         wanted = min(wanted, points if foes.wanted[foe] else FAR)
-    outlook[Outlook.RIVAL] = wanted if wanted < FAR else nearest
-    outlook[Outlook.RIVAL_CLOSE], outlook[Outlook.RIVAL_SEEN] = close, seen
+    bearings[Bearing.RIVAL] = wanted if wanted < FAR else nearest
+    bearings[Bearing.RIVAL_CLOSE], bearings[Bearing.RIVAL_SEEN] = close, seen
 
 
 @kernel
@@ -80,33 +80,33 @@ def _path_and_sight(rules: RidersRules, setting: int, space: int, there: int) ->
 
 
 @kernel
-def show_outlook(view: View, feature: int, index: int, outlook: Array) -> None:
+def show_bearings(view: View, feature: int, index: int, bearings: Array) -> None:
     """All but the goals."""
-    for measure in range(Outlook.GUARDS, MEASURES):
-        value = copies(outlook[measure]) if measure == Outlook.GUARDS else outlook[measure]
+    for measure in range(Bearing.GUARDS, MEASURES):
+        value = squash_count(bearings[measure]) if measure == Bearing.GUARDS else bearings[measure]
         show(view, feature, value, index, measure)
 
 
 @kernel
-def show_heroes_outlook(state: RidersState, rules: RidersRules, seat: int, view: View) -> None:
-    foes, outlook = local_record(FOES), local_ints(MEASURES)
+def show_heroes_bearings(state: RidersState, rules: RidersRules, seat: int, view: View) -> None:
+    foes, bearings = local_record(FOES), local_ints(MEASURES)
     list_foes(state, rules, seat, foes)
     for hero in heroes_of(rules, seat):
         if on_board(state, hero):
-            look_from(state, rules, foes, hero, state.position[hero], outlook)
-            show_outlook(view, Feature.HERO_OUTLOOK, rules.rank[hero], outlook)
+            look_from(state, rules, foes, hero, state.position[hero], bearings)
+            show_bearings(view, Feature.HERO_OUTLOOK, rules.rank[hero], bearings)
             for goal in range(GOALS):
-                show(view, Feature.HERO_OUTLOOK, nearness(outlook[goal]), rules.rank[hero], goal)
+                show(view, Feature.HERO_OUTLOOK, nearness(bearings[goal]), rules.rank[hero], goal)
 
 
 @kernel
 def show_places(state: RidersState, rules: RidersRules, view: View) -> None:
-    foes, outlook, places = local_record(FOES), local_ints(MEASURES), local_ints(MOST_RETURN_SPACES)
+    foes, bearings, places = local_record(FOES), local_ints(MEASURES), local_ints(MOST_RETURN_SPACES)
     list_foes(state, rules, state.turn, foes)
     for index in range(list_places(state, rules, state.active, state.phase == Phase.PLACE_RIDER, places)):
-        look_from(state, rules, foes, state.active, places[index], outlook)
-        show(view, Feature.PLACE_RELIC, nearness(outlook[Outlook.RELIC]), places[index])
-        show(view, Feature.PLACE_RIVAL, nearness(outlook[Outlook.RIVAL]), places[index])
+        look_from(state, rules, foes, state.active, places[index], bearings)
+        show(view, Feature.PLACE_RELIC, nearness(bearings[Bearing.RELIC]), places[index])
+        show(view, Feature.PLACE_RIVAL, nearness(bearings[Bearing.RIVAL]), places[index])
 
 
 @kernel
@@ -118,7 +118,7 @@ def show_surroundings(state: RidersState, rules: RidersRules, seat: int, view: V
     survey(state, rules, hero, crowd)
     show_reach(state, rules, crowd, seat, view)
     look_from(state, rules, foes, hero, space, here)
-    show_outlook(view, Feature.HERE, 0, here)
+    show_bearings(view, Feature.HERE, 0, here)
     for goal in range(GOALS):
         show(view, Feature.HERE, nearness(here[goal]), goal)
     if state.phase != Phase.SHOVE and state.points == 0:
@@ -129,7 +129,7 @@ def show_surroundings(state: RidersState, rules: RidersRules, seat: int, view: V
             continue
         feature, index = Feature.PORTAL if way == PORTAL else Feature.AHEAD, way % DIRECTIONS
         look_from(state, rules, foes, hero, beyond, there)
-        show_outlook(view, feature, index, there)
+        show_bearings(view, feature, index, there)
         for goal in range(GOALS):
             is_as_near = (there[goal] <= here[goal]) & (here[goal] < FAR)
             show(view, feature, 0.5 * (there[goal] < here[goal]) + 0.5 * is_as_near, index, goal)
