@@ -14,11 +14,11 @@ from stormenv.core.blocks import move_array
 from stormenv.core.constants import TERMINAL
 from stormenv.core.encoding import PLACES
 from stormenv.core.engine import DEAL
-from stormenv.core.game import Game, State
+from stormenv.core.game import Game, State, require_game
 from stormenv.core.generator import seed_key
 from stormenv.core.state_array import LiveStates, StateArray, as_bytes, checked_ids
 from stormenv.core.stepping import PLAN, PROGRESS, RESUME, Games, StepResult
-from stormenv.io import IllegalAction, InputError, checked_whole, require, short_repr
+from stormenv.io import IllegalAction, InputError, checked_whole, require, require_type, short_repr
 from stormenv.jit import Array, new_record, specialised
 from stormenv.jit.threads import ALONE, CALLER, ThreadTeam, cores
 
@@ -49,7 +49,7 @@ class Batch:
         stride: int | None = None,
         threads: int | None = None,
     ) -> None:
-        require(isinstance(game, Game), f"a batch needs a Game, which stormenv.load gives, not {short_repr(game)}")
+        require_game(game)
         cells = game.encoding.size * (1 if max_cycles is None else 1 + game.num_players)
         row_bytes = 4 * cells + 3 * game.num_actions + game.definition.state.dtype.itemsize + DEAL.itemsize
         self.game = game
@@ -102,7 +102,7 @@ class Batch:
         """
         chosen = self.checked_rows(rows, distinct=True)
         numbers = checked_ids("game_ids", game_ids, MAX_GAME_ID, chosen.shape)
-        require(start is None or isinstance(start, State), f"start must be a State, not {short_repr(start)}")
+        require_type(start, State | None, "a State to start from")
         if start is not None and not self.game.has_rules_of(start.game):
             start = self.game.from_dict(start.to_dict())
         with self.lock:
@@ -168,7 +168,7 @@ class Batch:
     @classmethod
     def from_dict(cls, game: Game, data: Mapping[str, Any], *, threads: int | None = None) -> "Batch":
         """The batch that `to_dict` wrote. If it was saved under other options, it warns and plays on under `game`'s."""
-        require(isinstance(game, Game), f"a batch needs a Game, which stormenv.load gives, not {short_repr(game)}")
+        require_game(game)
         try:
             require(data["format"] == BATCH_FORMAT, f"its format is {short_repr(data['format'])}, not {BATCH_FORMAT}")
             settings = {name: data[name] for name in ("seed", "max_cycles", "purpose", "stride")}

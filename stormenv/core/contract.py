@@ -113,6 +113,9 @@ class Definition:
     is_out: Callable[..., bool] = nobody_is_out
     potential: Callable[..., float] | None = None
 
+    planning: Any = None
+    """A `Planning`, which helps value learning. As "module:name" it is imported only when that is used."""
+
     describe: Callable[[Any], str] | None = None
     """A `State` as text. Without it, the fields are listed."""
     tell: Callable[[Any, str], str] | None = None

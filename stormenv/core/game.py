@@ -12,7 +12,7 @@ from stormenv.core.contract import Definition
 from stormenv.core.encoding import GRID, VECTOR, Encoding, board_of
 from stormenv.core.options import Options
 from stormenv.core.registry import find_definition, versioned
-from stormenv.io import IllegalAction, InputError, as_id, checked_whole, require, short_repr, suggest
+from stormenv.io import IllegalAction, InputError, as_id, checked_whole, require, require_type, short_repr, suggest
 from stormenv.jit import Array, Record, frozen, new_record, uncompiled
 
 STATE_FORMAT = 1
@@ -53,11 +53,12 @@ class Game:
         """The state that `State.to_dict` wrote. One that the rules could not play on from is refused."""
         state = State(self, bytes(self.definition.state.dtype.itemsize))
         try:
-            require(isinstance(data, Mapping), f"expected a dict, not {short_repr(data)}")
+            require_type(data, Mapping, "a dict")
             fields = dict(data)
             for key, ours in (("format", STATE_FORMAT), ("game", self.id), ("num_players", self.num_players)):
                 theirs = fields.pop(key, None)
-                require(theirs == ours, f"its {key} is {short_repr(theirs)}, and this game's is {ours!r}")
+                if theirs != ours:
+                    raise InputError(f"its {key} is {short_repr(theirs)}, and this game's is {ours!r}")
             self.definition.state.parse(fields, self.rules, state.record)
             self.definition.check(state.record, self.rules)
             require(state.to_move == TERMINAL or state.legal_actions() or state.chance_outcomes(), "it has no move")
@@ -233,6 +234,10 @@ class State:
 
 def _listed(ids: Iterable[int], names: tuple[str, ...]) -> str:
     return ", ".join(f"{move} ({names[move]})" for move in ids)
+
+
+def require_game(game: object) -> None:
+    require_type(game, Game, "a Game, which stormenv.load(name) gives")
 
 
 def _unpickle(options: Options, game_id: str, observation: str) -> Game:

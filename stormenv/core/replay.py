@@ -13,7 +13,7 @@ from typing import Any, Self
 from stormenv.core import engine
 from stormenv.core.batch import MAX_GAME_ID
 from stormenv.core.constants import CHANCE
-from stormenv.core.game import Game, State
+from stormenv.core.game import Game, State, require_game
 from stormenv.core.generator import seed_key
 from stormenv.core.moves import MOVES
 from stormenv.core.registry import find_definition
@@ -22,6 +22,7 @@ from stormenv.io import (
     InputError,
     Settings,
     checked_whole,
+    require_type,
     short_repr,
     validate,
     write_atomically,
@@ -52,6 +53,7 @@ class Replay:
     """Anything in JSON's types, such as who played. The rules never read it."""
 
     def __post_init__(self) -> None:
+        require_game(self.game)
         object.__setattr__(self, "moves", tuple(self.moves))
 
     @classmethod
@@ -66,6 +68,7 @@ class Replay:
         notes: Mapping[str, Any] | None = None,
     ) -> Self:
         """The game that a `Batch` with this seed and purpose plays as `game_id`, when it is given these actions."""
+        require_game(game)
         state, deal, listed = game.new_state(), new_record(engine.DEAL), new_record(MOVES)
         engine.shuffle(deal, seed_key(seed, purpose), checked_whole("game_id", game_id, 0, MAX_GAME_ID))
         moves: list[str] = []
@@ -86,6 +89,7 @@ class Replay:
     @classmethod
     def loads(cls, text: str, name: str = "the replay") -> Self:
         """Read a replay and check every move. Forced moves may be left out. `name` is for error messages."""
+        require_type(text, str, "a replay's text (read_replay takes a path)")
         if len(text) > MAX_BYTES:
             raise InputError(f"{name} is longer than the limit of {MAX_BYTES:,} characters")
         lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))

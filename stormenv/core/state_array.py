@@ -1,6 +1,6 @@
 """Many positions of one game."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, overload
 
@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from stormenv.core import rowwise
 from stormenv.core.blocks import move_array
 from stormenv.core.constants import CHANCE
-from stormenv.core.game import Game, State
-from stormenv.io import IllegalAction, InputError, as_id, require, short_repr, suggest
+from stormenv.core.game import Game, State, require_game
+from stormenv.io import IllegalAction, InputError, as_id, require, require_type, short_repr, suggest
 from stormenv.jit import Array
 
 
@@ -36,10 +36,11 @@ class StateArray:
     __slots__ = ("game", "records")
 
     def __init__(self, game: Game, states: Iterable[State] = ()) -> None:
-        require(isinstance(game, Game), f"expected a game from stormenv.load, not {short_repr(game)}")
+        require_game(game)
+        require_type(states, Iterable, "a list of states")
         data = bytearray()
         for state in states:
-            require(isinstance(state, State), f"expected states of {game.id}, not {short_repr(state)}")
+            require_type(state, State, "a State")
             data += bytes(state if game.has_rules_of(state.game) else game.from_dict(state.to_dict()))
         self.game = game
         self.records: Array = np.frombuffer(data, game.definition.state.dtype)
@@ -62,7 +63,8 @@ class StateArray:
         if (row := as_id(key)) is not None:
             return State(self.game, self.records[row].tobytes())
         chosen = as_bytes(self.records)[key]  # many times quicker than a copy field by field
-        require(chosen.ndim == 1, f"rows must be a slice or a flat list, not {short_repr(key)}")
+        if chosen.ndim != 1:
+            raise InputError(f"rows must be a slice or a flat list, not {short_repr(key)}")
         return over(self.game, (chosen.copy() if isinstance(key, slice) else chosen).view(self.records.dtype))
 
     @property
@@ -180,6 +182,12 @@ def over(game: Game, records: Array) -> StateArray:
     states = StateArray.__new__(StateArray)
     states.game, states.records = game, records
     return states
+
+
+def joined(parts: Sequence[StateArray]) -> StateArray:
+    """Positions of one game, end to end."""
+    game = parts[0].game
+    return over(game, np.concatenate([as_bytes(part.records) for part in parts]).view(game.definition.state.dtype))
 
 
 def as_bytes(records: Array) -> Array:

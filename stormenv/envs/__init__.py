@@ -6,6 +6,7 @@ import pettingzoo
 from stormenv.core import registry
 from stormenv.core.contract import Definition
 from stormenv.games import BUILT_IN
+from stormenv.io import require_type
 
 
 def register_faces(game_id: str) -> None:
@@ -19,6 +20,7 @@ def register_faces(game_id: str) -> None:
 
 def register_game(definition: Definition) -> None:
     """Add a game from outside the package. `load`, the environments and the commands then know it by name."""
+    require_type(definition, Definition, "a kit.Definition")
     is_new = definition.id not in registry.game_ids()
     registry.add_definition(definition)
     if is_new:

@@ -1,6 +1,16 @@
 """Errors, settings, and reading and writing files. Nothing here knows a game."""
 
-from stormenv.io.errors import IllegalAction, InputError, as_id, checked_whole, printable, require, short_repr, suggest
+from stormenv.io.errors import (
+    IllegalAction,
+    InputError,
+    as_id,
+    checked_whole,
+    printable,
+    require,
+    require_type,
+    short_repr,
+    suggest,
+)
 from stormenv.io.extras import need
 from stormenv.io.outputs import PathLike, check_outputs, open_atomically, write_atomically
 from stormenv.io.settings import ANY_CASE, SettingError, Settings, between, validate
@@ -27,6 +37,7 @@ __all__ = [
     "read_text",
     "read_yaml",
     "require",
+    "require_type",
     "short_repr",
     "suggest",
     "validate",

@@ -56,3 +56,9 @@ def require(condition: Any, fact: str) -> None:
     """Refuse input, such as a state from a file, of which `condition` does not hold. `fact` says what is wrong."""
     if not condition:
         raise InputError(fact)
+
+
+def require_type(value: object, kind: Any, expected: str) -> None:
+    """Refuse an argument that is no instance of `kind`. `expected` names that kind in words."""
+    if not isinstance(value, kind):
+        raise InputError(f"expected {expected}, not {short_repr(value)}")

@@ -25,3 +25,4 @@ __all__ = [
 ]
 
 blank = new_record
+clear = clear_record
