@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from stormenv.envs.aec import TableEnv
+from stormenv.envs.aec import AllSeatsEnv
 
 __all__ = ["env", "raw_env"]
 
 
-def env(**options: Any) -> TableEnv:
+def env(**options: Any) -> AllSeatsEnv:
     """Takes `render_mode`, `observation`, `max_cycles`, `rules` and the game's options."""
-    return TableEnv("royale-v0", **options)
+    return AllSeatsEnv("royale-v0", **options)
 
 
 raw_env = env

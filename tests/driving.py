@@ -11,7 +11,7 @@ import pytest
 from hypothesis import strategies as st
 
 import stormenv
-from stormenv.envs.aec import TableEnv
+from stormenv.envs.aec import AllSeatsEnv
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -29,8 +29,8 @@ ANYTHING = st.recursive(
 )
 
 
-def table(name, seed=0, **options):
-    env = TableEnv(name, **SHORT_GAMES[name] | options)
+def aec_env(name, seed=0, **options):
+    env = AllSeatsEnv(name, **SHORT_GAMES[name] | options)
     env.reset(seed=seed)
     return env
 
@@ -56,7 +56,7 @@ def threaded_games():
     """Work for another process, which can import it from here."""
     batch = stormenv.Batch(stormenv.load("royale"), 2048, threads=2)
     batch.step(batch.masks.argmax(1))
-    return batch.games.states.tobytes(), play_out(table("royale"))
+    return batch.games.states.tobytes(), play_out(aec_env("royale"))
 
 
 def start_python(program, cwd=None, **variables):

@@ -12,7 +12,7 @@ from stormenv.io import require_type
 def register_faces(game_id: str) -> None:
     """Make `stormenv/<game_id>` known to PettingZoo's and Gymnasium's `make`."""
     name, game = f"stormenv/{game_id}", {"game": game_id}
-    pettingzoo.register("aec", name, "stormenv.envs.aec:TableEnv", kwargs=game)
+    pettingzoo.register("aec", name, "stormenv.envs.aec:AllSeatsEnv", kwargs=game)
     gymnasium.register(
         name, "stormenv.envs.gym_env:SeatEnv", vector_entry_point="stormenv.envs.gym_vector:SeatVectorEnv", kwargs=game
     )

@@ -12,15 +12,16 @@ from pettingzoo import AECEnv
 
 from stormenv.core.game import Game, State
 from stormenv.core.stepping import StepResult
-from stormenv.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
-from stormenv.envs.table import Table, game_from, observation_box
+from stormenv.envs.shared.arguments import game_from, observation_box
+from stormenv.envs.shared.one_game import OneGame
+from stormenv.envs.shared.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from stormenv.io import IllegalAction, InputError, short_repr
 from stormenv.jit import Array
 
 Observation = dict[str, Array]
 
 
-class TableEnv(AECEnv[str, Observation, Any]):
+class AllSeatsEnv(AECEnv[str, Observation, Any]):
     """Every seat of one game. Chance and forced decisions are played between steps.
 
     With `keep_eliminated`, a seat that is out stays among the agents, never selected, and all are paid and finish
@@ -55,7 +56,7 @@ class TableEnv(AECEnv[str, Observation, Any]):
         self.infos: dict[str, dict[str, Any]]
 
         self._renderer = Renderer(render_mode)
-        self._table = Table(self.game, max_cycles)
+        self._current = OneGame(self.game, max_cycles)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._has_reset = False
         self._decider: str | None = None
@@ -73,10 +74,10 @@ class TableEnv(AECEnv[str, Observation, Any]):
     def game_state(self) -> State:
         """A copy of the position."""
         self._need_reset("game_state")
-        return self._table.state
+        return self._current.state
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        result = self._table.deal(seed, options)
+        result = self._current.deal(seed, options)
         self._has_reset = True
         self._steps += 1
         self.agents = list(self.possible_agents)
@@ -90,17 +91,17 @@ class TableEnv(AECEnv[str, Observation, Any]):
             self._need_reset("step()")
             raise IllegalAction(f"{short_repr(action)} cannot be played: the game is over; call reset()")
         else:
-            self._move_on(self._table.play(action))
+            self._move_on(self._current.step(action))
         self._steps += 1
 
     def observe(self, agent: str) -> Observation:
         if agent == self._decider and not self._leaving:
-            batch = self._table.batch
+            batch = self._current.batch
             return {"observation": batch.observations[0].copy(), "action_mask": batch.masks[0].astype(np.int8)}
         self._need_reset("observe()")
         if agent not in self._seats:
             raise InputError(f"there is no agent {short_repr(agent)}; the agents are {', '.join(self.possible_agents)}")
-        view = self._table.state.observation(self._seats[agent])
+        view = self._current.state.observation(self._seats[agent])
         return {"observation": view, "action_mask": np.zeros(self.game.num_actions, np.int8)}
 
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
@@ -121,7 +122,7 @@ class TableEnv(AECEnv[str, Observation, Any]):
 
     def render(self) -> Any:
         self._need_reset("render()")
-        return self._renderer.render(self._table.state)
+        return self._renderer.render(self._current.state)
 
     def close(self) -> None:
         self._renderer.close()
@@ -136,13 +137,13 @@ class TableEnv(AECEnv[str, Observation, Any]):
     def _move_on(self, result: StepResult | None) -> None:
         """Take in the seats that finished, and select the next agent. Only a finishing seat is ever paid."""
         if result is not None and self.keep_eliminated:
-            result.rewards[0] = np.multiply(self._table.state.returns(), result.done[0])
+            result.rewards[0] = np.multiply(self._current.state.returns(), result.done[0])
             result.terminated[0] &= result.done[0]
         if result is not None:
             self.rewards, self.terminations, self.truncations = (self._by_agent(each[0]) for each in result[:3])
             self._cumulative_rewards = dict(self.rewards)
             self._leaving = [agent for agent in self.agents if self.terminations[agent] or self.truncations[agent]]
-        seat = self._table.batch.to_move.item()
+        seat = self._current.batch.to_move.item()
         self._decider = self.possible_agents[seat] if seat >= 0 else None
         self._select()
         if self.render_mode == "human":

@@ -9,9 +9,10 @@ from gymnasium import spaces
 from stormenv.core.batch import ONLY_ROW
 from stormenv.core.game import Game, State
 from stormenv.core.stepping import StepResult
-from stormenv.envs.opponents import Opponents
-from stormenv.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
-from stormenv.envs.table import MOST_DEALS, Table, game_from, observation_box, replaces_illegal
+from stormenv.envs.shared.arguments import MOST_DEALS, game_from, observation_box, replaces_illegal
+from stormenv.envs.shared.one_game import OneGame
+from stormenv.envs.shared.opponents import Opponents
+from stormenv.envs.shared.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from stormenv.io import IllegalAction, InputError, short_repr
 from stormenv.jit import Array
 
@@ -42,18 +43,18 @@ class SeatEnv(gymnasium.Env[Array, Any]):
 
         self._fixed_seat = None if seat is None else self.game.checked_seat(seat)
         self._renderer = Renderer(render_mode)
-        self._table = Table(self.game, max_cycles)
+        self._current = OneGame(self.game, max_cycles)
         self._opponents = Opponents(self.game, opponents)
         self._playing = False
 
     @property
     def game_state(self) -> State:
         """A copy of the position."""
-        return self._table.state
+        return self._current.state
 
     def action_masks(self) -> Array:
         """Which actions are legal, as sb3-contrib asks for them."""
-        return self._table.batch.masks[0] & self._playing
+        return self._current.batch.masks[0] & self._playing
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
@@ -61,7 +62,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         drawn = int(self.np_random.integers(self.game.num_players))
         self.seat = drawn if self._fixed_seat is None else self._fixed_seat
         for deals in range(MOST_DEALS):
-            if self._play_opponents(self._table.deal(None if deals else seed, options)) is None:
+            if self._play_opponents(self._current.deal(None if deals else seed, options)) is None:
                 self._playing = True
                 return self._view(), self._info()
         raise InputError(f"seat {self.seat} had no decision to make in {MOST_DEALS} games from this start")
@@ -69,10 +70,10 @@ class SeatEnv(gymnasium.Env[Array, Any]):
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise IllegalAction(f"{short_repr(action)} cannot be played: no game is under way; call reset()")
-        replaced = self._replaces_illegal and not self._table.is_legal(action)
+        replaced = self._replaces_illegal and not self._current.is_legal(action)
         if replaced:
             action = self.np_random.choice(np.flatnonzero(self.action_masks()))
-        result = self._table.play(action)
+        result = self._current.step(action)
         self._playing = False  # if an opponent raises, the learner must not be left to move for it
         end = self._play_opponents(result)
         self._playing = end is None
@@ -83,14 +84,14 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         return self._view(), reward, terminated, truncated, info
 
     def render(self) -> Any:
-        return self._renderer.render(self._table.state)
+        return self._renderer.render(self._current.state)
 
     def close(self) -> None:
         self._renderer.close()
 
     def _play_opponents(self, result: StepResult | None) -> StepResult | None:
         """Play until the learner is to move, and return None, or until it finishes, and return that result."""
-        batch = self._table.batch
+        batch = self._current.batch
         while True:
             if self.render_mode == "human":
                 self.render()
@@ -98,10 +99,10 @@ class SeatEnv(gymnasium.Env[Array, Any]):
                 return result
             if batch.to_move[0] == self.seat:
                 return None
-            result = self._table.play(self._opponents.actions(batch, ONLY_ROW, np.array([self.seat]))[0])
+            result = self._current.step(self._opponents.actions(batch, ONLY_ROW, np.array([self.seat]))[0])
 
     def _view(self) -> Array:
-        return self._table.batch.observations[0].copy() if self._playing else self.game_state.observation(self.seat)
+        return self._current.batch.observations[0].copy() if self._playing else self.game_state.observation(self.seat)
 
     def _info(self) -> dict[str, Any]:
         return {"action_mask": self.action_masks().astype(np.int8), "seat": self.seat}

@@ -9,9 +9,9 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from stormenv.core.game import Game
-from stormenv.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
-from stormenv.envs.seats import Seats
-from stormenv.envs.table import game_from, observation_box
+from stormenv.envs.shared.arguments import game_from, observation_box
+from stormenv.envs.shared.many_games import ManyGames
+from stormenv.envs.shared.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from stormenv.io import InputError, short_repr
 from stormenv.jit import Array
 
@@ -36,40 +36,40 @@ class SeatVectorEnv(VectorEnv):
         if getattr(autoreset_mode, "value", autoreset_mode) not in modes:
             raise InputError(f"autoreset_mode must be one of {', '.join(modes)}, not {short_repr(autoreset_mode)}")
         self.game = game_from(game, options)
-        self._seats = Seats(self.game, num_envs, opponents, seat, on_illegal, max_cycles)
+        self._games = ManyGames(self.game, num_envs, opponents, seat, on_illegal, max_cycles)
         self._renderer = Renderer(render_mode)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
         self.render_mode = render_mode
-        self.num_envs = self._seats.batch.size
+        self.num_envs = self._games.batch.size
         self.single_observation_space = observation_box(self.game)
         self.single_action_space = spaces.Discrete(self.game.num_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def action_masks(self) -> Array:
-        return self._seats.masks()
+        return self._games.masks()
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
-        self._seats.reset(seed, options, options.get("reset_mask") if isinstance(options, dict) else None)
+        self._games.reset(seed, options, options.get("reset_mask") if isinstance(options, dict) else None)
         super().reset(seed=None if seed is None else int(seed))
-        return self._seats.views(), self._infos()
+        return self._games.views(), self._infos()
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         at_once, later = (self.autoreset_mode == mode for mode in (AutoresetMode.SAME_STEP, AutoresetMode.NEXT_STEP))
-        result = self._seats.step(actions, deal_at_once=at_once, deal_idle=later)
+        result = self._games.step(actions, deal_at_once=at_once, deal_idle=later)
         infos = self._infos(illegal_action=result.replaced)
         if at_once:
             for row, view in result.last_views.items():
                 self._add_info(infos, {"final_obs": view, "final_info": {}}, row)
-        return self._seats.views(), result.rewards, result.terminated, result.truncated, infos
+        return self._games.views(), result.rewards, result.terminated, result.truncated, infos
 
     def render(self) -> tuple[Any, ...]:
-        return tuple(self._renderer.render(self._seats.batch.state(row)) for row in range(self.num_envs))
+        return tuple(self._renderer.render(self._games.batch.state(row)) for row in range(self.num_envs))
 
     def close_extras(self, **kwargs: Any) -> None:
         self._renderer.close()
 
     def _infos(self, **more: Array) -> dict[str, Any]:
-        infos = {"action_mask": self.action_masks().astype(np.int8), "seat": self._seats.seats.copy(), **more}
+        infos = {"action_mask": self.action_masks().astype(np.int8), "seat": self._games.seats.copy(), **more}
         return infos | {f"_{key}": np.ones(self.num_envs, bool) for key in infos}

@@ -8,7 +8,7 @@ import pytest
 from pettingzoo.test import api_test, seed_test
 
 import stormenv
-from driving import SHORT_GAMES, every_game, play_out, step_at_random, table
+from driving import SHORT_GAMES, aec_env, every_game, play_out, step_at_random
 from helpers import edited, play
 from stormenv import royale_v0
 
@@ -27,7 +27,7 @@ def test_pettingzoo_s_own_tests_pass(name):
 @pytest.mark.parametrize("keep_eliminated", [False, True])
 def test_both_sums_of_rewards_equal_each_seat_s_return(name, keep_eliminated):
     for seed in range(5):
-        env, rng = table(name, seed, keep_eliminated=keep_eliminated), random.Random(seed)
+        env, rng = aec_env(name, seed, keep_eliminated=keep_eliminated), random.Random(seed)
         by_last, by_rewards = dict.fromkeys(env.agents, 0.0), dict(env.rewards)
         for agent in env.agent_iter():
             by_last[agent] += step_at_random(env, rng)[2]
@@ -71,7 +71,7 @@ def test_a_seat_that_goes_out_on_its_own_turn_hands_the_turn_to_the_next(mover):
 
 
 def test_with_keep_eliminated_nobody_finishes_before_the_end():
-    plain, kept = play_out(table("royale")), play_out(table("royale", keep_eliminated=True))
+    plain, kept = play_out(aec_env("royale")), play_out(aec_env("royale", keep_eliminated=True))
     assert any(told[3] for told in plain[:-4])
     assert [told[3] for told in kept] == [False] * (len(kept) - 4) + [True] * 4
     assert kept[:-4] == [told for told in plain if not told[3]]
@@ -83,9 +83,9 @@ def test_with_keep_eliminated_nobody_finishes_before_the_end():
 )
 @pytest.mark.parametrize("max_cycles", [None, 4])
 def test_a_copy_plays_on_identically_from_mid_turn_or_a_dead_step(name, duplicate, max_cycles):
-    whole = play_out(table(name, max_cycles=max_cycles))
+    whole = play_out(aec_env(name, max_cycles=max_cycles))
     for pause in (7, next(n for n, told in enumerate(whole) if told[3] or told[4]), len(whole) - 1):
-        env, rng = table(name, max_cycles=max_cycles), random.Random(0)
+        env, rng = aec_env(name, max_cycles=max_cycles), random.Random(0)
         for _ in range(pause):
             step_at_random(env, rng)
         twin = duplicate(env)
@@ -96,7 +96,7 @@ def test_a_copy_plays_on_identically_from_mid_turn_or_a_dead_step(name, duplicat
 
 @every_game
 def test_what_is_handed_out_is_never_written_again(name):
-    env, rng, kept = table(name), random.Random(0), []
+    env, rng, kept = aec_env(name), random.Random(0), []
     for _ in env.agent_iter():
         handed = [env.last(), env.observe(env.agents[-1]), env.state(), env.infos, env.rewards, env.terminations]
         kept.append((handed, pickle.dumps(handed)))
@@ -106,7 +106,7 @@ def test_what_is_handed_out_is_never_written_again(name):
 
 @every_game
 def test_writing_to_what_is_handed_out_changes_nothing(name):
-    env, rng, seen = table(name), random.Random(0), []
+    env, rng, seen = aec_env(name), random.Random(0), []
     for agent in env.agent_iter():
         for view in (env.last()[0], env.observe(agent)):
             view["observation"][:], view["action_mask"][:] = 7, 1
@@ -115,18 +115,18 @@ def test_writing_to_what_is_handed_out_changes_nothing(name):
         env.game_state.record["to_move"] = 5
         assert env.last()[4] == {}
         seen.append(step_at_random(env, rng))
-    assert seen == play_out(table(name))
+    assert seen == play_out(aec_env(name))
 
 
 @every_game
 def test_interleaved_environments_with_one_seed_play_one_game_and_leave_global_generators_alone(name):
     before = random.getstate(), pickle.dumps(np.random.get_state())
-    envs, rngs = [table(name, seed) for seed in (3, 4, 3)], [random.Random(0) for _ in range(3)]
+    envs, rngs = [aec_env(name, seed) for seed in (3, 4, 3)], [random.Random(0) for _ in range(3)]
     seen = [[], [], []]
     while any(env.agents for env in envs):
         for env, rng, told in zip(envs, rngs, seen, strict=True):
             told += [step_at_random(env, rng)] if env.agents else []
-    assert seen[0] == seen[2] == play_out(table(name, 3)) != seen[1]
+    assert seen[0] == seen[2] == play_out(aec_env(name, 3)) != seen[1]
     assert before == (random.getstate(), pickle.dumps(np.random.get_state()))
 
 
@@ -141,7 +141,7 @@ def test_unseeded_resets_differ_even_between_copies_of_a_new_environment():
 
 @every_game
 def test_max_cycles_truncates_and_each_seat_sees_its_own_last_view(name):
-    env = table(name, max_cycles=2)
+    env = aec_env(name, max_cycles=2)
     seen, seats = play_out(env), env.game.num_players
     assert len(seen) == 2 * seats + seats and env.game_state.to_move >= 0
     views = [env.game_state.observation(seat).tobytes() for seat in range(seats)]
@@ -150,26 +150,26 @@ def test_max_cycles_truncates_and_each_seat_sees_its_own_last_view(name):
 
 @every_game
 def test_an_illegal_action_is_named_with_the_legal_ones_and_changes_nothing(name):
-    env = table(name)
+    env = aec_env(name)
     mask = env.last()[0]["action_mask"]
     legal, masked = int(mask.argmax()), int(mask.argmin())
     wrapping = (legal - len(mask), legal + 2**64, np.uint64(2**64 - 1))
     for action in (masked, *wrapping, len(mask), 10**5000, legal + 0.5, float("nan"), None, True, "x", [legal, legal]):
         with pytest.raises(stormenv.IllegalAction, match=f"legal: {legal} "):
             env.step(action)
-    assert play_out(env) == play_out(table(name))
+    assert play_out(env) == play_out(aec_env(name))
 
 
 @pytest.mark.parametrize("kind", [int, np.int16, np.uint64, np.array])
 def test_any_kind_of_integer_is_an_action(kind):
-    env = table("royale")
+    env = aec_env("royale")
     env.step(kind(5))
     assert 5 in env.game_state.to_dict()["position"]
 
 
 @every_game
 def test_each_agent_observes_from_its_own_seat_and_only_the_mover_has_a_mask(name):
-    env, rng = table(name), random.Random(0)
+    env, rng = aec_env(name), random.Random(0)
     for _ in range(5):
         step_at_random(env, rng)
     state = env.game_state
@@ -191,14 +191,14 @@ def test_a_seat_s_own_block_comes_first():
 
 @every_game
 def test_spaces_are_the_same_for_every_number_of_players(name):
-    two, four = (table(name, num_players=count) for count in (2, 4))
+    two, four = (aec_env(name, num_players=count) for count in (2, 4))
     assert two.observation_space("player_0") == four.observation_space("player_3")
     assert two.action_space("player_0") == four.action_space("player_3")
 
 
 @every_game
 def test_ansi_rendering_changes_as_play_goes_on(name):
-    env = table(name, render_mode="ansi")
+    env = aec_env(name, render_mode="ansi")
     first = env.render()
     play_out(env)
     assert first != env.render() == env.game_state.describe()
@@ -229,7 +229,7 @@ def test_calls_out_of_order_say_what_to_do():
     "arguments", [{"seed": -1}, {"seed": 1.5}, {"options": 3}, {"options": {"state": "x"}}, {"options": {"state": {}}}]
 )
 def test_a_refused_reset_leaves_the_game_as_it_was(arguments):
-    env = table("royale")
+    env = aec_env("royale")
     with pytest.raises(ValueError, match=r"seed|options|state"):
         env.reset(**arguments)
-    assert play_out(env) == play_out(table("royale"))
+    assert play_out(env) == play_out(aec_env("royale"))

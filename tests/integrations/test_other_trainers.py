@@ -8,18 +8,18 @@ import torch
 
 from driving import EXAMPLES
 from stormagents.cli import main
-from stormenv.envs.aec import TableEnv
+from stormenv.envs.aec import AllSeatsEnv
 
 
 @pytest.fixture
 def steps_with_a_seat_out(monkeypatch):
-    seen, step = [], TableEnv.step
+    seen, step = [], AllSeatsEnv.step
 
     def watched(env, action):
         seen.append(env.game_state.to_move >= 0 and 0 in env.game_state.to_dict()["hp"])
         step(env, action)
 
-    monkeypatch.setattr(TableEnv, "step", watched)
+    monkeypatch.setattr(AllSeatsEnv, "step", watched)
     return seen
 
 

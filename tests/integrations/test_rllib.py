@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from driving import every_game, table
+from driving import aec_env, every_game
 
 ray = pytest.importorskip("ray", reason="`make test-rllib` runs this")
 from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv  # noqa: E402
@@ -13,7 +13,7 @@ from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv  # noqa: E402
 @every_game
 @pytest.mark.parametrize("seed", range(5))
 def test_whole_games_pay_the_right_returns(name, seed):
-    inner, rng = table(name), random.Random(seed)
+    inner, rng = aec_env(name), random.Random(seed)
     env, paid = PettingZooEnv(inner), dict.fromkeys(inner.possible_agents, 0.0)
     views, ended = env.reset(seed=seed)[0], {"__all__": False}
     while not ended["__all__"]:

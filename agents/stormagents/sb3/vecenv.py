@@ -10,9 +10,9 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from stormenv import Game
-from stormenv.envs.rendering import Renderer
-from stormenv.envs.seats import Seats
-from stormenv.envs.table import game_from, observation_box
+from stormenv.envs.shared.arguments import game_from, observation_box
+from stormenv.envs.shared.many_games import ManyGames
+from stormenv.envs.shared.rendering import Renderer
 from stormenv.io import InputError
 from stormenv.jit import Array
 
@@ -37,28 +37,28 @@ class SeatVecEnv(VecEnv):
     ) -> None:
         self.game = game_from(game, options)
         self.render_mode = render_mode
-        self._seats = Seats(self.game, num_envs, opponents, seat, on_illegal, max_cycles)
+        self._games = ManyGames(self.game, num_envs, opponents, seat, on_illegal, max_cycles)
         self._renderer = Renderer(render_mode)
-        super().__init__(self._seats.batch.size, observation_box(self.game), spaces.Discrete(self.game.num_actions))
+        super().__init__(self._games.batch.size, observation_box(self.game), spaces.Discrete(self.game.num_actions))
         self._actions: Any = None
         self._lengths = np.zeros(self.num_envs, np.int64)
 
     def reset(self) -> Array:
         if any(self._options):
             for row, options in enumerate(self._options):
-                self._seats.reset(None if row else self._seeds[0], options, [row])
+                self._games.reset(None if row else self._seeds[0], options, [row])
         else:
-            self._seats.reset(self._seeds[0], None)
+            self._games.reset(self._seeds[0], None)
         self._reset_seeds()
         self._reset_options()
         self._lengths[:] = 0
-        return self._seats.views()
+        return self._games.views()
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        result = self._seats.step(self._actions, deal_at_once=True)
+        result = self._games.step(self._actions, deal_at_once=True)
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         for row in np.flatnonzero(result.replaced).tolist():
@@ -70,13 +70,13 @@ class SeatVecEnv(VecEnv):
                 "episode": {"r": float(result.rewards[row]), "l": int(self._lengths[row])},
             }
             self._lengths[row] = 0
-        return self._seats.views(), result.rewards, result.terminated | result.truncated, infos
+        return self._games.views(), result.rewards, result.terminated | result.truncated, infos
 
     def action_masks(self) -> Array:
-        return self._seats.masks()
+        return self._games.masks()
 
     def get_images(self) -> Sequence[Any]:
-        return [self._renderer.render(self._seats.batch.state(row)) for row in range(self.num_envs)]
+        return [self._renderer.render(self._games.batch.state(row)) for row in range(self.num_envs)]
 
     def close(self) -> None:
         self._renderer.close()
@@ -89,9 +89,9 @@ class SeatVecEnv(VecEnv):
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         if attr_name == "game_state":
-            return [self._seats.batch.state(row) for row in self._get_indices(indices)]
+            return [self._games.batch.state(row) for row in self._get_indices(indices)]
         if attr_name == "seat":
-            return [int(self._seats.seats[row]) for row in self._get_indices(indices)]
+            return [int(self._games.seats[row]) for row in self._get_indices(indices)]
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from stormenv.core.batch import Batch
 from stormenv.core.game import Game, State
 from stormenv.core.stepping import StepResult
-from stormenv.envs.opponents import Opponents
-from stormenv.envs.table import MOST_DEALS, replaces_illegal, start_from
+from stormenv.envs.shared.arguments import MOST_DEALS, replaces_illegal, start_from
+from stormenv.envs.shared.opponents import Opponents
 from stormenv.io import IllegalAction, InputError, short_repr
 from stormenv.jit import Array
 
 
-class SeatsResult(NamedTuple):
+class LearnerResult(NamedTuple):
     """What a step did to the learner. Each array has a row a game."""
 
     rewards: Array
@@ -28,7 +28,7 @@ class SeatsResult(NamedTuple):
     """By row, the learner's view of each game that it has just left."""
 
 
-class Seats:
+class ManyGames:
     """Between calls, each game waits for the learner, or is `idle` because the learner has finished."""
 
     def __init__(
@@ -64,7 +64,7 @@ class Seats:
         self._ready = False
         self._play_on(None, chosen, start, deal_at_once=False)
 
-    def step(self, actions: ArrayLike, *, deal_at_once: bool, deal_idle: bool = False) -> SeatsResult:
+    def step(self, actions: ArrayLike, *, deal_at_once: bool, deal_idle: bool = False) -> LearnerResult:
         """Play the learner's actions, and then the opponents'. If any action is refused, no game changes."""
         if not self._ready:
             raise IllegalAction("no games are under way; call reset()")
@@ -85,11 +85,11 @@ class Seats:
         self._ready = False  # if an opponent raises, the learner must not be left to move for it
         return self._play_on(result, np.flatnonzero(self.idle), None, deal_at_once)._replace(replaced=replaced)
 
-    def _play_on(self, result: StepResult | None, due: Array, start: State | None, deal_at_once: bool) -> SeatsResult:
+    def _play_on(self, result: StepResult | None, due: Array, start: State | None, deal_at_once: bool) -> LearnerResult:
         """Deal the rows that are `due`, and let the opponents play until every game waits for the learner."""
         batch, size = self.batch, self.batch.size
         terminated, truncated, replaced = np.zeros((3, size), bool)
-        told = SeatsResult(np.zeros(size, np.float32), terminated, truncated, replaced, {})
+        told = LearnerResult(np.zeros(size, np.float32), terminated, truncated, replaced, {})
         deals = np.zeros(size, np.int64)
         while True:
             if result is not None and len(ended := self._ended(result)):
@@ -114,7 +114,7 @@ class Seats:
         self.idle[ended] = True
         return ended
 
-    def _tell(self, told: SeatsResult, result: StepResult, rows: Array) -> None:
+    def _tell(self, told: LearnerResult, result: StepResult, rows: Array) -> None:
         for ours, theirs in zip(told[:3], result[:3], strict=True):
             ours[rows] = theirs[rows, self.seats[rows]]
         told.last_views.update(zip(rows.tolist(), self.batch.observe(rows, self.seats[rows]), strict=True))

@@ -1,0 +1,54 @@
+"""One game in play, for the PettingZoo and Gymnasium faces."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from stormenv.core.batch import ONLY_ROW, Batch
+from stormenv.core.game import Game, State
+from stormenv.core.stepping import StepResult
+from stormenv.envs.shared.arguments import start_from
+from stormenv.jit.threads import ALONE, CALLER
+
+
+class OneGame:
+    """A batch of one. A seed starts at that seed's game 0, and each unseeded deal goes on to the next game."""
+
+    def __init__(self, game: Game, max_cycles: int | None) -> None:
+        self.game = game
+        self.batch = Batch(game, 1, autoreset=False, max_cycles=max_cycles)
+        self.next_game = 0
+        self._action = np.zeros(1, np.int64)
+        self._result = self.batch.new_result()
+
+    @property
+    def state(self) -> State:
+        return self.batch.state(0)
+
+    def deal(self, seed: int | None, options: Mapping[str, Any] | None) -> StepResult:
+        start = start_from(self.game, options)
+        if seed is None and self.next_game == 0:
+            seed = secrets.randbits(64)  # only now, so that workers forked from one new environment differ
+        if seed is not None:
+            self.batch.reseed(seed)
+            self.next_game = 0
+        self.next_game += 1
+        return self.batch.deal(ONLY_ROW, [self.next_game - 1], start)
+
+    def is_legal(self, action: Any) -> bool:
+        return (number := self.game.actions.id_of(action)) >= 0 and self.batch.masks[0, number]
+
+    def step(self, action: Any) -> StepResult | None:
+        """Play an action. Return the result if a seat finished. This is `Batch.step` less its cost per call."""
+        batch = self.batch
+        number = action if type(action) is int else self.game.actions.id_of(action)
+        with batch.lock:
+            if not (0 <= number < self.game.num_actions and batch.masks[0, number]):
+                raise self.state.refusal(action)
+            self._action[0] = number
+            if not batch.step_rows(batch.games, self._result, ONLY_ROW, self._action, ALONE, CALLER):
+                return None
+            result, self._result = self._result, batch.new_result()
+        return result
