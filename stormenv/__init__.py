@@ -1,5 +1,6 @@
 """Multi-agent environments for three dice-driven tabletop games."""
 
+from stormenv import chasers_v0, conformance, drawing, kit, replays, riders_v0, royale_v0
 from stormenv.core.batch import Batch
 from stormenv.core.constants import CHANCE, TERMINAL
 from stormenv.core.game import Game, State
@@ -18,7 +19,14 @@ __all__ = [
     "IllegalAction",
     "State",
     "StateArray",
+    "chasers_v0",
+    "conformance",
+    "drawing",
+    "kit",
     "load",
     "register_game",
     "register_openspiel",
+    "replays",
+    "riders_v0",
+    "royale_v0",
 ]

@@ -12,13 +12,22 @@ from pettingzoo import AECEnv
 
 from stormenv.core.game import Game, State
 from stormenv.core.stepping import StepResult
-from stormenv.envs.shared.arguments import game_from, observation_box
+from stormenv.envs.shared.arguments import game_from, observation_box, start_from
 from stormenv.envs.shared.one_game import OneGame
 from stormenv.envs.shared.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from stormenv.io import IllegalAction, InputError, short_repr
 from stormenv.jit import Array
 
 Observation = dict[str, Array]
+
+_ADVICE = "If your library cannot let one agent leave before the others, pass keep_eliminated=True"
+
+
+class _Remaining(dict[str, Any]):
+    """A value for each agent that is still in the game."""
+
+    def __missing__(self, agent: str) -> Any:
+        raise KeyError(f"{agent} is not in the game. {_ADVICE}")
 
 
 class AllSeatsEnv(AECEnv[str, Observation, Any]):
@@ -35,6 +44,7 @@ class AllSeatsEnv(AECEnv[str, Observation, Any]):
         render_mode: str | None = None,
         max_cycles: int | None = None,
         keep_eliminated: bool = False,
+        threads: int | None = None,
         **options: Any,
     ) -> None:
         self.game = game_from(game, options)
@@ -56,7 +66,7 @@ class AllSeatsEnv(AECEnv[str, Observation, Any]):
         self.infos: dict[str, dict[str, Any]]
 
         self._renderer = Renderer(render_mode)
-        self._current = OneGame(self.game, max_cycles)
+        self._current = OneGame(self.game, max_cycles, threads)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._has_reset = False
         self._decider: str | None = None
@@ -77,7 +87,7 @@ class AllSeatsEnv(AECEnv[str, Observation, Any]):
         return self._current.state
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        result = self._current.deal(seed, options)
+        result = self._current.deal(seed, start_from(self.game, options))
         self._has_reset = True
         self._steps += 1
         self.agents = list(self.possible_agents)
@@ -95,7 +105,7 @@ class AllSeatsEnv(AECEnv[str, Observation, Any]):
         self._steps += 1
 
     def observe(self, agent: str) -> Observation:
-        if agent == self._decider and not self._leaving:
+        if agent == self._decider:
             batch = self._current.batch
             return {"observation": batch.observations[0].copy(), "action_mask": batch.masks[0].astype(np.int8)}
         self._need_reset("observe()")
@@ -104,13 +114,13 @@ class AllSeatsEnv(AECEnv[str, Observation, Any]):
         view = self._current.state.observation(self._seats[agent])
         return {"observation": view, "action_mask": np.zeros(self.game.num_actions, np.int8)}
 
-    def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:
             self._need_reset("last()")
             raise RuntimeError("last() has no agent to tell of: the game is over; call reset()")
         agent = self.agent_selection
-        view = self.observe(agent) if observe else None
-        return view, self._cumulative_rewards[agent], self.terminations[agent], self.truncations[agent], {}
+        view, info = self.observe(agent) if observe else None, dict(self.infos.get(agent, ()))
+        return view, self._cumulative_rewards[agent], self.terminations[agent], self.truncations[agent], info
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         self._need_reset("agent_iter()")
@@ -152,21 +162,22 @@ class AllSeatsEnv(AECEnv[str, Observation, Any]):
     def _remove_finished(self, action: Any) -> None:
         agent = self._leaving[0]
         if action is not None:
-            raise IllegalAction(f"{short_repr(action)} is illegal for {agent}, which has finished; legal: None")
+            refusal = f"{short_repr(action)} is illegal for {agent}, which has finished; legal: None"
+            raise IllegalAction(f"{refusal}. {_ADVICE}")
         del self._leaving[0]
         # New containers, since the caller may have kept the old ones.
         self.agents = [other for other in self.agents if other != agent]
         self._cumulative_rewards, self.terminations, self.truncations = (
-            {other: values[other] for other in self.agents}
+            _Remaining({other: values[other] for other in self.agents})
             for values in (self._cumulative_rewards, self.terminations, self.truncations)
         )
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self.infos = {other: {} for other in self.agents}
+        self.rewards = _Remaining.fromkeys(self.agents, 0.0)
+        self.infos = _Remaining({other: self.infos.get(other, {}) for other in self.agents})
         self._select()
 
     def _by_agent(self, by_seat: Array) -> dict[str, Any]:
         values = by_seat.tolist()
-        return {agent: values[self._seats[agent]] for agent in self.agents}
+        return _Remaining({agent: values[self._seats[agent]] for agent in self.agents})
 
     def _select(self) -> None:
         self.agent_selection = self._leaving[0] if self._leaving else self._decider or self.agent_selection

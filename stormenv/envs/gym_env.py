@@ -9,7 +9,14 @@ from gymnasium import spaces
 from stormenv.core.batch import ONLY_ROW
 from stormenv.core.game import Game, State
 from stormenv.core.stepping import StepResult
-from stormenv.envs.shared.arguments import MOST_DEALS, game_from, observation_box, replaces_illegal
+from stormenv.envs.shared.arguments import (
+    ILLEGAL_ADVICE,
+    MOST_DEALS,
+    game_from,
+    observation_box,
+    replaces_illegal,
+    start_from,
+)
 from stormenv.envs.shared.one_game import OneGame
 from stormenv.envs.shared.opponents import Opponents
 from stormenv.envs.shared.rendering import RENDER_FPS, RENDER_MODES, Renderer
@@ -31,6 +38,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         on_illegal: str = "raise",
         render_mode: str | None = None,
         max_cycles: int | None = None,
+        threads: int | None = None,
         **options: Any,
     ) -> None:
         self.game = game_from(game, options)
@@ -43,7 +51,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
 
         self._fixed_seat = None if seat is None else self.game.checked_seat(seat)
         self._renderer = Renderer(render_mode)
-        self._current = OneGame(self.game, max_cycles)
+        self._current = OneGame(self.game, max_cycles, threads)
         self._opponents = Opponents(self.game, opponents)
         self._playing = False
 
@@ -57,12 +65,13 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         return self._current.batch.masks[0] & self._playing
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        start = start_from(self.game, options)
         super().reset(seed=seed)
         self._playing = False
         drawn = int(self.np_random.integers(self.game.num_players))
         self.seat = drawn if self._fixed_seat is None else self._fixed_seat
         for deals in range(MOST_DEALS):
-            if self._play_opponents(self._current.deal(None if deals else seed, options)) is None:
+            if self._play_opponents(self._current.deal(None if deals else seed, start)) is None:
                 self._playing = True
                 return self._view(), self._info()
         raise InputError(f"seat {self.seat} had no decision to make in {MOST_DEALS} games from this start")
@@ -70,8 +79,9 @@ class SeatEnv(gymnasium.Env[Array, Any]):
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise IllegalAction(f"{short_repr(action)} cannot be played: no game is under way; call reset()")
-        replaced = self._replaces_illegal and not self._current.is_legal(action)
-        if replaced:
+        if replaced := not self._current.is_legal(action):
+            if not self._replaces_illegal:
+                raise IllegalAction(f"{self.game_state.refusal(action)}. {ILLEGAL_ADVICE}")
             action = self.np_random.choice(np.flatnonzero(self.action_masks()))
         result = self._current.step(action)
         self._playing = False  # if an opponent raises, the learner must not be left to move for it

@@ -1,6 +1,8 @@
+import contextlib
 import copy
 import json
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -160,3 +162,32 @@ def test_seats_rows_and_starts_from_outside_are_checked():
     for call in (lambda: batch.state(-1), lambda: batch.observe([0], [4]), lambda: batch.deal([0], [0], other)):
         with pytest.raises(InputError):
             call()
+
+
+@pytest.mark.parametrize(("size", "threads"), [(64, 1), (800, 2)])
+def test_steps_from_two_threads_happen_one_after_the_other(size, threads):
+    def play():
+        for _ in range(25):
+            with contextlib.suppress(IllegalAction):  # the other thread moved first
+                batch.step(batch.masks.argmax(axis=1))
+                played.append(batch.states.masks().any(axis=1).all())
+
+    game, played = stormenv.load("royale"), []
+    batch = stormenv.Batch(game, size, threads=threads)
+    with ThreadPoolExecutor(2) as pool:
+        for future in [pool.submit(play), pool.submit(play)]:
+            future.result()
+    assert all(played) and batch.games.deals["decisions"].sum(axis=1).max() <= len(played)
+    assert list(stormenv.Batch.from_dict(game, batch.to_dict()).states) == list(batch.states)
+
+
+def test_a_batch_that_was_saved_under_other_options_says_so():
+    saved = stormenv.Batch(stormenv.load("chasers"), 2).to_dict()
+    with pytest.warns(UserWarning, match=r"bonus 50 \(was \d+\)"):
+        stormenv.Batch.from_dict(stormenv.load("chasers", bonus=50), saved)
+
+
+@pytest.mark.parametrize("make", [stormenv.Batch, stormenv.StateArray, stormenv.replays.Replay])
+def test_a_name_in_place_of_a_game_is_pointed_to_load(make):
+    with pytest.raises(ValueError, match=r"stormenv\.load"):
+        make("chasers")

@@ -6,6 +6,7 @@ import numpy as np
 import pettingzoo
 import pytest
 from pettingzoo.test import api_test, seed_test
+from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 
 import stormenv
 from driving import SHORT_GAMES, aec_env, every_game, play_out, step_at_random
@@ -50,10 +51,12 @@ def test_each_seat_put_out_off_turn_gets_one_dead_step_and_play_goes_on_in_order
     for victim in victims:
         assert env.agent_selection == f"player_{victim}"
         assert env.last()[1:4] == (pytest.approx(-1 / 3), True, False)
-        assert not any(env.observe(agent)["action_mask"].any() for agent in env.agents)
-        with pytest.raises(stormenv.IllegalAction, match="has finished"):
+        assert not env.last()[0]["action_mask"].any()
+        with pytest.raises(stormenv.IllegalAction, match=r"has finished.*keep_eliminated=True"):
             env.step(0)
         env.step(None)
+        with pytest.raises(KeyError, match="keep_eliminated=True"):
+            env.terminations[f"player_{victim}"]
     assert env.agents == [f"player_{seat}" for seat in range(4) if seat not in victims]
     assert env.agent_selection == f"player_{env.game_state.to_move}"
     assert env.game_state.to_dict()["turn"] == thrower
@@ -233,3 +236,25 @@ def test_a_refused_reset_leaves_the_game_as_it_was(arguments):
     with pytest.raises(ValueError, match=r"seed|options|state"):
         env.reset(**arguments)
     assert play_out(env) == play_out(aec_env("royale"))
+
+
+def test_the_parallel_conversion_plays_the_same_game_through_eliminations():
+    env, rng, paid = turn_based_aec_to_parallel(aec_env("royale")), random.Random(0), 0.0
+    views, _ = env.reset(seed=0)
+    mover, sizes = env.aec_env.agent_selection, set()
+    while env.agents:
+        views, rewards, _, _, infos = env.step({mover: rng.choice(np.flatnonzero(views[mover]["action_mask"]))})
+        mover, paid = env.agents and infos[env.agents[0]]["active_agent"], paid + rewards.get("player_0", 0)
+        sizes.add(len(env.agents))
+    play_out(plain := aec_env("royale"))
+    assert sizes > {0, 4} and env.unwrapped.game_state == plain.game_state
+    assert paid == pytest.approx(plain.game_state.returns()[0])
+
+
+def test_last_gives_what_a_wrapper_put_in_infos_through_eliminations():
+    env, rng = aec_env("royale"), random.Random(0)
+    for agent in env.agents:
+        env.infos[agent]["name"] = agent
+    for agent in env.agent_iter():
+        assert env.last()[4] == {"name": agent}
+        step_at_random(env, rng)

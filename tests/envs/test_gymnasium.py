@@ -4,7 +4,7 @@ import pickle
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
+from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import stormenv
 from driving import SHORT_GAMES, every_game, random_actions
@@ -113,6 +113,8 @@ def test_a_copy_plays_on_identically(duplicate):
         ("opponents", 3),
         ("max_cycles", 0),
         ("max_hq", 1),
+        ("threads", 0),
+        ("deterministic", True),
     ],
 )
 def test_a_bad_keyword_is_named(maker, keyword, value):
@@ -180,3 +182,39 @@ def test_the_vector_face_refuses_or_replaces_illegal_actions():
     assert actions[1] == -1
     lenient.reset(seed=0)
     assert np.array_equal(strict.step([0] * 8)[0], lenient.step([0] * 8)[0])
+
+
+@pytest.mark.parametrize("maker", [make, make_vec])
+def test_an_illegal_action_s_error_names_the_cure(maker):
+    env = maker()
+    env.reset(seed=0)
+    with pytest.raises(stormenv.IllegalAction, match="on_illegal='random'"):
+        env.step(env.action_masks().argmin(-1))
+
+
+@pytest.mark.parametrize("maker", [make, make_vec])
+@pytest.mark.parametrize("on_illegal", ["raise", "random"])
+def test_a_name_plays_as_its_id_does(maker, on_illegal):
+    by_id, by_name = maker(on_illegal=on_illegal), maker(on_illegal=on_illegal)
+    by_id.reset(seed=0), by_name.reset(seed=0)
+    ids = by_id.action_masks().argmax(-1)
+    assert np.array_equal(by_id.step(ids)[0], by_name.step(np.array(by_id.game.action_names)[ids].tolist())[0])
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_with_a_list_of_seeds_the_vector_face_equals_gymnasium_s_own(mode):
+    ours = make_vec("chasers", 3, autoreset_mode=mode)
+    theirs = make_vec("chasers", 3, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode})
+    assert np.array_equal(ours.reset(seed=[7, 2, 7])[0], theirs.reset(seed=[7, 2, 7])[0])
+    ends = 0
+    while ends < 6:
+        actions = ours.action_masks().argmax(1)
+        (*mine, infos), (*expected, their_infos) = ours.step(actions), theirs.step(actions)
+        assert all(np.allclose(*pair) for pair in zip(mine, expected, strict=True))
+        assert data_equivalence(infos.get("final_info"), their_infos.get("final_info"))
+        for name in ("seat", "game_state", "action_space", "render_mode"):
+            assert ours.get_attr(name) == theirs.get_attr(name)
+        ends += mine[2].sum()
+    assert np.array_equal(ours.call("action_masks"), ours.action_masks())
+    with pytest.raises(ValueError, match="one for each of the 3 games"):
+        ours.reset(seed=[1, 2])

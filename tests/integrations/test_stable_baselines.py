@@ -3,6 +3,7 @@ import runpy
 import numpy as np
 import pytest
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.vec_env import VecMonitor
 
 import stormagents
 import stormenv
@@ -42,3 +43,15 @@ def test_stock_maskable_ppo_learns_in_the_example(tmp_path, monkeypatch):
     runpy.run_path(str(EXAMPLES / "sb3_maskable_ppo.py"))
     result = stormagents.evaluate("royale_sb3.zip", stormenv.load("royale", num_players=2), ["random"], 600, trust=True)
     assert result["results"][0]["win_rate"] > 0.65
+
+
+def test_a_monitor_records_each_game_s_own_seat_and_a_recorder_finds_the_frame_rate():
+    env = VecMonitor(SeatVecEnv("chasers", 4, threads=1), info_keywords=("seat", "illegal_action"))
+    env.reset()
+    recorded, expected = [], []
+    while len(recorded) < 12:
+        seats = np.array(env.get_attr("seat"))
+        _, _, dones, infos = env.step(env.action_masks().argmax(1))
+        recorded += [info["episode"]["seat"] for info in infos if "episode" in info]
+        expected += seats[dones].tolist()
+    assert recorded == expected and env.get_attr("metadata")[0]["render_fps"] == 4

@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from stormenv import Game
 from stormenv.envs.shared.arguments import game_from, observation_box
 from stormenv.envs.shared.many_games import ManyGames
-from stormenv.envs.shared.rendering import Renderer
+from stormenv.envs.shared.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from stormenv.io import InputError
 from stormenv.jit import Array
 
@@ -33,22 +33,20 @@ class SeatVecEnv(VecEnv):
         on_illegal: str = "raise",
         render_mode: str | None = None,
         max_cycles: int | None = None,
+        threads: int | None = None,
         **options: Any,
     ) -> None:
         self.game = game_from(game, options)
         self.render_mode = render_mode
-        self._games = ManyGames(self.game, num_envs, opponents, seat, on_illegal, max_cycles)
+        self._games = ManyGames(self.game, num_envs, opponents, seat, on_illegal, max_cycles, threads)
         self._renderer = Renderer(render_mode)
         super().__init__(self._games.batch.size, observation_box(self.game), spaces.Discrete(self.game.num_actions))
+        self.metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
         self._actions: Any = None
         self._lengths = np.zeros(self.num_envs, np.int64)
 
     def reset(self) -> Array:
-        if any(self._options):
-            for row, options in enumerate(self._options):
-                self._games.reset(None if row else self._seeds[0], options, [row])
-        else:
-            self._games.reset(self._seeds[0], None)
+        self._games.reset(self._seeds[0], self._options)
         self._reset_seeds()
         self._reset_options()
         self._lengths[:] = 0
@@ -65,6 +63,8 @@ class SeatVecEnv(VecEnv):
             infos[row]["illegal_action"] = True
         for row, view in result.last_views.items():
             infos[row] |= {
+                "seat": int(result.seats[row]),
+                "illegal_action": bool(result.replaced[row]),
                 "terminal_observation": view,
                 "TimeLimit.truncated": bool(result.truncated[row]),
                 "episode": {"r": float(result.rewards[row]), "l": int(self._lengths[row])},
@@ -88,11 +88,8 @@ class SeatVecEnv(VecEnv):
         return [results[row] for row in self._get_indices(indices)]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        if attr_name == "game_state":
-            return [self._games.batch.state(row) for row in self._get_indices(indices)]
-        if attr_name == "seat":
-            return [int(self._games.seats[row]) for row in self._get_indices(indices)]
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        each = self._games.each(attr_name)
+        return [each[row] if each else getattr(self, attr_name) for row in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         raise InputError(f"{attr_name} cannot be set on the games of a batch; make a new SeatVecEnv")

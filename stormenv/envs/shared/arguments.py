@@ -1,5 +1,6 @@
 """The arguments and spaces that every face has."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,10 +9,14 @@ from gymnasium import spaces
 
 from stormenv.core.game import Game, State
 from stormenv.core.loading import load
-from stormenv.io import InputError, short_repr
+from stormenv.io import InputError, require_type, short_repr
 
 MOST_DEALS = 1000
 """How many games in a row may end before the learner's first decision."""
+
+ILLEGAL_ADVICE = "Choose by the action mask, or make the environment with on_illegal='random'"
+
+_KEYWORDS = ("rules", "observation", "max_cycles", "render_mode", "keep_eliminated", "opponents", "seat", "on_illegal")
 
 
 def game_from(game: str | Game, options: Mapping[str, Any]) -> Game:
@@ -36,10 +41,12 @@ def replaces_illegal(on_illegal: str) -> bool:
 
 
 def start_from(game: Game, options: Mapping[str, Any] | None) -> State | None:
-    """The checked position in a reset's options, if they have one."""
-    if options is not None and not isinstance(options, Mapping):
-        raise InputError(f"a reset's options must be a dict, not {short_repr(options)}")
-    start = (options or {}).get("state")
-    if start is not None and not isinstance(start, State | Mapping):
-        raise InputError(f"the reset option 'state' must be a State or its dict, not {short_repr(start)}")
+    """The checked position in a reset's options, if they have one. Other libraries' keys are passed over."""
+    if options is None:
+        return None
+    require_type(options, Mapping, "a dict of options")
+    if fixed := [key for key in options if key in type(game.options).model_fields or key in _KEYWORDS]:
+        warnings.warn(f"reset() ignores {', '.join(fixed)}: give that when you make the environment", stacklevel=2)
+    start = options.get("state")
+    require_type(start, State | Mapping | None, "a State or its dict as the reset option 'state'")
     return None if start is None else game.from_dict(start.to_dict() if isinstance(start, State) else start)

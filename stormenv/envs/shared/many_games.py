@@ -1,18 +1,20 @@
 """One seat in each of many games: what Gymnasium's and Stable-Baselines3's vector environments share."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from stormenv.core.batch import Batch
+from stormenv.core.blocks import move_array
 from stormenv.core.game import Game, State
+from stormenv.core.generator import seed_key
 from stormenv.core.stepping import StepResult
-from stormenv.envs.shared.arguments import MOST_DEALS, replaces_illegal, start_from
+from stormenv.envs.shared.arguments import ILLEGAL_ADVICE, MOST_DEALS, replaces_illegal, start_from
 from stormenv.envs.shared.opponents import Opponents
-from stormenv.io import IllegalAction, InputError, short_repr
+from stormenv.io import IllegalAction, InputError, require, short_repr
 from stormenv.jit import Array
 
 
@@ -24,25 +26,43 @@ class LearnerResult(NamedTuple):
     truncated: Array
     replaced: Array
     """The action was illegal, and a random one was played instead."""
+    seats: Array
+    """The learner's seat in the game in which it acted."""
     last_views: dict[int, Array]
     """By row, the learner's view of each game that it has just left."""
+
+
+class _Dealer:
+    """The games and seats that follow from one seed."""
+
+    def __init__(self, seed: int | None) -> None:
+        self.seed = secrets.randbits(64) if seed is None else seed
+        seed_key(self.seed, "play")  # refuse a bad seed before anything has changed
+        self.rng, self.next_game = np.random.default_rng(self.seed), 0
 
 
 class ManyGames:
     """Between calls, each game waits for the learner, or is `idle` because the learner has finished."""
 
     def __init__(
-        self, game: Game, size: int, opponents: Any, seat: int | None, on_illegal: str, max_cycles: int | None
+        self,
+        game: Game,
+        size: int,
+        opponents: Any,
+        seat: int | None,
+        on_illegal: str,
+        max_cycles: int | None,
+        threads: int | None,
     ) -> None:
         self.game = game
-        self.batch = Batch(game, size, autoreset=False, max_cycles=max_cycles)
+        self.batch = Batch(game, size, autoreset=False, max_cycles=max_cycles, threads=threads)
         self.seats = np.zeros(self.batch.size, np.int64)
         self.idle = np.ones(self.batch.size, bool)
         self._replaces_illegal = replaces_illegal(on_illegal)
         self._fixed_seat = None if seat is None else game.checked_seat(seat)
         self._opponents = Opponents(game, opponents)
-        self._rng: np.random.Generator | None = None
-        self._next_game = 0
+        self._dealers: list[_Dealer] = []
+        """One for all the rows, or one each."""
         self._ready = False
 
     def views(self) -> Array:
@@ -55,41 +75,54 @@ class ManyGames:
         """An idle game ignores its action, so it allows them all. A mask of zeros would give a sampler NaN."""
         return self.batch.masks | self.idle[:, None]
 
-    def reset(self, seed: int | None, options: Mapping[str, Any] | None, rows: ArrayLike | None = None) -> None:
-        start = start_from(self.game, options)
-        chosen = np.arange(self.batch.size) if rows is None or not self._ready else self.batch.checked_rows(rows)
-        if seed is not None or self._rng is None:
-            self.batch.reseed(secrets.randbits(64) if seed is None else seed)
-            self._rng, self._next_game = np.random.default_rng(self.batch.seed), 0
+    def each(self, name: str) -> list[Any] | None:
+        """Each game's value of an attribute in which they differ, or None for any other name."""
+        return self.seats.tolist() if name == "seat" else list(self.batch.states) if name == "game_state" else None
+
+    def reset(self, seed: Any, options: Sequence[Mapping[str, Any] | None], rows: ArrayLike | None = None) -> None:
+        """Start all games, or `rows`. There is one seed or a list of one a game, and likewise with `options`."""
+        size, starts = self.batch.size, [start_from(self.game, each) for each in options]
+        chosen = np.arange(size) if rows is None or not self._ready else self.batch.checked_rows(rows)
+        if isinstance(seed, list | tuple) or np.ndim(seed):
+            require(len(seed) == size, f"give one seed, or one for each of the {size} games, not {len(seed)}")
+            old = self._dealers if len(self._dealers) == size else []
+            self._dealers = [old[row] if old and own is None else _Dealer(own) for row, own in enumerate(seed)]
+        elif seed is not None or not self._dealers:
+            self._dealers = [_Dealer(seed)]
         self._ready = False
-        self._play_on(None, chosen, start, deal_at_once=False)
+        self._play_on(None, chosen, starts if any(starts) else [None], deal_at_once=False)
 
     def step(self, actions: ArrayLike, *, deal_at_once: bool, deal_idle: bool = False) -> LearnerResult:
         """Play the learner's actions, and then the opponents'. If any action is refused, no game changes."""
         if not self._ready:
             raise IllegalAction("no games are under way; call reset()")
-        given = np.array(actions)
-        if given.shape != self.idle.shape or given.dtype.kind not in "iu":
-            raise IllegalAction(f"expected {self.batch.size} integer actions, one a game, not {short_repr(actions)}")
+        given, size = move_array(actions), self.batch.size
+        if given.shape != (size,) or (given.dtype == object and not any(isinstance(each, str) for each in given)):
+            raise IllegalAction(f"expected {size} integer actions or names, one a game, not {short_repr(actions)}")
         if self.idle.any() and not deal_idle:
             raise IllegalAction(f"game {self.idle.argmax()} is over; reset it with the option reset_mask")
-        replaced = np.zeros(self.batch.size, bool)
+        replaced = np.zeros(size, bool)
         rows = np.flatnonzero(~self.idle)
         if self._replaces_illegal:
-            given = given.astype(np.int64)
+            given = self.game.actions.ids_of(given)
             ids = given[rows].clip(0, self.game.num_actions - 1)
             replaced[rows] = (ids != given[rows]) | ~self.batch.masks[rows, ids]
             masks = self.batch.masks[replaced]
-            given[replaced] = (self._random().uniform(1, 2, masks.shape) * masks).argmax(axis=1)
-        result = self.batch.step(given[rows], rows)
+            given[replaced] = (self._dealers[0].rng.uniform(1, 2, masks.shape) * masks).argmax(axis=1)
+        try:
+            result = self.batch.step(given[rows], rows)
+        except IllegalAction as error:
+            raise IllegalAction(f"{error}. {ILLEGAL_ADVICE}") from None
         self._ready = False  # if an opponent raises, the learner must not be left to move for it
-        return self._play_on(result, np.flatnonzero(self.idle), None, deal_at_once)._replace(replaced=replaced)
+        return self._play_on(result, np.flatnonzero(self.idle), [None], deal_at_once)._replace(replaced=replaced)
 
-    def _play_on(self, result: StepResult | None, due: Array, start: State | None, deal_at_once: bool) -> LearnerResult:
+    def _play_on(
+        self, result: StepResult | None, due: Array, starts: list[State | None], deal_at_once: bool
+    ) -> LearnerResult:
         """Deal the rows that are `due`, and let the opponents play until every game waits for the learner."""
         batch, size = self.batch, self.batch.size
         terminated, truncated, replaced = np.zeros((3, size), bool)
-        told = LearnerResult(np.zeros(size, np.float32), terminated, truncated, replaced, {})
+        told = LearnerResult(np.zeros(size, np.float32), terminated, truncated, replaced, self.seats.copy(), {})
         deals = np.zeros(size, np.int64)
         while True:
             if result is not None and len(ended := self._ended(result)):
@@ -100,7 +133,7 @@ class ManyGames:
                 deals[due] += 1
                 if deals.max() > MOST_DEALS:
                     raise InputError(f"the learner had no decision to make in {MOST_DEALS} games from this start")
-                result, due = self._deal(due, start), due[:0]
+                result, due = self._deal(due, starts), due[:0]
             elif len(rows := np.flatnonzero((batch.to_move != self.seats) & ~self.idle)):
                 result = self._opponents.play(batch, rows, self.seats[rows])
             else:
@@ -119,13 +152,17 @@ class ManyGames:
             ours[rows] = theirs[rows, self.seats[rows]]
         told.last_views.update(zip(rows.tolist(), self.batch.observe(rows, self.seats[rows]), strict=True))
 
-    def _deal(self, rows: Array, start: State | None) -> StepResult:
-        drawn = self._random().integers(self.game.num_players, size=len(rows))
-        self.seats[rows] = drawn if self._fixed_seat is None else self._fixed_seat
+    def _deal(self, rows: Array, starts: list[State | None]) -> StepResult:
+        alike = len(self._dealers) == len(starts) == 1
+        result = self.batch.new_result()
+        for group in [rows] if alike else rows[:, None]:
+            dealer = self._dealers[group[0] % len(self._dealers)]
+            drawn = dealer.rng.integers(self.game.num_players, size=len(group))
+            self.seats[group] = drawn if self._fixed_seat is None else self._fixed_seat
+            self.batch.reseed(dealer.seed)
+            dealt = self.batch.deal(group, dealer.next_game + np.arange(len(group)), starts[group[0] % len(starts)])
+            dealer.next_game += len(group)
+            for ours, theirs in zip(result, dealt, strict=True):
+                ours += theirs
         self.idle[rows] = False
-        self._next_game += len(rows)
-        return self.batch.deal(rows, np.arange(self._next_game - len(rows), self._next_game), start)
-
-    def _random(self) -> np.random.Generator:
-        assert self._rng is not None, "reset() makes it"
-        return self._rng
+        return result

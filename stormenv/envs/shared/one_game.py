@@ -1,7 +1,6 @@
 """One game in play, for the PettingZoo and Gymnasium faces."""
 
 import secrets
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,16 +8,15 @@ import numpy as np
 from stormenv.core.batch import ONLY_ROW, Batch
 from stormenv.core.game import Game, State
 from stormenv.core.stepping import StepResult
-from stormenv.envs.shared.arguments import start_from
 from stormenv.jit.threads import ALONE, CALLER
 
 
 class OneGame:
     """A batch of one. A seed starts at that seed's game 0, and each unseeded deal goes on to the next game."""
 
-    def __init__(self, game: Game, max_cycles: int | None) -> None:
+    def __init__(self, game: Game, max_cycles: int | None, threads: int | None) -> None:
         self.game = game
-        self.batch = Batch(game, 1, autoreset=False, max_cycles=max_cycles)
+        self.batch = Batch(game, 1, autoreset=False, max_cycles=max_cycles, threads=threads)
         self.next_game = 0
         self._action = np.zeros(1, np.int64)
         self._result = self.batch.new_result()
@@ -27,14 +25,14 @@ class OneGame:
     def state(self) -> State:
         return self.batch.state(0)
 
-    def deal(self, seed: int | None, options: Mapping[str, Any] | None) -> StepResult:
-        start = start_from(self.game, options)
+    def deal(self, seed: int | None, start: State | None) -> StepResult:
         if seed is None and self.next_game == 0:
             seed = secrets.randbits(64)  # only now, so that workers forked from one new environment differ
         if seed is not None:
             self.batch.reseed(seed)
             self.next_game = 0
         self.next_game += 1
+        self._result = self.batch.new_result()  # the old one may still say who was out of the last game
         return self.batch.deal(ONLY_ROW, [self.next_game - 1], start)
 
     def is_legal(self, action: Any) -> bool:
