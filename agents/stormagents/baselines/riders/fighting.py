@@ -8,7 +8,7 @@ from stormagents.baselines.riders.odds import (
     at_least,
     defense_roll,
     exactly,
-    roll_of,
+    monster_roll,
     stamina,
     suffer,
     weapon_roll,
@@ -71,13 +71,8 @@ def meet_guards(state: RidersState, rules: RidersRules, taken: Array) -> None:
     space = state.position[state.active]
     guard = next_guard(state, rules, space, rules.first_monster)
     while guard != NOBODY:
-        suffer(taken, _monster_roll(rules, guard), defense_roll(state, rules, state.active), 1.0)
+        suffer(taken, monster_roll(rules, guard), defense_roll(state, rules, state.active), 1.0)
         guard = next_guard(state, rules, space, guard + 1)
-
-
-@kernel
-def _monster_roll(rules: RidersRules, monster: int) -> int:
-    return roll_of(rules.monster_ranged[monster] != 0, rules.monster_dice[monster], 0)
 
 
 @kernel
@@ -146,7 +141,7 @@ def best_attack(
                 meet_guards(state, rules, after)
             if strikes_back:
                 chance = 1 - at_least(roll, defense, rules.overkill[target])
-                suffer(after, _monster_roll(rules, target), defense_roll(state, rules, hero), chance)
+                suffer(after, monster_roll(rules, target), defense_roll(state, rules, hero), chance)
             gain = alive * gain + toll(start, state, rules, ledger, after) - toll_before
             gain -= stake * (alive - survival(state, rules, after))
             if gain > best[0]:

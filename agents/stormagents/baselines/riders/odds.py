@@ -55,6 +55,11 @@ def weapon_roll(state: RidersState, rules: RidersRules, hero: int, weapon: int) 
 
 
 @kernel
+def monster_roll(rules: RidersRules, monster: int) -> int:
+    return roll_of(rules.monster_ranged[monster] != 0, rules.monster_dice[monster], 0)
+
+
+@kernel
 def defense_roll(state: RidersState, rules: RidersRules, figure: int) -> int:
     return roll_of(False, defense_dice(state, rules, figure), rerolls_of(state, rules, figure))
 
