@@ -7,7 +7,8 @@ from rich.console import Console
 
 import stormagents
 import stormenv
-from stormagents.evaluation.exact import grade, print_grade
+from stormagents.evaluation.exact import grade
+from stormagents.evaluation.report.terminal import print_grade
 from stormagents.search.solver import Optimal
 
 MINI = stormenv.load("chasers", preset="mini")

@@ -15,7 +15,7 @@ from stormenv.core.generator import pick
 from stormenv.core.moves import MOVES
 from stormenv.core.registry import find_definition, versioned
 from stormenv.io import require
-from stormenv.jit import Array, Record, blank, hook, kernel, local_record, record
+from stormenv.jit import Array, Record, hook, kernel, local_record, new_record, record
 
 _OTHER_AGENTS = {"chat", "expert", "lookahead", "mcts", "openspiel_mcts", "optimal", "ppo", "self"}
 
@@ -72,7 +72,7 @@ def _script(name: str, rate_moves: Callable[..., None], weights: dict[str, float
             values = other.weights.copy()
             break
     else:
-        values = blank(record(name, **dict.fromkeys(weights, np.float64)))
+        values = new_record(record(name, **dict.fromkeys(weights, np.float64)))
         rate.register(values.dtype, kernel(inspect.unwrap(rate_moves)))
     for key, value in weights.items():
         values[key] = value

@@ -12,18 +12,18 @@ import numpy as np
 from stormenv import TERMINAL, Game
 from stormenv.core import contract, engine
 from stormenv.core.constants import MAX_MOVES, MAX_SEATS
-from stormenv.core.generator import KINDS_OF_LUCK, mix, uniform
+from stormenv.core.generator import STREAMS_A_SEAT, mix, uniform
 from stormenv.core.moves import MOVES
 from stormenv.jit import (
     Array,
     Record,
-    blank,
-    clear,
+    clear_record,
     hook,
     kernel,
     local_floats,
     local_ints,
     local_record,
+    new_record,
     overwrite,
     record,
 )
@@ -94,7 +94,7 @@ def allocate(game: Game, simulations: int) -> Memory:
     state = np.zeros(1, definition.state.dtype)
     return Memory(
         plan=plan,
-        so_far=blank(SO_FAR),
+        so_far=new_record(SO_FAR),
         state=state,
         words=state.view(np.uint8).view(np.int64),
         nodes=np.empty(2 << simulations.bit_length(), NODE),
@@ -129,12 +129,12 @@ def choose(memory: Memory, root: Record, rules: Record, simulations: int, key: i
 
 @kernel
 def _forget(memory: Memory) -> None:
-    clear(memory.so_far)
+    clear_record(memory.so_far)
     for slot in range(len(memory.nodes)):
         memory.nodes[slot].edges = 0
     for seat in range(memory.habits.shape[0]):
         for action in range(memory.habits.shape[1]):
-            clear(memory.habits[seat, action])
+            clear_record(memory.habits[seat, action])
 
 
 @kernel
@@ -181,8 +181,8 @@ def _note_position(step: Record, state: Record, rules: Record, deal: Record) -> 
     for seat in range(rules.num_players):
         finished = engine.has_finished(state, rules, seat)
         step.standing[seat] = contract.final_return(state, rules, seat) if finished else estimate(state, rules, seat)
-        for luck in range(KINDS_OF_LUCK):
-            step.draws += deal.draws[luck, seat]
+        for stream in range(STREAMS_A_SEAT):
+            step.draws += deal.draws[stream, seat]
 
 
 @kernel
@@ -200,11 +200,11 @@ def _find_or_add(memory: Memory, edges: int) -> int:
     if first + edges > len(memory.edges):
         return _NONE
     node = memory.nodes[slot]
-    clear(node)
+    clear_record(node)
     node.key, node.first_edge, node.edges = key, first, edges
     memory.so_far.edges += edges
     for edge in range(first, first + edges):
-        clear(memory.edges[edge])
+        clear_record(memory.edges[edge])
     return slot
 
 

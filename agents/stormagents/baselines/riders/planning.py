@@ -16,11 +16,10 @@ from stormagents.baselines.riders.judgement import worth
 from stormagents.baselines.riders.odds import WOUNDS
 from stormenv.core.moves import MOVES
 from stormenv.games.riders.actions import Act, slot_of
-from stormenv.games.riders.rules import movement
+from stormenv.games.riders.rules import movement, turn
 from stormenv.games.riders.rules.board import CROWD, survey
 from stormenv.games.riders.rules.limits import MOVEMENT
 from stormenv.games.riders.rules.monsters import steps_draw_guards
-from stormenv.games.riders.rules.quests import visit
 from stormenv.games.riders.state import STATE, Phase, RidersRules, RidersState
 from stormenv.jit import overwrite
 from stormenv.kit import NOBODY, Array, Record, kernel, local_floats, local_ints, local_record, record
@@ -140,13 +139,12 @@ def _list_walks(state: RidersState, rules: RidersRules, ends: Array, walks: Reco
 
 @kernel
 def _move(state: RidersState, rules: RidersRules, action: int, index: int) -> None:
-    if action == Act.SHOVE:
-        movement.shove(state, rules, index)
-    else:
+    """A step goes as if every guard missed."""
+    if action == Act.STEP:
         movement.spend_point(state, rules, action, index)
-    state.phase = Phase.ACT if movement.next_shoved(state, rules) == NOBODY else Phase.SHOVE
-    if state.phase == Phase.ACT and action != Act.DOOR and action != Act.DISMOUNT:
-        visit(state, rules, state.active)
+        turn.carry_on(state, rules, True)
+    else:
+        turn.take_action(state, rules, action, index)
 
 
 @kernel

@@ -2,12 +2,12 @@
 
 from stormagents.baselines.royale.judgement import win_chance
 from stormenv.core.moves import MOVES
+from stormenv.core.returns import return_to_share
 from stormenv.games.royale.actions import Act
 from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.rules import combat, turn
-from stormenv.games.royale.rules.board import location_at
-from stormenv.games.royale.rules.health import final_return, lose_hp, players_left
-from stormenv.games.royale.state import Jail, Phase, RoyaleState, in_game
+from stormenv.games.royale.rules.health import final_return, players_left
+from stormenv.games.royale.state import Phase, RoyaleState, in_game
 from stormenv.kit import Record, kernel, local_copy, local_record
 
 
@@ -15,23 +15,13 @@ from stormenv.kit import Record, kernel, local_copy, local_record
 def chance_after(weights: Record, state: RoyaleState, rules: RoyaleRules, action: int, index: int) -> float:
     """The player's chance of winning if it takes this action, then makes the best of its move and its action die."""
     after = local_copy(state)
-    if action == Act.END or action == Act.JAIL_ROLL:
-        after.turn_is_ending = 1
-    elif action == Act.JAIL_PAY:
-        lose_hp(after, after.turn, turn.BAIL)
-        after.jail[after.turn] = Jail.FREE
-    elif action == Act.MOVE:
-        turn.move(after, rules, after.turn)
-    elif Act.BANDAGE <= action <= Act.STINK_BOMB:
-        combat.use_action_die(after, rules, action, index)
-        turn.forget_action_die(after)
-    else:
-        combat.use_card(after, rules, action, index)
-    owed = settle(weights, after) - thrift(weights, state, rules, action)
+    turn.take_action(after, rules, action, index)
+    after.turn_is_ending |= action == Act.JAIL_ROLL  # taken to fail
+    owed = settle(weights, after, rules) - thrift(weights, state, rules, action)
     best = best_use_of_die(weights, after, rules, owed)
     if after.roll and can_go_on(after, rules):
         turn.move(after, rules, after.turn)
-        owed += settle(weights, after)
+        owed += settle(weights, after, rules)
         best = max(best, best_use_of_die(weights, after, rules, owed))
     return best
 
@@ -53,7 +43,7 @@ def best_use_of_die(weights: Record, state: RoyaleState, rules: RoyaleRules, owe
         more = 0.0
         if after.roll and can_go_on(after, rules):
             turn.move(after, rules, after.turn)
-            more = settle(weights, after)
+            more = settle(weights, after, rules)
         best = max(best, chance_at_end(weights, after, rules, owed + more))
     return best
 
@@ -63,7 +53,7 @@ def chance_at_end(weights: Record, state: RoyaleState, rules: RoyaleRules, owed:
     """End the turn on a copy, and judge it."""
     turn.forget_dice(state)
     if state.turns + 1 == rules.max_turns:
-        return (final_return(state, rules, state.turn) * (rules.num_players - 1) + 1) / rules.num_players
+        return return_to_share(final_return(state, rules, state.turn), rules.num_players)
     return win_chance(weights, state, rules, state.turn, owed + weights.storm_card * state.passed_go)
 
 
@@ -92,10 +82,11 @@ def can_go_on(state: RoyaleState, rules: RoyaleRules) -> bool:
 
 
 @kernel
-def settle(weights: Record, state: RoyaleState) -> float:
+def settle(weights: Record, state: RoyaleState, rules: RoyaleRules) -> float:
     """Resolve a landing on a copy: make a claim, or skip a draw and return its score for the turn's player."""
-    phase, state.phase = state.phase, Phase.MAIN
+    phase = state.phase
     if phase == Phase.CLAIM:
-        state.owner[location_at(state.position[state.actor])] = state.actor
+        turn.take_action(state, rules, Act.CLAIM, 0)
+    state.phase = Phase.MAIN
     worth = weights.loot_card if phase == Phase.LOOT_DRAW else weights.storm_card if phase == Phase.STORM_DRAW else 0.0
     return worth if state.actor == state.turn else -worth / 2
