@@ -6,4 +6,6 @@ from stormagents.baselines.riders.weights import WEIGHTS
 from stormagents.baselines.scripted import register_script
 
 register_script("riders-v0", "greedy-v0", rate_greedily)
-register_script("riders-v0", "heuristic-v0", rate_by_plan, **WEIGHTS)
+for version in (0, 1):
+    weights = {name: values[version] for name, values in WEIGHTS.items()}
+    register_script("riders-v0", f"heuristic-v{version}", rate_by_plan, **weights)

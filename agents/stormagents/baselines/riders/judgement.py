@@ -1,22 +1,24 @@
 """What a position is worth to a guild whose turn has just ended."""
 
-from stormagents.baselines.riders.odds import at_least, defense_roll, mean_wounds, stamina, weapon_roll
-from stormagents.baselines.riders.race import approach, work_left
-from stormenv.games.riders.rules.board import distance, door_setting, to_sight
+import numpy as np
+
+from stormagents.baselines.riders.foresight import foresight
+from stormagents.baselines.riders.odds import NO_DEFENSE, at_least, defense_roll, mean_wounds, stamina, weapon_roll
+from stormagents.baselines.riders.race import approach, steps_to_strike, work_left
+from stormenv.games.riders.rules.board import door_setting
 from stormenv.games.riders.rules.limits import MOVEMENT
 from stormenv.games.riders.rules.quests import has_enough_quests, is_wanted, quests_done
 from stormenv.games.riders.rules.weapons import can_use, is_ranged
 from stormenv.games.riders.state import RidersRules, RidersState, heroes_of, life_left, mount_life_left, on_board
 from stormenv.kit import Record, kernel
 
-_NO_DEFENSE = 0
 _HOME_STRETCH = 3.0
 """The work left at which a guild has half of the `home_stretch` bonus."""
 
 
 @kernel
 def worth(weights: Record, state: RidersState, rules: RidersRules, seat: int) -> float:
-    setting, total = door_setting(state, rules), 0.0
+    setting, total, leader, pack = door_setting(state, rules), 0.0, -np.inf, 0.0
     lateness = (state.rounds + 1) / rules.max_rounds
     for guild in range(rules.num_players):
         work = work_left(weights, state, rules, setting, guild)
@@ -25,6 +27,8 @@ def worth(weights: Record, state: RidersState, rules: RidersRules, seat: int) ->
         )
         standing += weights.victory * has_enough_quests(state, rules, guild)
         standing += weights.coin * lateness**2 * state.coins[guild]
+        if weights.foresight:
+            standing += foresight(weights, state, rules, setting, guild, guild == seat)
         attacks = _next_attacks(weights, state, rules, setting, guild, seat)
         if guild == seat:
             total += (
@@ -32,7 +36,8 @@ def worth(weights: Record, state: RidersState, rules: RidersRules, seat: int) ->
             )
         else:
             total -= (weights.spite * standing + weights.threat * (1 - lateness) * attacks) / (rules.num_players - 1)
-    return total
+            leader, pack = max(leader, standing), pack + standing / (rules.num_players - 1)
+    return total - weights.leader * (leader - pack)
 
 
 @kernel
@@ -46,7 +51,7 @@ def _means(weights: Record, state: RidersState, rules: RidersRules, seat: int) -
         rides, strength = state.mounted[hero], 0.0
         for weapon in range(rules.first_card[hero], rules.mount_weapon + 1):
             if can_use(state, rules, hero, weapon):
-                strength += mean_wounds(weapon_roll(state, rules, hero, weapon), _NO_DEFENSE)
+                strength += mean_wounds(weapon_roll(state, rules, hero, weapon), NO_DEFENSE)
         per_life = weights.life + weights.rider_life * rides + weights.carrier_life * state.carrying[hero]
         means += weights.alive + per_life * life_left(state, rules, hero) + weights.mounted * rides
         means += (weights.ready + weights.rider_ready * rides) * strength + weights.armed * (strength > 0)
@@ -87,8 +92,7 @@ def _next_attacks(
             for prey in range(rules.first_monster) if guild == judge else heroes_of(rules, judge):
                 if rules.side[prey] == guild or not on_board(state, prey):
                     continue
-                here, there = state.position[hero], state.position[prey]
-                steps = to_sight(rules, setting, here, there) if ranged else distance(rules, setting, here, there) - 1
+                steps = steps_to_strike(rules, setting, ranged, state.position[hero], state.position[prey])
                 if steps <= MOVEMENT:
                     value = _blow(weights, state, rules, guild, roll, prey)
                     own_best = max(own_best, value * (1 - weights.far_threat * max(steps, 0) / MOVEMENT))

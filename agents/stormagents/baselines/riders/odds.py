@@ -12,6 +12,8 @@ REROLLS = 4
 WOUNDS = 12
 """Wounds are counted from 0 to one less than this, which stands for that many or more."""
 
+NO_DEFENSE = 0
+
 _SUCCESSES = 24
 
 

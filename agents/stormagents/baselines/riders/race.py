@@ -53,6 +53,11 @@ def approach(rules: RidersRules, setting: int, space: int, prey: int) -> float:
 
 
 @kernel
+def steps_to_strike(rules: RidersRules, setting: int, ranged: bool, space: int, prey: int) -> int:
+    return to_sight(rules, setting, space, prey) if ranged else distance(rules, setting, space, prey) - 1
+
+
+@kernel
 def _gap(state: RidersState, rules: RidersRules, setting: int, seat: int, prey: int) -> float:
     gap = float(rules.span)
     for hero in heroes_of(rules, seat):
