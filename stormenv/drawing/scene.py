@@ -167,6 +167,8 @@ class Guide(NamedTuple):
     """Sentences on what one move changed, which the log adds to the game's own."""
     presets: tuple[str, ...] = ()
     """What the option `preset` may be, where its type does not say."""
+    label: Callable[[State, str], str] = lambda state, action: state.tell(action).removesuffix(".")
+    """The named action on a button, best as an order: "Try to drive"."""
 
 
 @dataclass

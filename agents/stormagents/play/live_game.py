@@ -9,11 +9,11 @@ import numpy as np
 
 from stormagents.agent import KeyedAgent
 from stormagents.play.roster import PERSON, Roster
+from stormagents.play.words import guide_of
 from stormenv import CHANCE, TERMINAL, Game, State
 from stormenv.core import engine
 from stormenv.core.generator import seed_key
 from stormenv.core.moves import MOVES
-from stormenv.drawing import scene_of
 from stormenv.io import IllegalAction, InputError
 from stormenv.jit import Record, blank
 from stormenv.replays import Replay
@@ -66,7 +66,7 @@ class LiveGame:
         deal = blank(engine.DEAL)
         engine.shuffle(deal, seed_key(self.seed, "play"), 0)
         self.nodes = [Node(game.new_state(), deal, "")]
-        self.guide = scene_of(self.state).guide
+        self.guide = guide_of(game)
         self._told: dict[int, str] = {}
 
     @classmethod

@@ -1,12 +1,11 @@
 """What is said about a position, for the page and the terminal alike."""
 
-import re
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stormenv import TERMINAL, State
-
-_DEED = re.compile(r"\w+ \d+(?:'s \w+)? ([a-z]+s)\b(.*)", re.DOTALL)
+from stormenv import TERMINAL, Game, State
+from stormenv.drawing import Guide, scene_of
 
 
 class Choice(NamedTuple):
@@ -35,12 +34,12 @@ def menu(state: State) -> list[Group]:
 
 
 def label(state: State, action: int | str) -> str:
-    """The game's sentence for an action, as an order: "Player 0 tries to drive." becomes "Try to drive"."""
-    sentence = state.tell(action).removesuffix(".")
-    if not (deed := _DEED.fullmatch(sentence)):
-        return sentence
-    verb = re.sub(r"(?:(?<=ss|sh|ch|go|do)e)?s$", "", re.sub(r"(?<=..)ies$", "ys", deed[1]))
-    return verb.capitalize() + re.sub(r"\bits\b", "your", re.sub(r"\bitself\b", "yourself", deed[2]))
+    return guide_of(state.game).label(state, action if isinstance(action, str) else state.game.action_names[action])
+
+
+@functools.lru_cache(maxsize=8)
+def guide_of(game: Game) -> Guide:
+    return scene_of(game.new_state()).guide
 
 
 def result(state: State, seats: Sequence[str]) -> str:

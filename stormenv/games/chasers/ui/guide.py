@@ -1,15 +1,16 @@
-"""What a person at the table is told and asked."""
+"""What a person who plays is told and asked."""
 
 from stormenv.drawing import Guide, Panel
 from stormenv.drawing.parts import lone_die
 from stormenv.games.chasers.rules.pieces import Skill
 from stormenv.games.chasers.state import Phase
+from stormenv.games.chasers.ui.text import label
 from stormenv.kit import State
 
 
 def _die(outcome: str) -> Panel | None:
-    kind, _, label = outcome.partition(":")
-    return lone_die(int(label)) if kind == "roll" else None
+    kind, _, pips = outcome.partition(":")
+    return lone_die(int(pips)) if kind == "roll" else None
 
 
 def _aftermath(before: State, after: State) -> list[str]:
@@ -36,6 +37,7 @@ GUIDE = Guide(
     ),
     _die,
     _aftermath,
+    label=label,
 )
 
 

@@ -1,15 +1,12 @@
 """Positions and moves in words."""
 
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from stormenv.games.chasers.options import Card, ChasersOptions
 from stormenv.games.chasers.rules.attempts import needed_roll, skill_checked
 from stormenv.games.chasers.rules.pieces import SKILLS, Effect, Gear, Skill
 from stormenv.games.chasers.state import Attempt, ChasersState, Phase, Status
-from stormenv.kit import NOBODY, TERMINAL, Array
-
-if TYPE_CHECKING:
-    from stormenv.kit import State
+from stormenv.kit import NOBODY, TERMINAL, Array, State
 
 _WAITING = {
     Phase.SHEET_ROLL: "Player {actor} rolls a value for its sheet.",
@@ -34,10 +31,10 @@ _AIMS = {
     Attempt.FIX_ANTENNA: "fix the antenna",
 }
 
-_WITHOUT_A_CHECK = {"pass": "passes", "shuffle": "shuffles the deck", "keep": "keeps the top card"}
+_WITHOUT_A_CHECK = {"pass": "pass{es}", "shuffle": "shuffle{s} the deck", "keep": "keep{s} the top card"}
 
 
-def describe(position: "State") -> str:
+def describe(position: State) -> str:
     state, rules, deck = position.record, position.game.rules, _deck(position)
     checks = f"time checks {state.time_checks} of {rules.time_checks_to_end}"
     lines = [f"chasers: Proximity {state.proximity}, points {state.points}, {checks}", _waiting(position)]
@@ -54,22 +51,32 @@ def describe(position: "State") -> str:
     return "\n".join([*lines, f"Deck: {', '.join(left) or 'empty'}"])
 
 
-def tell(position: "State", move: str) -> str:
-    state, (kind, _, label) = position.record, move.partition(":")
+def tell(position: State, move: str) -> str:
+    state, (kind, _, what) = position.record, move.partition(":")
     if kind == "card":
-        return _tell_card(position, label)
+        return _tell_card(position, what)
     if kind == "victim":
-        return f"Player {label} is knocked out."
+        return f"Player {what} is knocked out."
     if kind == "roll":
-        deed = f"rolls {label}" + ("" if state.phase == Phase.SHEET_ROLL else _verdict(state, int(label)))
-    elif kind == "assign":
-        deed = f"gives {label} to {Skill(state.assigned).label}"
+        deed = f"rolls {what}" + ("" if state.phase == Phase.SHEET_ROLL else _how_it_went(state, int(what)))
     else:
-        deed = _WITHOUT_A_CHECK.get(move) or f"tries to {_AIMS[Attempt.named(move.replace(':', '_'))]}"
+        deed = _deed(state, move).format(s="s", es="es", ies="ies")
     return f"Player {state.actor} {deed}."
 
 
-def ending(position: "State") -> str:
+def label(position: State, action: str) -> str:
+    order = _deed(position.record, action).format(s="", es="", ies="y")
+    return order[0].upper() + order[1:]
+
+
+def _deed(state: ChasersState, action: str) -> str:
+    """With the verb's ending left open, since an order has none."""
+    if action.startswith("assign:"):
+        return f"give{{s}} {action.removeprefix('assign:')} to {Skill(state.assigned).label}"
+    return _WITHOUT_A_CHECK.get(action) or "tr{ies} to " + _AIMS[Attempt.named(action.replace(":", "_"))]
+
+
+def ending(position: State) -> str:
     return Phase(position.record.phase).label.replace("_", " ")
 
 
@@ -88,11 +95,11 @@ def card_text(card: Card) -> str:
     return f"{does} at {lowest}" + (f"-{highest}" if highest > lowest else "")
 
 
-def _deck(position: "State") -> tuple[Card, ...]:
+def _deck(position: State) -> tuple[Card, ...]:
     return cast(ChasersOptions, position.game.options).deck
 
 
-def _waiting(position: "State") -> str:
+def _waiting(position: State) -> str:
     state = position.record
     if state.to_move == TERMINAL:
         return f"The game is over ({ending(position)}). The team scores {position.returns()[0]:g}."
@@ -100,7 +107,7 @@ def _waiting(position: "State") -> str:
     return _WAITING[Phase(state.phase)].format(**words)
 
 
-def _player(position: "State", seat: int) -> str:
+def _player(position: State, seat: int) -> str:
     state = position.record
     sheet = state.sheets[seat].tolist()
     stats = [f"{skill} {value}" for skill, value in zip(Skill.labels(), sheet, strict=True)]
@@ -114,12 +121,12 @@ def _player(position: "State", seat: int) -> str:
     return f"Player {seat}: {', '.join(stats[:assigned] + [f'to assign {left}'] * bool(left)) or 'nothing rolled yet'}"
 
 
-def _verdict(state: ChasersState, roll: int) -> str:
+def _how_it_went(state: ChasersState, roll: int) -> str:
     needed = needed_roll(state, state.actor, skill_checked(state))
     return f", needing {needed} or less, and {'succeeds' if roll <= needed else 'fails'}"
 
 
-def _tell_card(position: "State", name: str) -> str:
+def _tell_card(position: State, name: str) -> str:
     state = position.record
     card = next(card for card in _deck(position) if card.name == name)
     if state.phase == Phase.REVEAL:

@@ -1,4 +1,4 @@
-"""What a person at the table is told and asked."""
+"""What a person who plays is told and asked."""
 
 from typing import cast
 
@@ -12,6 +12,7 @@ from stormenv.games.riders.rules.figures import Card, Upgrade
 from stormenv.games.riders.rules.limits import MOVEMENT
 from stormenv.games.riders.rules.quests import quests_done
 from stormenv.games.riders.state import Phase
+from stormenv.games.riders.ui import text
 from stormenv.games.riders.ui.text import figure_name
 from stormenv.kit import NOBODY, State
 
@@ -62,7 +63,7 @@ def guide(position: State) -> Guide:
         *[f"Abilities and cards. {'. '.join(note.capitalize() for note in notes)}."] * bool(notes),
     ]  # fmt: skip
     summary = "Lead three heroes and a mount through a dungeon, and finish your quests before the other guilds do."
-    return Guide(summary, tuple(points), _die, _aftermath, PRESETS)
+    return Guide(summary, tuple(points), _die, _aftermath, PRESETS, text.label)
 
 
 def gifts(item: Card | Upgrade) -> str:

@@ -1,7 +1,7 @@
 """Positions and moves in words."""
 
 from string import ascii_lowercase
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
@@ -10,10 +10,7 @@ from stormenv.games.riders.options import RidersOptions
 from stormenv.games.riders.rules.limits import Direction
 from stormenv.games.riders.rules.quests import has_enough_quests
 from stormenv.games.riders.state import Phase
-from stormenv.kit import NOBODY, TERMINAL
-
-if TYPE_CHECKING:
-    from stormenv.kit import State
+from stormenv.kit import NOBODY, TERMINAL, State
 
 _CELL = 7
 _COMPASS = dict(zip(Direction.labels(), ("north", "east", "south", "west"), strict=True))
@@ -36,32 +33,32 @@ _WAITING = {
     Phase.SPAWN: "Chance picks where {spawning} comes back.",
 }
 
-# A sentence for each kind of move. {0} is what follows the colon.
+# A sentence for each kind of move. {what} is what follows the colon. An order leaves out the subject and the {s}.
 _TOLD = {
-    "first": "Player {0} goes first.",
-    "steed": "{player} picks the {0}.",
-    "upgrade": "{player} gives the mount {0}.",
-    "rider": "{player} starts with the {0} mounted.",
-    "activate": "{player} activates the {0}.",
-    "rest": "{player} rests.",
-    "end": "{player} ends the turn.",
-    "step": "{active} steps {0}.",
-    "portal": "{active} takes the portal.",
-    "door": "{active} {works} the door to the {0}.",
-    "mount": "{active} mounts.",
-    "dismount": "{active} dismounts.",
-    "shove": "{active} shoves {shoved} {0}.",
-    "attack": "{active} attacks with the {0}.",
-    "target": "{active} aims at {0}.",
-    "die": "{roller} rolls a {0}{purpose}.",
-    "split": "{target} gives {0} of {wounds} to its mount.",
-    "revive": "{player} brings the mount back under the {0}.",
-    "place": "{active} comes back on {0}.",
-    "spawn": "{spawning} is drawn to come back on {0}.",
+    "first": "Player {what} goes first.",
+    "steed": "{player} pick{s} the {what}.",
+    "upgrade": "{player} give{s} the mount {what}.",
+    "rider": "{player} start{s} with the {what} mounted.",
+    "activate": "{player} activate{s} the {what}.",
+    "rest": "{player} rest{s}.",
+    "end": "{player} end{s} the turn.",
+    "step": "{active} step{s} {what}.",
+    "portal": "{active} take{s} the portal.",
+    "door": "{active} {works}{s} the door to the {what}.",
+    "mount": "{active} mount{s}.",
+    "dismount": "{active} dismount{s}.",
+    "shove": "{active} shove{s} {shoved} {what}.",
+    "attack": "{active} attack{s} with the {what}.",
+    "target": "{active} aim{s} at {what}.",
+    "die": "{roller} rolls a {what}{purpose}.",
+    "split": "{target} give{s} {what} of {wounds} to {its} mount.",
+    "revive": "{player} bring{s} the mount back under the {what}.",
+    "place": "{active} come{s} back on {what}.",
+    "spawn": "{spawning} is drawn to come back on {what}.",
 }
 
 
-def describe(position: "State") -> str:
+def describe(position: State) -> str:
     state, rules = position.record, position.game.rules
     lines = [f"riders, round {state.rounds + 1} of at most {rules.max_rounds}", *_status(position), ""]
     lines += [*_map(position), ""]
@@ -72,26 +69,35 @@ def describe(position: "State") -> str:
     return "\n".join(lines + _landmarks(position))
 
 
-def tell(position: "State", move: str) -> str:
+def tell(position: State, move: str) -> str:
+    return _sentence(_TOLD[move.partition(":")[0]].format(**_blanks(position, move), s="s", its="its"))
+
+
+def label(position: State, action: str) -> str:
+    _, order = _TOLD[action.partition(":")[0]].removesuffix(".").split(" ", 1)
+    return _sentence(order.format(**_blanks(position, action), s="", its="your"))
+
+
+def _blanks(position: State, move: str) -> dict[str, str]:
     state, rules = position.record, position.game.rules
-    kind, _, label = move.partition(":")
+    kind, _, what = move.partition(":")
     words = _words(position)
     if kind == "target":
         index = position.game.actions.ids[move] - position.game.actions.span_of(position.game.actions.ids[move]).start
-        label = figure_name(position, target_named(rules, state.turn, index))
+        what = figure_name(position, target_named(rules, state.turn, index))
     elif kind in ("step", "door", "shove"):
-        door = rules.door[state.position[state.active], Direction.named(label)]
-        words["works"] = "shuts" if door != NOBODY and state.open_doors[door] else "opens"
-        label = _COMPASS[label]
-    return _sentence(_TOLD[kind].format(label, **words))
+        door = rules.door[state.position[state.active], Direction.named(what)]
+        words["works"] = "shut" if door != NOBODY and state.open_doors[door] else "open"
+        what = _COMPASS[what]
+    return words | {"what": what}
 
 
-def ending(position: "State") -> str:
+def ending(position: State) -> str:
     state = position.record
     return "quests" if has_enough_quests(state, position.game.rules, state.turn) else "round limit"
 
 
-def figure_name(position: "State", figure: int) -> str:
+def figure_name(position: State, figure: int) -> str:
     """Such as "player 1's scout" or "orc 2", with the monster's number."""
     options, rules = _options(position), position.game.rules
     if figure >= rules.first_monster:
@@ -100,7 +106,7 @@ def figure_name(position: "State", figure: int) -> str:
     return f"player {rules.side[figure]}'s {list(options.heroes)[rules.rank[figure]]}"
 
 
-def _options(position: "State") -> RidersOptions:
+def _options(position: State) -> RidersOptions:
     return cast(RidersOptions, position.game.options)
 
 
@@ -112,11 +118,11 @@ def _counted(count: int, thing: str, things: str = "") -> str:
     return f"{count} {thing if count == 1 else things or thing + 's'}"
 
 
-def _space(position: "State", space: int) -> str:
+def _space(position: State, space: int) -> str:
     return position.game.axes["space"].labels[space]
 
 
-def _words(position: "State") -> dict[str, str]:
+def _words(position: State) -> dict[str, str]:
     state, is_defense = position.record, position.record.phase == Phase.DEFENSE_ROLL
     figures = {name: state[name] for name in ("active", "attacker", "target", "spawning", "guard", "avenger")}
     figures["roller"] = state.target if is_defense else state.attacker
@@ -134,7 +140,7 @@ def _words(position: "State") -> dict[str, str]:
     }
 
 
-def _status(position: "State") -> list[str]:
+def _status(position: State) -> list[str]:
     state, words = position.record, _words(position)
     if state.to_move == TERMINAL:
         returns = position.returns()
@@ -156,7 +162,7 @@ def _status(position: "State") -> list[str]:
     return lines
 
 
-def _tag(position: "State", figure: int) -> str:
+def _tag(position: State, figure: int) -> str:
     """A hero is a letter, by hero order, and its seat. A monster is `m` and its number."""
     rules = position.game.rules
     if figure >= rules.first_monster:
@@ -164,7 +170,7 @@ def _tag(position: "State", figure: int) -> str:
     return f"{'ABCD'[rules.rank[figure]]}{rules.side[figure]}" + "^" * int(position.record.mounted[figure])
 
 
-def _map(position: "State") -> list[str]:
+def _map(position: State) -> list[str]:
     state, rules = position.record, position.game.rules
     cells = [
         " ".join(_tag(position, int(figure)) for figure in np.flatnonzero(state.position[: rules.figures] == space))
@@ -191,7 +197,7 @@ def _map(position: "State") -> list[str]:
     return [*lines, "   ^ mounted, * relic, D shut door, / open door"]
 
 
-def _figure(position: "State", figure: int) -> str:
+def _figure(position: State, figure: int) -> str:
     state, rules, options = position.record, position.game.rules, _options(position)
     if figure >= rules.first_monster:
         name = options.monsters[figure - rules.first_monster].kind
@@ -213,7 +219,7 @@ def _weapon(name: str, attack: str | None, is_exhausted: bool) -> str:
     return f"{name} ({attack}{', exhausted' * bool(is_exhausted)})" if attack else name
 
 
-def _guild(position: "State", seat: int) -> list[str]:
+def _guild(position: State, seat: int) -> list[str]:
     state, rules, options = position.record, position.game.rules, _options(position)
     rivals = (rival for rival in range(position.game.num_players) if rival != seat)
     quests = [f"player {rival}'s heroes {state.kills[seat, rival]}/{rules.rival_kills}" for rival in rivals]
@@ -230,7 +236,7 @@ def _guild(position: "State", seat: int) -> list[str]:
     return lines
 
 
-def _landmarks(position: "State") -> list[str]:
+def _landmarks(position: State) -> list[str]:
     options, relics = _options(position), position.record.relics[: position.game.rules.relics]
     landmarks = {
         "Relics": [_space(position, space) for space in relics if space != NOBODY],

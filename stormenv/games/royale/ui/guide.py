@@ -1,10 +1,11 @@
-"""What a person at the table is told and asked."""
+"""What a person who plays is told and asked."""
 
 from stormenv.drawing import Form, Guide, Panel, Part
 from stormenv.drawing.colours import GOLD
 from stormenv.drawing.parts import lone_die
 from stormenv.games.royale.rules.board import LOCATION_NAMES, Face, Loot, location_space, space_name
 from stormenv.games.royale.state import Phase
+from stormenv.games.royale.ui import text
 from stormenv.kit import NOBODY, TERMINAL, State
 
 FACE_ICONS = dict(zip(Face.labels(), ("crosshairs", "cross", "note", "bricks"), strict=True))
@@ -52,6 +53,7 @@ GUIDE = Guide(
     ),
     _die,
     _aftermath,
+    label=text.label,
 )
 
 

@@ -1,15 +1,10 @@
 """Positions and moves in words."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from stormenv.games.royale.rules.board import LOCATIONS, SPACES, STORM_CARD_NAMES, Face, Loot, space_name
 from stormenv.games.royale.state import Jail, Phase, RoyaleState
-from stormenv.kit import CHANCE, NOBODY, TERMINAL, Array
-
-if TYPE_CHECKING:
-    from stormenv.kit import State
+from stormenv.kit import CHANCE, NOBODY, TERMINAL, Array, State
 
 _WAITING = {
     Phase.FIRST: "Chance picks who goes first.",
@@ -29,33 +24,34 @@ _WAITING = {
 }
 
 # A sentence for each pattern. {0} and {1} are the move's labels: a seat as "player n", and a space with its name.
+# An order leaves out the verb's {s}.
 _TOLD = {
-    "drop:{space}": "drops on {0}",
-    "jail:pay": "pays 2 HP to leave Jail",
-    "jail:roll": "tries for a 6 to leave Jail",
-    "move": "moves {roll}",
-    "end": "ends the turn",
-    "claim": "claims {here}",
-    "decline": "leaves {here} unclaimed",
-    "bandage": "uses bandages",
-    "boogie": "throws a boogie bomb",
-    "wall:{space}": "builds a wall on {0}",
-    "shoot:{rival}": "shoots {0}",
-    "shoot_wall:{space}": "shoots the wall on {0}",
-    "use:stink_bomb": "throws a stink bomb",
-    "use:clinger:{rival}": "throws a clinger at {0}",
-    "use:bouncer:{seat}:{bounce}": "bounces {0} forward {1}",
-    "use:med_kit": "uses a med kit",
-    "use:chug_jug": "drinks a chug jug",
-    "storm:{space}": "sends the Storm to {0}",
-    "offer:{rival}": "opens an offer to {0}",
-    "give:{location}": "offers {0}",
-    "give:{card}": "offers a {0} card",
-    "ask:{location}": "asks for {0}",
-    "ask:{card}": "asks for a {0} card",
-    "send": "sends the offer",
-    "accept": "accepts the trade",
-    "reject": "rejects the trade",
+    "drop:{space}": "drop{s} on {0}",
+    "jail:pay": "pay{s} 2 HP to leave Jail",
+    "jail:roll": "tr{ies} for a 6 to leave Jail",
+    "move": "move{s} {roll}",
+    "end": "end{s} the turn",
+    "claim": "claim{s} {here}",
+    "decline": "leave{s} {here} unclaimed",
+    "bandage": "use{s} bandages",
+    "boogie": "throw{s} a boogie bomb",
+    "wall:{space}": "build{s} a wall on {0}",
+    "shoot:{rival}": "shoot{s} {0}",
+    "shoot_wall:{space}": "shoot{s} the wall on {0}",
+    "use:stink_bomb": "throw{s} a stink bomb",
+    "use:clinger:{rival}": "throw{s} a clinger at {0}",
+    "use:bouncer:{seat}:{bounce}": "bounce{s} {0} forward {1}",
+    "use:med_kit": "use{s} a med kit",
+    "use:chug_jug": "drink{s} a chug jug",
+    "storm:{space}": "send{s} the Storm to {0}",
+    "offer:{rival}": "open{s} an offer to {0}",
+    "give:{location}": "offer{s} {0}",
+    "give:{card}": "offer{s} a {0} card",
+    "ask:{location}": "ask{s} for {0}",
+    "ask:{card}": "ask{s} for a {0} card",
+    "send": "send{s} the offer",
+    "accept": "accept{s} the trade",
+    "reject": "reject{s} the trade",
     "first:{absolute_seat}": "goes first",
     "roll:{pips}": "rolls {0}",
     "face:{face}": "gets {0} on the action die",
@@ -64,7 +60,7 @@ _TOLD = {
 }
 
 
-def describe(position: "State") -> str:
+def describe(position: State) -> str:
     state, rules, seats = position.record, position.game.rules, range(position.game.num_players)
     lines = [f"royale, turn {min(state.turns + 1, rules.max_turns)} of at most {rules.max_turns}", *_status(position)]
     lines += ["", *(_player(state, seat) for seat in seats), ""]
@@ -78,7 +74,17 @@ def describe(position: "State") -> str:
     return "\n".join(lines)
 
 
-def tell(position: "State", move: str) -> str:
+def tell(position: State, move: str) -> str:
+    actor = move.partition(":")[2] if position.record.phase == Phase.FIRST else position.record.actor
+    return f"Player {actor} {_deed(position, move, s='s', ies='ies', itself='itself')}."
+
+
+def label(position: State, action: str) -> str:
+    order = _deed(position, action, s="", ies="y", itself="yourself")
+    return order[0].upper() + order[1:]
+
+
+def _deed(position: State, move: str, **forms: str) -> str:
     state, game = position.record, position.game
     layout = game.outcomes if state.to_move == CHANCE else game.actions
     span = layout.span_of(layout.ids[move])
@@ -86,19 +92,18 @@ def tell(position: "State", move: str) -> str:
     for axis, index in zip(span.axes, np.unravel_index(layout.ids[move] - span.start, span.shape), strict=True):
         thing = axis.things[index]
         if axis.kind == "seat":
-            words.append(f"player {(state.actor + thing) % game.num_players}" if thing else "itself")
+            words.append(f"player {(state.actor + thing) % game.num_players}" if thing else forms["itself"])
         else:
             words.append(_place(thing) if axis.kind == "space" else axis.labels[index].replace("_", " "))
-    actor = words[0] if state.phase == Phase.FIRST else state.actor
     here = _place(state.position[state.actor] % SPACES)
-    return f"Player {actor} {_TOLD[span.block.pattern].format(*words, roll=state.roll, here=here)}."
+    return _TOLD[span.block.pattern].format(*words, roll=state.roll, here=here, **forms)
 
 
-def ending(position: "State") -> str:
+def ending(position: State) -> str:
     return "last player standing" if np.count_nonzero(position.record.hp) == 1 else "turn limit"
 
 
-def _status(position: "State") -> list[str]:
+def _status(position: State) -> list[str]:
     state = position.record
     if state.to_move == TERMINAL:
         winners = np.flatnonzero(state.hp == state.hp.max())
@@ -132,7 +137,7 @@ def _player(state: RoyaleState, seat: int) -> str:
     return f"Player {seat}: {state.hp[seat]} HP, {where}{jail}; cards: {hand}"
 
 
-def _space(position: "State", space: int) -> str:
+def _space(position: State, space: int) -> str:
     state, rules = position.record, position.game.rules
     notes = []
     if state.stormed[space]:
