@@ -59,7 +59,7 @@ class CrossTable:
         """Strongest first."""
         names, seats = sorted(names), self.game.num_players
         pairs = [(a, b) for a, b in self.played if a in names and b in names and a != b]
-        wins = (np.array([self.returns[pair] for pair in pairs]) * (seats - 1) + 1) / seats
+        wins = self.game.return_to_share(np.array([self.returns[pair] for pair in pairs]))
         fitted = rate(len(names), np.array([[names.index(a), names.index(b)] for a, b in pairs]), wins, seats)
         order = np.argsort(-fitted.points.round(6), kind="stable")
         picks, ratings = np.eye(len(names))[order], []
@@ -79,13 +79,12 @@ class CrossTable:
         bounds = return_bounds(self.game)
         low, high = raw_interval(pooled, bounds)
         ends = [min(interval[0], low + mean - pooled.mean), max(interval[1], high + mean - pooled.mean)]
-        low, high = np.clip(ends, *bounds).tolist() if bounds else ends
-        interval = low, high
+        ends = np.clip(ends, *bounds).tolist() if bounds else ends
         return {
             "iqm": mean,
-            "ci95": [*interval],
+            "ci95": ends,
             "win_rate": win_share(self.game, mean),
-            "win_rate_ci95": None if self.game.cooperative else [win_share(self.game, end) for end in interval],
+            "win_rate_ci95": None if self.game.cooperative else [win_share(self.game, end) for end in ends],
             "by_run": returns.mean(axis=1).tolist(),
         }
 

@@ -143,7 +143,7 @@ def _rankings(chunk: Chunk) -> dict[str, tuple[Any, tuple[Any, ...]]]:
     played, rows = chunk.played, np.arange(len(chunk.seats))
     if played.game.cooperative:
         return {"best_game": (rows, (-chunk.returns,)), "worst_game": (rows, (chunk.returns, played.lengths))}
-    won = chunk.returns > -1 / (played.game.num_players - 1) + 1e-9
+    won = played.game.return_to_share(chunk.returns) > 1e-9
     game_of_action = np.repeat(rows, played.lengths)
     own = np.flatnonzero(played.actors == chunk.seats[game_of_action])
     lasted = np.zeros(len(rows), np.int64)

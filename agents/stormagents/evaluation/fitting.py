@@ -55,14 +55,14 @@ class Fitted(Values):
             outputs = self._outputs(states, seats)
         if game.cooperative:
             return outputs.double().numpy() * self.spread + self.mean
-        return (outputs.softmax(dim=1).double().numpy() * game.num_players - 1) / (game.num_players - 1)
+        return game.share_to_return(outputs.softmax(dim=1).double().numpy())
 
     def loss(self, states: StateArray, seats: Array, targets: Array) -> torch.Tensor:
         game = states.game
         outputs, returns = self._outputs(states, seats), torch.from_numpy(targets).float()
         if game.cooperative:
             return torch.nn.functional.mse_loss(outputs, (returns - self.mean) / self.spread)
-        return torch.nn.functional.cross_entropy(outputs, (returns * (game.num_players - 1) + 1) / game.num_players)
+        return torch.nn.functional.cross_entropy(outputs, game.return_to_share(returns))
 
     def _outputs(self, states: StateArray, seats: Array) -> torch.Tensor:
         game = states.game

@@ -56,14 +56,14 @@ class Bounds(NamedTuple):
 
 def return_bounds(game: Game) -> Bounds | None:
     """A loss and a sole win. A team's score has no bounds that the contract states."""
-    return None if game.cooperative else Bounds(-1 / (game.num_players - 1), 1.0)
+    return None if game.cooperative else Bounds(game.share_to_return(0.0), 1.0)
 
 
 def win_share(game: Game, mean_return: float) -> float | None:
     """The share of wins that a competitive return stands for. A win shared by k counts 1/k."""
     if game.cooperative:
         return None
-    return min(max(round((mean_return * (game.num_players - 1) + 1) / game.num_players, 12), 0.0), 1.0) + 0.0
+    return min(max(round(game.return_to_share(mean_return), 12), 0.0), 1.0) + 0.0
 
 
 def raw_interval(sample: Moments, bounds: Bounds | None) -> Interval:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stormagents.baselines import scripted_player, scripts_for
+from stormagents.baselines import scripts_for
 from stormagents.baselines.scripted import Scripted
 from stormagents.play.live_game import Node
 from stormagents.play.roster import Roster
@@ -36,7 +36,7 @@ class Adviser:
         self.name, self.game, self._roster = name, game, roster
         self._agent: Any = roster.agent(name, game)
         self._has_values = callable(getattr(self._agent, "values", None))
-        self._roller = self._agent if isinstance(self._agent, Scripted) else _strongest_script(game)
+        self._roller = self._agent if isinstance(self._agent, Scripted) else Scripted(list(scripts_for(game))[-1], game)
         self._known: dict[bytes, Array] = {}
 
     @property
@@ -83,15 +83,14 @@ class Adviser:
     def prospects(self, states: Sequence[State]) -> Array:
         """(len(states), num_players) in the `measure`. A shared win counts as its share."""
         if new := {bytes(state): state for state in states if bytes(state) not in self._known}:
-            final = np.array([state.returns() for state in new.values()])
-            playing = [state for state in new.values() if state.to_move != TERMINAL]
-            returns = final.copy()
-            if playing:
-                estimate = self._values if self._has_values else self._rolled_out
-                returns[[state.to_move != TERMINAL for state in new.values()]] = estimate(playing)
-            self._known.update(zip(new, np.where(final != 0, final, returns), strict=True))
-        returns, seats = np.array([self._known[bytes(state)] for state in states]), self.game.num_players
-        return returns if self.game.cooperative else np.clip((returns * (seats - 1) + 1) / seats, 0, 1)
+            unknown = StateArray(self.game, new.values())
+            returns, playing = unknown.returns(), unknown.to_move != TERMINAL
+            if playing.any():
+                estimates = (self._agent.values if self._has_values else self._rolled_out)(unknown[playing])
+                returns[playing] = np.where(unknown[playing].finished(), returns[playing], estimates)
+            self._known.update(zip(new, returns, strict=True))
+        returns = np.array([self._known[bytes(state)] for state in states])
+        return returns if self.game.cooperative else np.clip(self.game.return_to_share(returns), 0, 1)
 
     def history(self, states: Sequence[State]) -> tuple[list[int], Array]:
         """Evenly spread places among the states, and the prospects there. Few are new when the game has grown."""
@@ -100,10 +99,7 @@ class Adviser:
         places = [*range(0, len(states) - 1, stride), len(states) - 1]
         return places, self.prospects([states[place] for place in places])
 
-    def _values(self, states: Sequence[State]) -> Array:
-        return np.asarray(self._agent.values(StateArray(self.game, states)), float)
-
-    def _rolled_out(self, states: Sequence[State]) -> Array:
+    def _rolled_out(self, states: StateArray) -> Array:
         """Every position meets the same ROLLOUTS sets of dice, none of them the real game's."""
         size, games = len(states) * ROLLOUTS, np.arange(ROLLOUTS)
         batch = Batch(self.game, size, autoreset=False, purpose="prospects", threads=1)
@@ -128,7 +124,3 @@ def default_adviser(roster: Roster, game: Game) -> str:
 
 def amount(game: Game, prospect: float) -> str:
     return f"{prospect:.2f}" if game.cooperative else f"{prospect:.0%}"
-
-
-def _strongest_script(game: Game) -> Scripted:
-    return scripted_player(list(scripts_for(game))[-1], game)

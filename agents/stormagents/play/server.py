@@ -29,7 +29,7 @@ def serve(lobby: Lobby, opened: LiveGame | None, host: str, port: int, *, browse
             threading.Thread(target=_warm_up, args=(lobby,), daemon=True).start()
         if browser and _has_screen():
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
+        config = uvicorn.Config(app, log_level="warning", ws="none", lifespan="off", timeout_graceful_shutdown=2)
         with contextlib.suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
 
