@@ -27,7 +27,7 @@ from stormagents.search.solver import Optimal
 from stormagents.training.run_folder import RunFolder
 from stormenv import Game
 from stormenv.core.generator import seed_key
-from stormenv.io import InputError, PathLike, checked_whole, require, shown
+from stormenv.io import InputError, PathLike, checked_whole, require, short_repr
 
 SELF = "self"
 FITTED: Final = "fitted"
@@ -146,7 +146,7 @@ class Loader:
     def __post_init__(self) -> None:
         seed_key(self.seed, "test")
         for name, flag in (("deterministic", self.deterministic), ("trust", self.trust)):
-            require(not isinstance(flag, str), f"{name}: expected True or False, not {shown(flag)}")
+            require(not isinstance(flag, str), f"{name}: expected True or False, not {short_repr(flag)}")
 
     def entrant(self, given: Any) -> Entrant:
         key = os.fspath(given) if is_spec(given) else id(given)
@@ -164,7 +164,9 @@ class Loader:
 
     def _of_object(self, agent: Any) -> Entrant:
         if not callable(getattr(agent, "act", None)) or isinstance(agent, type):
-            raise InputError(f"expected a spec such as 'heuristic' or an object with `act(state)`, not {shown(agent)}")
+            raise InputError(
+                f"expected a spec such as 'heuristic' or an object with `act(state)`, not {short_repr(agent)}"
+            )
         if isinstance(agent, KeyedAgent):
             agent.check_game(self.game)
         specs.warn_of_other_options(agent, self.game)

@@ -8,7 +8,7 @@ from stormagents.api import specs
 from stormenv import Game
 from stormenv.core.options import changed_options, read_rules
 from stormenv.core.registry import find_definition, game_ids
-from stormenv.io import Document, InputError, parse_yaml, shown, validate
+from stormenv.io import Document, InputError, parse_yaml, short_repr, validate
 
 
 def choose_game(
@@ -27,17 +27,17 @@ def choose_game(
     for setting in settings or ():
         key, equals, value = setting.partition("=")
         if not equals:
-            raise InputError(f"--set takes KEY=VALUE, not {shown(setting)}")
+            raise InputError(f"--set takes KEY=VALUE, not {short_repr(setting)}")
         document.put(tuple(key.strip().split(".")), parse_yaml(value, "--set", numbered=False))
     if players is not None:
         if str(theirs := document.data.get("num_players", players)) != str(players):
-            warnings.warn(f"{players} players take the place of num_players: {shown(theirs)}", stacklevel=1)
+            warnings.warn(f"{players} players take the place of num_players: {short_repr(theirs)}", stacklevel=1)
         document.put(("num_players",), Document(players, {(): "--players"}))
     if stored and stored.id == definition.id:
         inherited = {key: value for key, value in changed_options(stored.options).items() if key not in document.data}
         for key, option in inherited.items():
             document.put((key,), Document(option, {(): "the checkpoint's options"}))
         if inherited and (rules is not None or settings):
-            listed = ", ".join(f"{key}={shown(option)}" for key, option in inherited.items())
+            listed = ", ".join(f"{key}={short_repr(option)}" for key, option in inherited.items())
             warnings.warn(f"these come from the checkpoint, and --set changes them: {listed}", stacklevel=1)
     return Game(definition, validate(definition.options, document), observation)

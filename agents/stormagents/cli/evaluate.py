@@ -59,10 +59,10 @@ def command(
     from stormagents.cluster import join_cluster, own_cores
     from stormagents.console import progress_bar
     from stormagents.evaluation.report.terminal import print_result
-    from stormenv.io import InputError, shown
+    from stormenv.io import InputError
 
     if more and not opponents:  # an option takes one value, so the rest of `--opponents A B C` arrives as arguments
-        raise InputError(f"unexpected argument {shown(more[0])}; name opponents after --opponents")
+        raise InputError(f"unexpected argument {short_repr(more[0])}; name opponents after --opponents")
     opponents = [*opponents, *(more or ())] if opponents else None
     agents = [agent, *filter(None, [against]), *(opponents or ())]
     outputs.check({"--json": json, "--report": report, "--csv": csv}, [*agents, luck, rules], {"--replays": replays})

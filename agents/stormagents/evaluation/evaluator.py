@@ -12,7 +12,7 @@ from stormagents.evaluation.files import Outputs, ReplayKeeper, file_label
 from stormagents.evaluation.matches import Chunk, Match
 from stormagents.evaluation.tally import Difference, Tally
 from stormagents.evaluation.workers import MAX_WORKERS, across_ranks
-from stormenv.io import checked_whole, require, shown
+from stormenv.io import checked_whole, require, short_repr
 
 Result = TypeVar("Result")
 
@@ -29,7 +29,8 @@ class Evaluator:
     def __post_init__(self) -> None:
         checked_whole("workers", self.workers, 1, MAX_WORKERS)
         require(
-            not self.progress or callable(self.progress), f"progress: expected a function, not {shown(self.progress)}"
+            not self.progress or callable(self.progress),
+            f"progress: expected a function, not {short_repr(self.progress)}",
         )
 
     def chunks(

@@ -15,7 +15,7 @@ from stormenv.core import engine
 from stormenv.core.generator import seed_key
 from stormenv.core.moves import MOVES
 from stormenv.io import IllegalAction, InputError
-from stormenv.jit import Record, blank
+from stormenv.jit import Record, new_record
 from stormenv.replays import Replay
 
 _UNKNOWN = "unknown"
@@ -32,7 +32,7 @@ class Node(NamedTuple):
 
     def after(self, move: int | str | None, *, midway: bool = False) -> "Node":
         """The next node. With no move, chance plays or the only legal action is taken."""
-        state, deal, listed = self.state.clone(), self.deal.copy(), blank(MOVES)
+        state, deal, listed = self.state.clone(), self.deal.copy(), new_record(MOVES)
         engine.list_moves(state.record, state.game.rules, listed)
         if state.to_move == CHANCE or listed.count == 1:
             due = engine.move_id(state.record, state.game.rules, listed, engine.draw(deal, listed))
@@ -63,7 +63,7 @@ class LiveGame:
         """It is a record of others' play, which goes on only in a copy that someone takes over."""
         self.revision = 0
         """It rises with each change, so that a move meant for an older position can be refused."""
-        deal = blank(engine.DEAL)
+        deal = new_record(engine.DEAL)
         engine.shuffle(deal, seed_key(self.seed, "play"), 0)
         self.nodes = [Node(game.new_state(), deal, "")]
         self.guide = guide_of(game)

@@ -14,7 +14,7 @@ from stormenv.core.options import Options, changed_options
 from stormenv.core.registry import find_definition, game_ids, versioned
 from stormenv.drawing import scene_of
 from stormenv.drawing.vector import panel_svg
-from stormenv.io import Document, InputError, parse_yaml, shown, suggest, validate
+from stormenv.io import Document, InputError, parse_yaml, short_repr, suggest, validate
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Lobby:
 def typed_game(name: str, typed: Mapping[str, str]) -> Game:
     """A game from a form's text. Unlike `stormenv.load` it takes no rules file, and it imports no game."""
     if versioned(name) not in game_ids():
-        raise InputError(f"there is no game {shown(name)}; {suggest(name, game_ids())}")
+        raise InputError(f"there is no game {short_repr(name)}; {suggest(name, game_ids())}")
     definition = find_definition(name)
     return Game(definition, _options(definition, typed))
 

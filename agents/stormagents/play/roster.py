@@ -11,7 +11,7 @@ from stormagents.api import specs
 from stormagents.baselines import scripts_for
 from stormagents.search.solver import Limits, Unsolvable, solve
 from stormenv import Game
-from stormenv.io import InputError, shown, suggest
+from stormenv.io import InputError, short_repr, suggest
 
 PERSON = "person"
 SEARCHERS = ("mcts:100", "mcts:1000")
@@ -66,7 +66,7 @@ class Roster:
     def agent(self, name: str, game: Game) -> Any:
         if name not in (known := self.names(game)):
             fault = "cannot play this game with these options" if name in self.named else "is not an agent here"
-            raise InputError(f"{shown(name)} {fault}; {suggest(name, known)}")
+            raise InputError(f"{short_repr(name)} {fault}; {suggest(name, known)}")
         return self._loaded(name, game)
 
     def _can_play(self, name: str, game: Game) -> bool:

@@ -17,7 +17,7 @@ from stormagents.play.live_game import LiveGame
 from stormagents.play.lobby import Lobby, typed_game
 from stormenv.core.constants import MAX_SEATS
 from stormenv.drawing.vector import panel_svg
-from stormenv.io import InputError, shown
+from stormenv.io import InputError, short_repr
 from stormenv.replays import Replay
 
 _STATIC = Path(__file__).with_name("static")
@@ -169,7 +169,7 @@ def _seed(typed: str) -> int | None:
     if not (text := typed.strip()):
         return None
     if not (text.isascii() and text.isdigit() and len(text) < 39):
-        raise InputError(f"seed must be a whole number from 0 up, not {shown(typed)}")
+        raise InputError(f"seed must be a whole number from 0 up, not {short_repr(typed)}")
     return int(text)
 
 

@@ -18,7 +18,7 @@ from stormagents.play.roster import PERSON
 from stormenv import TERMINAL
 from stormenv.core.registry import game_ids
 from stormenv.drawing import scene_of
-from stormenv.io import InputError, printable, shown
+from stormenv.io import InputError, printable, short_repr
 from stormenv.replays import Replay, read_replay
 
 HELP = """\
@@ -106,9 +106,9 @@ class Terminal:
         elif command := next((name for name in self._commands if name.startswith(word)), None):
             self._commands[word if word in self._commands else command](rest.strip())
         elif moves:
-            raise InputError(f"{shown(typed)} is not a move: type a number from 1 to {len(moves)}, or help")
+            raise InputError(f"{short_repr(typed)} is not a move: type a number from 1 to {len(moves)}, or help")
         else:
-            raise InputError(f"{shown(typed)} is not a command: type next, back, take or help")
+            raise InputError(f"{short_repr(typed)} is not a command: type next, back, take or help")
 
     def _carry_on(self) -> None:
         while self.viewed is None and self.live.waits_for_agent:
@@ -237,5 +237,5 @@ def _read(prompt: str) -> str | None:
 
 def _whole(typed: str) -> int:
     if not (typed.isascii() and typed.isdigit() and len(typed) < 10):
-        raise InputError(f"expected a whole number, not {shown(typed)}")
+        raise InputError(f"expected a whole number, not {short_repr(typed)}")
     return int(typed)
