@@ -67,3 +67,15 @@ def test_gymnasiums_recorder_writes_a_video(name, tmp_path):
             info = recorder.step(info["action_mask"].argmax())[-1]
     with moviepy.VideoFileClip(str(next(tmp_path.glob("*.mp4")))) as clip:
         assert clip.n_frames == 4
+
+
+def test_wrong_types_and_an_unwritable_gif_get_plain_messages(tmp_path):
+    state = stormenv.load("chasers").new_state()
+    for call, words in [
+        (lambda: stormenv.drawing.picture("chasers"), "expected a State"),
+        (lambda: stormenv.drawing.write_gif(state, tmp_path / "a.gif"), "expected states"),
+        (lambda: stormenv.drawing.write_gif([state.game], tmp_path / "a.gif"), "expected states"),
+        (lambda: stormenv.drawing.write_gif([state], tmp_path), "is a folder"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            call()
