@@ -8,7 +8,7 @@ from pettingzoo.test import render_test
 from PIL import Image
 
 import stormenv
-from driving import SHORT_GAMES, every_game, step_at_random, table
+from driving import SHORT_GAMES, aec_env, every_game, step_at_random
 from stormenv.conformance import playout
 from stormenv.drawing import scene_of, svg, write_gif
 
@@ -23,12 +23,12 @@ def no_display(monkeypatch):
 @pytest.mark.filterwarnings("ignore:.*prints the board")
 def test_pettingzoos_render_test_passes(name, monkeypatch):
     monkeypatch.setattr("stormenv.envs.rendering.RENDER_FPS", 1000)
-    render_test(lambda render_mode=None: table(name, render_mode=render_mode))
+    render_test(lambda render_mode=None: aec_env(name, render_mode=render_mode))
 
 
 @every_game
 def test_pictures_keep_their_size_and_change_as_play_goes_on(name):
-    env = table(name, render_mode="rgb_array")
+    env = aec_env(name, render_mode="rgb_array")
     first = env.render()
     step_at_random(env, random.Random(0))
     assert first.dtype == np.uint8 and first.shape == env.render().shape and first.shape[2] == 3

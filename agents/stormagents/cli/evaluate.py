@@ -59,7 +59,7 @@ def command(
     from stormagents.cluster import join_cluster, own_cores
     from stormagents.console import progress_bar
     from stormagents.evaluation.report.terminal import print_result
-    from stormenv.io import InputError
+    from stormenv.io import InputError, short_repr
 
     if more and not opponents:  # an option takes one value, so the rest of `--opponents A B C` arrives as arguments
         raise InputError(f"unexpected argument {short_repr(more[0])}; name opponents after --opponents")
