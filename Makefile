@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 RUN := runs/quickstart-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: install install-all quickstart play test test-extras test-rllib soak lint bench
+.PHONY: install install-all quickstart play test test-extras test-rllib soak lint docs bench
 
 install: .venv/installed
 install-all: .venv/installed-all
@@ -38,7 +38,12 @@ lint: install-all
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/python docs/check_types.py
 	$(BIN)/lint-imports
+
+docs: install
+	$(INSTALL) --editable ".[docs]"
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "stormenv needs Python 3.11: make PYTHON=python3.11")'
@@ -50,7 +55,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-all: .venv/installed
-	$(INSTALL) --editable ".[dev,all,test-all]"
+	$(INSTALL) --editable ".[dev,all,test-all,docs]"
 	@touch $@
 
 .venv-rllib/installed: pyproject.toml constraints.txt
