@@ -1,7 +1,10 @@
 """The processes that torchrun started, or this one alone. Alone, nothing here imports torch."""
 
 import contextlib
+import datetime
 import os
+import secrets
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -11,6 +14,9 @@ from stormenv.jit.threads import cores
 
 if TYPE_CHECKING:
     from torch import Tensor
+
+_PATIENCE = datetime.timedelta(days=7)
+"""Ranks wait out a long evaluation on the leader. A dead one is noticed by torchrun, and not by a timeout."""
 
 
 @dataclass(frozen=True)
@@ -80,9 +86,9 @@ def join_cluster(device: str = "cpu") -> Iterator[Cluster]:
     if is_ours:
         store, rank, size = next(dist.rendezvous("env://"))
         # The store outlives a restart, and the addresses that dead workers left in it would hang the new ones.
-        store = dist.PrefixStore(f"stormenv/{_attempt(store, rank)}", store)
+        store = dist.PrefixStore(f"stormenv/{_attempt(store, rank, size)}", store)
         backend = "cpu:gloo,cuda:nccl" if device.startswith("cuda") and dist.is_nccl_available() else "gloo"
-        dist.init_process_group(backend, store=store, rank=rank, world_size=size)
+        dist.init_process_group(backend, store=store, rank=rank, world_size=size, timeout=_PATIENCE)
     try:
         yield Cluster(dist.get_rank(), dist.get_world_size())
     finally:
@@ -90,6 +96,16 @@ def join_cluster(device: str = "cpu") -> Iterator[Cluster]:
             dist.destroy_process_group()
 
 
-def _attempt(store: Any, rank: int) -> int:
-    """How many times this rank has joined before. Ranks restart together, so they agree."""
-    return store.add(f"stormenv/joined/{rank}", 1)
+def _attempt(store: Any, rank: int, size: int) -> str:
+    """A name that the living ranks agree on, whatever dead ones left in the store, and whether or not those joined."""
+    own = secrets.token_hex(8)
+    if rank:
+        store.set(f"stormenv/asking/{rank}", own)
+        name = store.get(f"stormenv/answer/{own}").decode()
+        store.add(f"stormenv/joined/{name}", 1)
+        return name
+    while store.add(f"stormenv/joined/{own}", 0) < size - 1:
+        for other in range(1, size):
+            store.set(f"stormenv/answer/{store.get(f'stormenv/asking/{other}').decode()}", own)
+        time.sleep(0.02)
+    return own

@@ -16,12 +16,24 @@ from stormagents.training.learner import Setup, blaming
 from stormenv import Game
 from stormenv.core import registry
 from stormenv.core.options import read_rules
-from stormenv.io import Document, Fault, InputError, parse_yaml, read_yaml, shown, suggest, validate
+from stormenv.io import Document, Fault, InputError, Settings, parse_yaml, read_yaml, shown, suggest, validate
 
 ALGORITHMS: dict[str, tuple[type[RunConfig], str]] = {
     "ppo": (PpoConfig, "stormagents.ppo.learner:PpoLearner"),
 }
 """Each one's config, and its `Learner`, which is imported only once the config has passed."""
+
+_OTHER_TOOLS_KEYS = {
+    **dict.fromkeys(("n_timesteps", "total_timesteps", "timesteps"), "total_steps"),
+    **dict.fromkeys(("env", "env_id"), "game"),
+    **dict.fromkeys(("policy_kwargs", "net_arch"), "policy.hidden"),
+    **dict.fromkeys(("normalize", "norm_reward"), "reward_scale"),
+    "algo": "algorithm",
+    "env_kwargs": "rules",
+    "eval_freq": "evaluation.every",
+    "n_eval_episodes": "evaluation.games",
+    "save_freq": "checkpoint_every",
+}
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -87,16 +99,37 @@ def algorithm_of(document: Document) -> tuple[type[RunConfig], str]:
     return ALGORITHMS[name]
 
 
-def prepare(document: Document, *, fresh: bool = True) -> Setup:
+def _point_to_our_keys(document: Document, model: type[RunConfig]) -> None:
+    """Refuse a key that is in the wrong section, or that goes by its name in RL Zoo, with the right one."""
+    fields = model.model_fields
+    sections = {
+        name: type(field.default).model_fields for name, field in fields.items() if isinstance(field.default, Settings)
+    }
+    ours = {key: f"{name}.{key}" for name in sections for key in sections[name]}
+    ours |= {key: key for key in fields} | _OTHER_TOOLS_KEYS
+    for name, value in document.data.items():
+        inner = value if isinstance(value, dict) else {}
+        if name not in fields and "n_timesteps" in inner:
+            raise document.error((name,), "put the keys at the top, and name the game with `game`")
+        if name == "policy" and isinstance(value, str):
+            raise document.error((name,), "write it as `policy: {kind: mlp}`, or leave it out for the default network")
+        strays = [(name, key) for key in inner if key not in sections.get(name, inner)] if name in fields else [(name,)]
+        for key in strays:
+            if key[-1] in ours:
+                raise document.error(key, f"unknown key; did you mean {ours[key[-1]]!r}?")
+
+
+def prepare(document: Document, *, fresh: bool = True, trust: bool = False) -> Setup:
     """Check all that can be checked before a run folder exists, and fill in each automatic value."""
     try:
-        return _prepare(document, fresh)
+        return _prepare(document, fresh, trust)
     except Fault as fault:
         raise document.error(fault.key, str(fault)) from None
 
 
-def _prepare(document: Document, fresh: bool) -> Setup:
+def _prepare(document: Document, fresh: bool, trust: bool) -> Setup:
     model, learner_name = algorithm_of(document)
+    _point_to_our_keys(document, model)
     config = validate(model, document)
     with blaming("imports"):
         registry.import_games(config.imports)
@@ -115,7 +148,7 @@ def _prepare(document: Document, fresh: bool) -> Setup:
     agents, first = {}, None
     for spec, key in config.agent_specs().items():
         with blaming(*key):
-            agents[spec] = specs.load(spec, game)
+            agents[spec] = specs.load(spec, game, trust=trust)
     with blaming("init_from"):
         if fresh and config.init_from is not None and not (first := specs.checkpoint_of(config.init_from, game)):
             raise InputError(f"there is no checkpoint or run folder {shown(config.init_from)}")

@@ -1,90 +1,87 @@
 """Starting and resuming runs."""
 
 import contextlib
-import functools
 import os
-import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from stormagents.api.configuring import Source, prepare, read_config
 from stormagents.cluster import Cluster, join_cluster
 from stormagents.training.learner import Setup
-from stormagents.training.run_folder import RunFolder, config_text, new_run_path
-from stormenv.io import InputError
+from stormagents.training.run_folder import RunFolder, new_run_path
+from stormenv.io import InputError, PathLike, check_outputs
 
 if TYPE_CHECKING:
     from stormagents.training.run import Watcher
 
+_PATH_KEYS = ("evaluation", "imitation", "imports", "init_from")
+_MACHINE_KEYS = {"device", "precision", "threads"}
+
 
 def train(
     config: Source,
-    out: str | os.PathLike[str] | None = None,
+    out: PathLike | None = None,
     *,
     settings: Sequence[str] = (),
     quiet: bool = False,
     watcher: "Watcher | None" = None,
+    trust: bool = False,
 ) -> Path:
     """Train from a dict, a file or a shipped config's name, and return the run folder.
 
-    `settings` are `key.path=value`, as for `--set`.
+    `settings` are `key.path=value`, as for `--set`. `watcher` is told the step and the score of each evaluation.
+    `trust` allows opponents and teachers whose files run code when they are loaded.
     """
-    setup = prepare(read_config(config, settings))
+    check_outputs({}, folders={"--out": "runs" if out is None else out})
+    setup = prepare(read_config(config, settings), trust=trust)
     with join_cluster(setup.config.device) as cluster:
         if out is None and cluster.size > 1:
             raise InputError("under torchrun, name the run folder with --out, so that a restart can find it")
         name = setup.game.name if isinstance(config, Mapping) else Path(config).stem
         folder = RunFolder(new_run_path(name) if out is None else Path(out).expanduser())
-        if cluster.leads and folder.holds_a_run() and not _is_restart(setup, folder, cluster):
-            raise InputError(f"{folder.path} already holds a run; continue it with --resume, or choose another --out")
-        return _run(setup, folder, cluster, quiet, watcher)
+        return _run(setup, folder, cluster, quiet, watcher, is_new=True)
 
 
 def resume(
-    folder: str | os.PathLike[str],
+    folder: PathLike,
     *,
     settings: Sequence[str] = (),
     quiet: bool = False,
     watcher: "Watcher | None" = None,
+    trust: bool = False,
 ) -> Path:
-    """Continue a run exactly where it was last saved, and return its folder."""
+    """Continue a run exactly where it was last saved, and return its folder. The keywords are those of `train`."""
     run = RunFolder(Path(folder).expanduser())
     if not run.config.is_file():
         raise InputError(f"{run.path} is not a run folder: it has no config.yaml")
-    fresh = not run.resume.exists()
-    if fresh and run.final.exists():
-        raise InputError(f"{run.resume} is missing; start a new run from this one with `init_from`")
-    setup = prepare(read_config(run.config, settings), fresh=fresh)
-    if settings and not fresh:
-        _refuse_changes(prepare(read_config(run.config), fresh=False), setup)
+    document, fresh, home = read_config(run.config, settings), not run.resume.exists(), run.started_in()
+    try:
+        with contextlib.chdir(home):
+            setup = prepare(document, fresh=fresh, trust=trust)
+        if home != Path.cwd() and any(setting.strip().startswith(_PATH_KEYS) for setting in settings):
+            warnings.warn(f"this run's relative paths lead from {home}, where it began", stacklevel=2)
+    except InputError:  # its files may have moved along with it
+        setup = prepare(document, fresh=fresh, trust=trust)
     with join_cluster(setup.config.device) as cluster:
-        return _run(setup, run, cluster, quiet, watcher)
+        return _run(setup, run, cluster, quiet, watcher, is_new=False)
 
 
-def _run(setup: Setup, folder: RunFolder, cluster: Cluster, quiet: bool, watcher: "Watcher | None") -> Path:
+def _run(
+    setup: Setup, folder: RunFolder, cluster: Cluster, quiet: bool, watcher: "Watcher | None", is_new: bool
+) -> Path:
     from stormagents.training.run import run
 
     with folder.claimed() if cluster.leads else contextlib.nullcontext():
-        if cluster.leads and not quiet:
-            print(f"Training {setup.game.id} in {folder.path}", file=sys.stderr)
+        if is_new and cluster.leads and folder.holds_a_run() and not _is_restart(setup, folder):
+            raise InputError(f"{folder.path} already holds a run; continue it with --resume, or choose another --out")
         run(setup, folder, cluster, quiet=quiet, watcher=watcher)
     return folder.path
 
 
-def _is_restart(setup: Setup, folder: RunFolder, cluster: Cluster) -> bool:
-    """torchrun restarts workers with the same command, which must then continue its own unfinished run."""
-    is_same = folder.config.is_file() and folder.config.read_text("utf-8") == config_text(setup.config)
-    return cluster.size > 1 and is_same and not folder.final.exists()
-
-
-def _refuse_changes(old: Setup, new: Setup) -> None:
-    changed = [key for key in old.config.fixed_on_resume if _at(key, old.config) != _at(key, new.config)]
-    if list(old.config.opponents) != list(new.config.opponents):
-        changed.append("the list of opponents")
-    if changed:
-        raise InputError(f"{changed[0]} cannot change on resume; start a new run from this one with `init_from`")
-
-
-def _at(key: str, config: Any) -> Any:
-    return functools.reduce(lambda part, name: getattr(part, name, None), key.split("."), config)
+def _is_restart(setup: Setup, folder: RunFolder) -> bool:
+    """torchrun restarts workers with the same command, perhaps on another kind of node, to go on with their run."""
+    if "MASTER_ADDR" not in os.environ or "RANK" not in os.environ or folder.final.exists():
+        return False
+    return folder.config.is_file() and set(setup.config.differences(folder.read_config())) <= _MACHINE_KEYS

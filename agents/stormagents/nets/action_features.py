@@ -1,5 +1,6 @@
 """The features of the entities (seats, spaces, cards) that each action names, worked out from a game's named blocks."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Hashable
 
@@ -54,12 +55,19 @@ def _named(span: Span, indices: tuple[int, ...]) -> list[tuple[str, int]]:
 def _cells_by_entity(game: Game) -> dict[Hashable, dict[Hashable, int]]:
     """The cells about each (kind, entity), and about each tuple of them, keyed by what they say of any of the kind."""
     described: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
+    named_kinds = {axis.kind for span in game.actions.spans for axis in span.axes}
     for span in game.encoding.layout.spans:
-        if len(span.axes) > 1 and all(axis.kind for axis in span.axes):
+        if is_about_tuples := len(span.axes) > 1 and all(axis.kind for axis in span.axes):
             for cell, indices in enumerate(np.ndindex(span.shape), span.start):
                 described[tuple(_named(span, indices))][span.block.name] = cell
         for position, axis in enumerate(span.axes):
-            if axis.kind is None or span.size > MOST_FEATURES_A_BLOCK * len(axis.labels):
+            if axis.kind is None:
+                continue
+            if (each := span.size // len(axis.labels)) > MOST_FEATURES_A_BLOCK:
+                if axis.kind in named_kinds and not is_about_tuples:
+                    limit = f"{each} features for each {axis.kind}, over the limit of {MOST_FEATURES_A_BLOCK}"
+                    advice = "only the trunk reads them. Split the block to have actions scored from it"
+                    warnings.warn(f"{span.block.name} has {limit}, so {advice}", stacklevel=1)
                 continue
             for cell, indices in enumerate(np.ndindex(span.shape), span.start):
                 rest = indices[:position] + indices[position + 1 :]

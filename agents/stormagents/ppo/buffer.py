@@ -86,17 +86,33 @@ class Decisions:
     def advantages(self, gamma: float, gae_lambda: float) -> Array:
         """GAE along each seat's own decisions. Column 0 is the decider's; the rest train the other seats' values."""
         advantages = np.zeros((self.count, MAX_SEATS), np.float32)
-        _estimate(self.following, self.rewards, self.potentials, self.values, self.final, gamma, gae_lambda, advantages)
+        discounts = self._discounts(gamma)
+        _estimate(
+            self.following, self.rewards, self.potentials, self.values, self.final, discounts, gae_lambda, advantages
+        )
         return advantages
 
-    def policy_advantages(self, advantages: Array, trace: float, luck_weight: float) -> Array:
-        """The deciders' advantages, with all that followed the dice weighted down. `trace` is gamma x lambda.
+    def policy_advantages(self, advantages: Array, gamma: float, gae_lambda: float, luck_weight: float) -> Array:
+        """The deciders' advantages, with all that followed the dice weighted down.
 
         That part is mostly luck. It still corrects the critic's errors, so the weight trades variance for bias.
         """
         damped = advantages[:, 0].copy()
-        _weigh_luck(self.following, self.actions, self.draws, advantages, trace, luck_weight, damped)
+        _weigh_luck(
+            self.following,
+            self.actions,
+            self.draws,
+            advantages,
+            self._discounts(gamma) * gae_lambda,
+            luck_weight,
+            damped,
+        )
         return damped
+
+    def _discounts(self, gamma: float) -> Array:
+        """From each entry to the next. A decision and its afterstate are one step, so that link is not discounted."""
+        following = self.following[: self.count]
+        return np.where((following >= 0) & (self.actions[np.maximum(following, 0)] == NO_ACTION), 1.0, gamma)
 
     def keep_open(self) -> Array:
         """Drop all but the open decisions. Return each old position's new one."""
@@ -123,7 +139,7 @@ def _estimate(
     potentials: Array,
     values: Array,
     final: Array,
-    gamma: float,
+    discounts: Array,
     gae_lambda: float,
     advantages: Array,
 ) -> None:
@@ -139,17 +155,17 @@ def _estimate(
             if seat == 0:
                 # Potential-based shaping (Ng, Harada and Russell, 1999). The potential after the end is 0.
                 future += 0 if after == CLOSED else potentials[after]
-                future = rewards[decision] + gamma * future - potentials[decision]
+                future = rewards[decision] + discounts[decision] * future - potentials[decision]
             advantages[decision, seat] = future - values[decision, seat]
 
 
 @kernel
 def _weigh_luck(
-    following: Array, actions: Array, draws: Array, advantages: Array, trace: float, luck_weight: float, damped: Array
+    following: Array, actions: Array, draws: Array, advantages: Array, traces: Array, luck_weight: float, damped: Array
 ) -> None:
     for decision in range(len(damped) - 1, -1, -1):
         after = following[decision]
         if after >= 0:
-            damped[decision] += trace * (damped[after] - advantages[after, 0])
+            damped[decision] += traces[decision] * (damped[after] - advantages[after, 0])
         if actions[decision] == NO_ACTION and (after < 0 or draws[after] != draws[decision]):
             damped[decision] *= luck_weight

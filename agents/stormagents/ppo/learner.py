@@ -71,8 +71,7 @@ class PpoLearner(MaskablePPO):
         teacher = preparing.teacher(setup)
         if isinstance(teacher, NetworkAgent):
             teacher = copy.copy(teacher)
-            teacher.network = copy.deepcopy(teacher.network)
-            teacher.chunk, teacher.network.fast = None, self.network.fast
+            teacher.chunk = None
         self.games = Games(config, setup.player_counts, config.ppo.n_envs, league, cluster)
         self.rollouts = Rollouts(config, self.games, self.network, teacher)
 
@@ -107,7 +106,7 @@ class PpoLearner(MaskablePPO):
         update_learning_rate(self.policy.optimizer, learning_rate := ppo.learning_rate.at(self.progress))
         advantages = decisions.advantages(self.gamma, self.gae_lambda)
         policy_advantages = decisions.policy_advantages(
-            advantages, self.gamma * self.gae_lambda, self.config.luck_weight
+            advantages, self.gamma, self.gae_lambda, self.config.luck_weight
         )
         finished = decisions.finished()
         columns = {name: getattr(decisions, name)[: decisions.count] for name in _LEARNED_FROM}

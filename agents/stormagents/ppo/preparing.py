@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from stormagents.agent import MixedAgent
-from stormagents.baselines import scripted_player
+from stormagents.baselines import Scripted
 from stormagents.nets.networks import build_network
 from stormagents.nets.widening import can_widen, widened
 from stormagents.ppo.buffer import columns
@@ -72,7 +72,7 @@ def _reward_scale(game: Game) -> float:
     """Competitive returns lie within 1 already. A team's score is brought near that by the best of random play."""
     if not game.cooperative:
         return 1.0
-    batch, agent = Batch(game, 256, autoreset=False, purpose="scale"), scripted_player("random-v0", game, 0)
+    batch, agent = Batch(game, 256, autoreset=False, purpose="scale"), Scripted("random-v0", game, 0)
     largest = 1.0
     while len(rows := np.flatnonzero(batch.to_move >= 0)):
         largest = max(largest, float(np.abs(batch.step(agent.act_batch(batch, rows), rows).rewards).max()))

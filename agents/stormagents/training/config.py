@@ -1,13 +1,14 @@
 """The keys that every algorithm's config has. docs/training.md explains each key."""
 
 import re
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_serializer
 
 from stormagents.cluster import own_cores
 from stormagents.quantities import Size, Steps, as_list
-from stormenv.io import ANY_CASE, Key, Settings, between, shown
+from stormenv.io import ANY_CASE, Document, Key, Settings, between, shown, validate
 
 CONFIG_FORMAT = 1
 
@@ -41,6 +42,8 @@ class Schedule(Settings):
 def _number_or_line(value: Any) -> Any:
     if isinstance(value, dict | Schedule):
         return value
+    if isinstance(value, str) and value.startswith("lin_"):
+        raise ValueError(f"write this schedule as {{start: {value[4:24]}, end: 0}}")
     return Schedule.constant(between(0.0, 1000.0).func(value))  # type: ignore[call-arg]
 
 
@@ -80,6 +83,7 @@ class RunConfig(Settings):
 
     fixed_on_resume: ClassVar[tuple[str, ...]] = (
         "algorithm",
+        "the list of opponents",
         "game",
         "rules",
         "players",
@@ -115,12 +119,28 @@ class RunConfig(Settings):
         """`threads`, or else this rank's share of the machine that it runs on today."""
         return self.threads or own_cores()
 
+    def differences(self, earlier: Mapping[str, Any]) -> list[str]:
+        """The keys, as `key.path`, in which a config that was written out differs. Keys that it lacks do not count."""
+        if earlier.get("algorithm", "ppo") != self.algorithm:
+            return ["algorithm"]
+        then, now = validate(type(self), Document(dict(earlier))).model_dump(mode="json"), self.model_dump(mode="json")
+        reordered = [] if list(then["opponents"]) == list(now["opponents"]) else ["the list of opponents"]
+        return reordered + list(_differences(then, now))
+
     def agent_specs(self) -> dict[str, Key]:
         """The agents to load for the run, each with the key that names it."""
         specs: dict[str, Key] = {
             spec: ("evaluation", "opponents") for spec in self.evaluation.opponents or () if spec != SELF
         }
         return specs | {spec: ("opponents", spec) for spec in self.opponents if spec not in (SELF, PAST)}
+
+
+def _differences(then: Any, now: Any, *key: str) -> Iterator[str]:
+    if isinstance(then, dict) and isinstance(now, dict):
+        for name in then:
+            yield from _differences(then[name], now.get(name), *key, name)
+    elif then != now:
+        yield ".".join(key)
 
 
 def __getattr__(name: str) -> Any:

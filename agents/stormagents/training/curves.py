@@ -3,53 +3,88 @@
 import csv
 import io
 import math
+import re
+import warnings
 from collections.abc import Mapping
 
 from torch.utils.tensorboard import SummaryWriter
 
 from stormagents.training.run_folder import RunFolder
-from stormenv.io import write_atomically
+from stormenv.io import open_atomically, read_text
+
+Row = dict[str, str]
+
+_MOST_BYTES = 2**30
 
 
 class Curves:
-    """Steps only rise: a resumed run repeats some steps exactly, and those are not written twice."""
+    """Steps only rise. A resumed run that `repeats` its last steps exactly does not write them twice.
 
-    def __init__(self, folder: RunFolder) -> None:
+    One that takes another course from `step` on withdraws the points after it.
+    """
+
+    def __init__(self, folder: RunFolder, step: int, repeats: bool) -> None:
         self.path = folder.progress
-        self.columns = ["step"]
-        rows = self._rewrite()
-        self.last_step = int(rows[-1]["step"]) if rows else -1
-        self.tensorboard = SummaryWriter(str(folder.tensorboard))
+        try:
+            rows = _rows(read_text(self.path, _MOST_BYTES), step) if self.path.exists() else []
+        except (ValueError, OverflowError, KeyError, csv.Error):
+            rows, kept = [], folder.keep(self.path, step)
+            warnings.warn(f"{self.path} is no longer a table of steps, so it starts anew. See {kept}", stacklevel=1)
+        self.rows = [row for row in rows if repeats or int(row["step"]) <= step]
+        if len(self.rows) < len(rows):
+            folder.keep(self.path, step)
+        self.columns = dict.fromkeys(["step", *(name for row in rows for name in row)])
+        self.last_step = max([step, *(int(row["step"]) for row in self.rows)])
+        self.is_behind = True
+        """Whether the file lacks more than the newest row."""
+        purge_step = None if repeats and rows else step + 1
+        self.tensorboard = SummaryWriter(str(folder.tensorboard), purge_step=purge_step)
 
-    def write_text(self, name: str, text: str, step: int) -> None:
-        self.tensorboard.add_text(name, "".join(f"    {line}\n" for line in text.splitlines()), step)
+    def write_text(self, name: str, text: str) -> None:
+        self.tensorboard.add_text(name, "".join(f"    {line}\n" for line in text.splitlines()), self.last_step)
 
     def write(self, step: int, figures: Mapping[str, float]) -> None:
         if step <= self.last_step:
             return
         self.last_step = step
         finite = {name: figure for name, figure in figures.items() if math.isfinite(figure)}
-        if new := [name for name in finite if name not in self.columns]:
-            self.columns += new
-            self._rewrite()
-        with self.path.open("a", newline="", encoding="utf-8") as file:
-            csv.DictWriter(file, self.columns).writerow({"step": step} | {k: f"{v:.6g}" for k, v in finite.items()})
         for name, figure in finite.items():
             self.tensorboard.add_scalar(name, figure, step)
         self.tensorboard.flush()
+        self.rows.append({"step": str(step)} | {name: f"{figure:.6g}" for name, figure in finite.items()})
+        self.is_behind |= not (finite.keys() <= self.columns.keys() and self.path.exists())
+        self.columns |= dict.fromkeys(finite)
+        self._write_table()
 
     def close(self) -> None:
         self.tensorboard.close()
+        if self.is_behind and self.rows:
+            self._write_table()
 
-    def _rewrite(self) -> list[dict[str, str]]:
-        """Write the table again under today's columns, without a last line that a kill cut short."""
-        old = self.path.read_text("utf-8-sig", "replace") if self.path.exists() else ""
-        reader = csv.DictReader(io.StringIO(old[: old.rfind("\n") + 1]))
-        rows = [row for row in reader if (row.get("step") or "").isdecimal()]
-        self.columns = list(dict.fromkeys([*(reader.fieldnames or ()), *self.columns]))
-        text = io.StringIO()
-        writer = csv.DictWriter(text, self.columns, extrasaction="ignore")
-        writer.writeheader()
-        writer.writerows(rows)
-        write_atomically(self.path, text.getvalue())
-        return rows
+    def _write_table(self) -> None:
+        try:
+            if self.is_behind:
+                with open_atomically(self.path, text=True) as file:
+                    writer = csv.DictWriter(file, self.columns)
+                    writer.writeheader()
+                    writer.writerows(self.rows)
+            else:
+                with self.path.open("a", newline="", encoding="utf-8") as file:
+                    csv.DictWriter(file, self.columns).writerow(self.rows[-1])
+            self.is_behind = False
+        except PermissionError:
+            self.is_behind = True
+            warnings.warn(f"{self.path} is locked; it catches up once it is free. TensorBoard has all", stacklevel=1)
+
+
+def _rows(text: str, step: int) -> list[Row]:
+    """The table as we or a spreadsheet saved it, without a last line that a kill cut short."""
+    delimiter = found[0] if (found := re.search(r"[,;\t]", text)) else ","
+    rows = list(csv.DictReader(io.StringIO(text), delimiter=delimiter))
+    if rows and not text.endswith("\n") and (None in rows[-1].values() or float(rows[-1]["step"]) > step):
+        rows.pop()
+    if any(None in row for row in rows):
+        raise ValueError("a row is longer than the heading")
+    if delimiter != ",":
+        rows = [{name: (cell or "").replace(",", ".") for name, cell in row.items()} for row in rows]
+    return [row | {"step": str(int(float(row["step"])))} for row in rows if any(row.values())]

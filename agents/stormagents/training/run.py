@@ -1,29 +1,31 @@
-"""A trainer at work in its folder: the loop, its files, its progress bar and stopping safely."""
+"""The run loop: a trainer at work in its folder, with its files, its progress bar and stopping safely."""
 
 import contextlib
 import signal
+import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from stormagents.cluster import Cluster
+from stormagents.console import outliving_readers, progress_bar
 from stormagents.training.curves import Curves
 from stormagents.training.devices import computing_on
 from stormagents.training.learner import Diverged, Setup
-from stormagents.training.progress import ProgressBar
-from stormagents.training.resume import read_resume, write_resume
+from stormagents.training.resume import restore, write_resume
 from stormagents.training.run_folder import RunFolder, config_text
 from stormagents.training.trainer import Trainer
-from stormenv.io import InputError
 
 Watcher = Callable[[int, float], None]
 """Told the step and the score of each evaluation. It may raise to end the run."""
 
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGXCPU")
+
 
 class Stopped(KeyboardInterrupt):
-    """Ctrl-C or SIGTERM ended the run, after it was saved."""
+    """A signal ended the run, after it was saved."""
 
     def __init__(self, message: str, signal_number: int) -> None:
         super().__init__(message)
@@ -32,19 +34,22 @@ class Stopped(KeyboardInterrupt):
 
 def run(setup: Setup, folder: RunFolder, cluster: Cluster, *, quiet: bool, watcher: Watcher | None = None) -> None:
     """Train until `total_steps`, from the folder's resume state if it has one."""
-    config = setup.config
+    config, talks = setup.config, cluster.leads and not quiet
     with contextlib.ExitStack() as stack:
+        stack.enter_context(outliving_readers())
         stack.enter_context(computing_on(cluster.device(config.device), config.own_threads))
+        if talks:
+            print(f"Training {setup.game.id} in {folder.path}", file=sys.stderr)
         trainer = Trainer(setup, cluster)
-        _restore(trainer, folder)
+        repeats = restore(trainer, folder)
         curves = None
         if cluster.leads:
             folder.write_config(config)
             if trainer.step < config.total_steps:
                 folder.final.unlink(missing_ok=True)
-            curves = stack.enter_context(contextlib.closing(Curves(folder)))
-            curves.write_text("config", config_text(config), max(trainer.step, curves.last_step))
-        bar = stack.enter_context(ProgressBar(trainer.step, config.total_steps, quiet or not cluster.leads))
+            curves = stack.enter_context(contextlib.closing(Curves(folder, trainer.step, repeats)))
+            curves.write_text("config", config_text(config))
+        show = stack.enter_context(progress_bar(talks))
         signals = stack.enter_context(_signals_noted())
 
         while trainer.step < config.total_steps:
@@ -56,32 +61,25 @@ def run(setup: Setup, folder: RunFolder, cluster: Cluster, *, quiet: bool, watch
             is_last = trainer.step >= config.total_steps
             stopping = cluster.sum(np.array([len(signals)])).item() > 0
             score = None
-            if is_last or trainer.has_just_passed(config.evaluation.every or config.checkpoint_every):
-                score = _evaluate(trainer, folder, figures)
+            with _saving_on_failure(trainer, folder):
+                if is_last or trainer.has_just_passed(config.evaluation.every or config.checkpoint_every):
+                    score = _evaluate(trainer, folder, figures)
             if curves:
                 curves.write(trainer.step, figures)
             if is_last or stopping or trainer.has_just_passed(config.checkpoint_every):
                 _save(trainer, folder)
-            bar.show(trainer.step, figures)
+            status = f"{trainer.step:,} steps, {figures['time/steps_a_second']:,.0f} steps/s"
+            show(status, trainer.step, config.total_steps)
+            if talks and score is not None:
+                print(f"{status}: {_results(figures)}", file=sys.stderr)
             if watcher and score is not None:
-                watcher(trainer.step, score)
+                with _saving_on_failure(trainer, folder):
+                    watcher(trainer.step, score)
             if stopping and not is_last:
                 message = f"Stopped and saved at step {trainer.step:,}. Continue with --resume {folder.path}"
                 raise Stopped(message, signals[0] if signals else signal.SIGTERM)
         if cluster.leads:
             trainer.learner.write_checkpoint(folder.final, trainer.step)
-
-
-def _restore(trainer: Trainer, folder: RunFolder) -> None:
-    """The leader reads the file for all, so the other machines need no shared disk."""
-    cluster = trainer.cluster
-    saved = cluster.gather(read_resume(folder.resume) if cluster.leads and folder.resume.exists() else None)[0]
-    if saved is None:
-        return
-    try:
-        trainer.restore(saved)
-    except (KeyError, IndexError, TypeError, ValueError, RuntimeError) as error:
-        raise InputError(f"{folder.resume} does not fit this config: {error}") from None
 
 
 def _evaluate(trainer: Trainer, folder: RunFolder, figures: dict[str, float]) -> float | None:
@@ -90,9 +88,17 @@ def _evaluate(trainer: Trainer, folder: RunFolder, figures: dict[str, float]) ->
     curves, score = trainer.evaluate()
     figures |= curves
     if score >= trainer.best_score:
-        trainer.best_score = score
         trainer.learner.write_checkpoint(folder.best, trainer.step)
+        trainer.best_score = score
     return score
+
+
+def _results(figures: Mapping[str, float]) -> str:
+    def against(prefix: str, style: str) -> str:
+        chosen = {name.removeprefix(prefix): figure for name, figure in figures.items() if name.startswith(prefix)}
+        return ", ".join(f"{figure:{style}} vs {name}" for name, figure in chosen.items())
+
+    return against("eval/win_rate_vs_", ".1%") or against("eval/return_vs_", ".2f")
 
 
 def _save(trainer: Trainer, folder: RunFolder) -> None:
@@ -102,12 +108,23 @@ def _save(trainer: Trainer, folder: RunFolder) -> None:
         trainer.learner.write_checkpoint(folder.checkpoint(trainer.step), trainer.step)
         write_resume(folder.resume, saved)
         if trainer.config.keep_checkpoints:
-            folder.prune(trainer.config.keep_checkpoints)
+            folder.prune(trainer.config.keep_checkpoints, trainer.step)
+
+
+@contextlib.contextmanager
+def _saving_on_failure(trainer: Trainer, folder: RunFolder) -> Iterator[None]:
+    """A user's code that raises between rounds costs no training. One rank of several cannot save alone."""
+    try:
+        yield
+    except Exception as error:
+        if trainer.cluster.size == 1 and not (isinstance(error, OSError) and error.errno):
+            _save(trainer, folder)
+        raise
 
 
 @contextlib.contextmanager
 def _signals_noted() -> Iterator[list[int]]:
-    """Hold back a first Ctrl-C, and SIGTERM, until the rollout is over. A second Ctrl-C stops at once."""
+    """Hold back each signal to stop until the round is over. A second Ctrl-C stops at once."""
     received: list[int] = []
 
     def note(number: int, frame: Any) -> None:
@@ -115,10 +132,8 @@ def _signals_noted() -> Iterator[list[int]]:
             raise KeyboardInterrupt
         received.append(number)
 
-    handled = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    before = {number: signal.signal(number, note) for number in handled}
-    try:
+    with contextlib.ExitStack() as stack:
+        for number in (getattr(signal, name) for name in _STOP_SIGNALS if hasattr(signal, name)):
+            if threading.current_thread() is threading.main_thread() and signal.getsignal(number) != signal.SIG_IGN:
+                stack.callback(signal.signal, number, signal.signal(number, note))
         yield received
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

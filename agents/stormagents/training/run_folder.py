@@ -2,18 +2,20 @@
 
 import contextlib
 import io
+import itertools
 import json
 import platform
 import time
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 from ruamel.yaml import YAML
 
 from stormagents.training.config import CONFIG_FORMAT, RunConfig
-from stormenv.io import InputError, write_atomically
+from stormenv.io import InputError, read_yaml, write_atomically
 
 _LIBRARIES = ("stormenv", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "pettingzoo")
 
@@ -22,6 +24,7 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.config = path / "config.yaml"
+        self.versions = path / "versions.json"
         self.best = path / "best.safetensors"
         self.final = path / "final.safetensors"
         self.resume = path / "resume.safetensors"
@@ -42,17 +45,41 @@ class RunFolder:
                 return file
         raise InputError(f"{self.path} holds no checkpoint")
 
-    def holds_a_run(self) -> bool:
-        return any(file.exists() for file in (self.config, self.best, self.final, self.resume, self.progress))
+    def _files(self) -> tuple[Path, ...]:
+        return self.config, self.versions, self.best, self.final, self.resume, self.progress
 
-    def prune(self, keep: int) -> None:
-        for _, file in self.checkpoints()[:-keep]:
+    def holds_a_run(self) -> bool:
+        return bool(self.checkpoints()) or any(file.exists() for file in self._files())
+
+    def prune(self, keep: int, step: int) -> None:
+        """Delete all but the last `keep` checkpoints up to this step."""
+        for file in [file for its_step, file in self.checkpoints() if its_step <= step][:-keep]:
             file.unlink()
+
+    def keep(self, file: Path, step: int) -> Path:
+        """A copy under `kept/`, of a file that a resume from this step may replace."""
+        content, attempts = file.read_bytes(), ("" if count == 1 else f"-{count}" for count in itertools.count(1))
+        copies = (self.path / "kept" / f"resumed-at-{step}{attempt}" / file.name for attempt in attempts)
+        copy = next(each for each in copies if not each.exists() or each.read_bytes() == content)
+        write_atomically(copy, content)
+        return copy
+
+    def started_in(self) -> Path:
+        """The folder from which the config's relative paths lead: where the run began, or else the current one."""
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+            if (folder := Path(json.loads(self.versions.read_bytes())["started_in"])).is_dir():
+                return folder
+        return Path.cwd()
+
+    def read_config(self) -> dict[str, Any]:
+        document = read_yaml(self.config)
+        document.take_format(CONFIG_FORMAT)
+        return document.data
 
     def write_config(self, config: RunConfig) -> None:
         versions = {"format": 1, "python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
-        write_atomically(self.path / "versions.json", json.dumps(versions, indent=2) + "\n")
         write_atomically(self.config, config_text(config))
+        write_atomically(self.versions, json.dumps(versions | {"started_in": str(self.started_in())}, indent=2) + "\n")
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
@@ -62,11 +89,12 @@ class RunFolder:
             lock = FileLock(self.path / ".lock").acquire(timeout=2)
         except Timeout:
             raise InputError(f"another process is training in {self.path}") from None
-        except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        except OSError as error:
             raise InputError(f"cannot use {self.path} as a run folder: {error.strerror}") from None
         with lock:
-            for leftover in (*self.path.glob(".*.partial"), *self.checkpoint(0).parent.glob(".*.partial")):
-                leftover.unlink()
+            for file in (*self._files(), self.checkpoint(0).with_stem("*")):
+                for leftover in file.parent.glob(f".{file.name}.*.partial"):
+                    leftover.unlink()
             yield
 
 

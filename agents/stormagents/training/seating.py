@@ -29,8 +29,8 @@ class Seating:
         self.returns = np.zeros(self.players.shape, np.float32)
         self.finished = np.zeros(self.players.shape, bool)
         self.rows = np.arange(batch.size)
-        self.totals = np.zeros(2)
-        """How many of the learner's seats have finished in this round, and their returns."""
+        self.totals = np.zeros(3)
+        """The learner's seats in the games that ended this round, and their returns and decisions."""
 
     def deciders(self, part: slice = slice(None)) -> Array:
         """Who is to move in each row, or in a part of the rows."""
@@ -45,12 +45,14 @@ class Seating:
         self.finished |= ending
         rows, seats = np.nonzero(ending & (self.players == LEARNER))
         self._note_meetings(rows, seats)
-        self.totals += len(rows), self.returns[rows, seats].sum()
         return rows, seats
 
     def deal_again(self) -> Array:
         """Start the next game in each row where no learner is left, and give those rows."""
         over = np.flatnonzero((self.finished | (self.players != LEARNER)).all(axis=1))
+        ours = self.players[over] == LEARNER
+        decisions = self.batch.games.deals["decisions"][over, : self.seats]
+        self.totals += ours.sum(), self.returns[over][ours].sum(), decisions[ours].sum()
         self.deal(over, self.batch.game_ids[over] + self.batch.games.plan.stride)
         return over
 
@@ -77,8 +79,9 @@ class Seating:
         return {"batch": self.batch.to_dict(), **{name: getattr(self, name).copy() for name in _SEATING}}
 
     def restore(self, saved: Mapping[str, Any]) -> None:
-        self.batch = Batch.from_dict(self.batch.game, saved["batch"], threads=self.batch.threads)
-        require(self.batch.size == len(self.rows), "it has another number of games")
+        fresh, self.batch = self.batch, Batch.from_dict(self.batch.game, saved["batch"], threads=self.batch.threads)
+        for name, key in (("size", "number of games"), ("seed", "seed"), ("max_cycles", "max_cycles")):
+            require(getattr(fresh, name) == getattr(self.batch, name), f"it has another {key}")
         for name in _SEATING:
             getattr(self, name)[:] = saved[name]
 
@@ -106,15 +109,17 @@ class Games:
             self.seatings.append(Seating(batch, league, self.rng))
             self.seatings[-1].deal(np.arange(len(ids)), ids)
 
-    def close_round(self, steps: int) -> dict[str, float]:
+    def close_round(self) -> dict[str, float]:
         """Bring the league up to date with the games of all ranks, and give their curves."""
         players = np.concatenate([seating.players.ravel() for seating in self.seatings])
         seated = np.bincount(players, minlength=self.league.next_player)
         self.league.close_round(self.cluster.sum(self.league.results), self.cluster.sum(seated))
-        seats, returns = self.cluster.sum(np.sum([seating.totals for seating in self.seatings], axis=0)).tolist()
+        seats, returns, decisions = self.cluster.sum(
+            np.sum([seating.totals for seating in self.seatings], axis=0)
+        ).tolist()
         for seating in self.seatings:
             seating.totals[:] = 0
-        return {"rollout/mean_return": returns / seats, "rollout/decisions_a_game": steps / seats} if seats else {}
+        return {"rollout/mean_return": returns / seats, "rollout/decisions_a_game": decisions / seats} if seats else {}
 
     def saved(self) -> dict[str, Any]:
         return {"rng": self.rng.bit_generator.state, "tables": [seating.saved() for seating in self.seatings]}

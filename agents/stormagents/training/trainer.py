@@ -34,7 +34,7 @@ class Trainer:
         own_steps, curves = learner.advance(min(self.step / config.total_steps, 1.0))
         steps = self.cluster.sum(np.array([own_steps])).item()
         self.previous_step, self.step = self.step, self.step + steps
-        curves |= learner.games.close_round(steps)
+        curves |= learner.games.close_round()
         if config.opponents.get(PAST) and self.has_just_passed(config.league.snapshot_every):
             self.league.add_snapshot(learner.weights(), learner.snapshot)
         return curves | {"time/steps_a_second": steps / (time.perf_counter() - start)} | self.league.curves()
@@ -55,15 +55,20 @@ class Trainer:
                 curves[f"eval/win_rate_vs_{spec}"] = result.win_rate
         return curves, float(np.mean(returns))
 
+    def identities(self) -> dict[str, str]:
+        """What each of the config's specs stands for today."""
+        return {spec: agent.about().get("sha256", agent.name) for spec, agent in self.setup.agents.items()}
+
     def saved(self) -> dict[str, Any]:
         """Every rank must call this together."""
         shared, own = self.learner.saved()
-        ranks = self.cluster.gather(own)
         return shared | {
             "step": self.step,
             "best_score": self.best_score,
+            "config": self.config.model_dump_json(),
+            "agents": list(self.identities().items()),
             "league": self.league.saved(),
-            "ranks": ranks,
+            "ranks": self.cluster.gather(own),
         }
 
     def restore(self, saved: Mapping[str, Any]) -> None:
