@@ -71,7 +71,7 @@ def local_ranks() -> int:
 
 def own_cores() -> int:
     """This process's share of the machine."""
-    return max(cores() // local_ranks(), 1)
+    return cores(local_ranks())
 
 
 @contextlib.contextmanager

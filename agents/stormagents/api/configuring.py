@@ -16,7 +16,17 @@ from stormagents.training.learner import Setup, blaming
 from stormenv import Game
 from stormenv.core import registry
 from stormenv.core.options import read_rules
-from stormenv.io import Document, Fault, InputError, Settings, parse_yaml, read_yaml, shown, suggest, validate
+from stormenv.io import (
+    Document,
+    InputError,
+    SettingError,
+    Settings,
+    parse_yaml,
+    read_yaml,
+    short_repr,
+    suggest,
+    validate,
+)
 
 ALGORITHMS: dict[str, tuple[type[RunConfig], str]] = {
     "ppo": (PpoConfig, "stormagents.ppo.learner:PpoLearner"),
@@ -58,7 +68,7 @@ def read_config(source: Source, settings: Sequence[str] = ()) -> Document:
         name, equals, value = setting.partition("=")
         key = tuple(part.strip() for part in name.split("."))
         if not equals or not all(key):
-            raise InputError(f"--set takes key.path=value, not {shown(setting)}")
+            raise InputError(f"--set takes key.path=value, not {short_repr(setting)}")
         document.put(key, parse_yaml(value, f"--set {name.strip()[:80]}", numbered=False))
         _expand_rules(document, Path())
     return document
@@ -90,7 +100,7 @@ def algorithm_of(document: Document) -> tuple[type[RunConfig], str]:
     """Its entry in `ALGORITHMS`. The keys of other algorithms are refused."""
     name = str(document.data.get("algorithm", "ppo")).strip().lower()
     if name not in ALGORITHMS:
-        raise document.error(("algorithm",), f"{shown(name)} is not an algorithm; {suggest(name, ALGORITHMS)}")
+        raise document.error(("algorithm",), f"{short_repr(name)} is not an algorithm; {suggest(name, ALGORITHMS)}")
     for other, (model, _) in ALGORITHMS.items():
         for key in document.data:
             if key in model.model_fields and key not in ALGORITHMS[name][0].model_fields:
@@ -123,7 +133,7 @@ def prepare(document: Document, *, fresh: bool = True, trust: bool = False) -> S
     """Check all that can be checked before a run folder exists, and fill in each automatic value."""
     try:
         return _prepare(document, fresh, trust)
-    except Fault as fault:
+    except SettingError as fault:
         raise document.error(fault.key, str(fault)) from None
 
 
@@ -151,7 +161,7 @@ def _prepare(document: Document, fresh: bool, trust: bool) -> Setup:
             agents[spec] = specs.load(spec, game, trust=trust)
     with blaming("init_from"):
         if fresh and config.init_from is not None and not (first := specs.checkpoint_of(config.init_from, game)):
-            raise InputError(f"there is no checkpoint or run folder {shown(config.init_from)}")
+            raise InputError(f"there is no checkpoint or run folder {short_repr(config.init_from)}")
 
     # Torch takes seconds to import, so the likelier mistakes are caught above.
     from stormagents.training import devices

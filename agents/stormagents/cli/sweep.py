@@ -18,24 +18,32 @@ def command(
     lost_after: Annotated[
         float, typer.Option(metavar="SECONDS", min=1, help="When a silent worker's trial is taken over.")
     ] = 60,
+    trust: common.Trust = False,
 ) -> None:
     """Search over config keys. Run it again to resume, or to add a worker."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
+    from stormagents.api import outputs
     from stormagents.api.sweep.plan import read_plan
-    from stormenv.io import need
+    from stormenv.io import InputError, need
 
     need("optuna", "sweep")
     from stormagents.api.sweep import worker
     from stormagents.api.sweep.study import open_study
 
-    plan = read_plan(file)
+    plan = read_plan(file, trust)
     plan = plan.model_copy(update={"trials": trials or plan.trials})
     out = out or Path("runs") / f"sweep-{file.stem}"
-    study = open_study(plan, file.stem, storage or out / "study.log")
-    worker.work(plan, study, out, lost_after)
+    storage = storage or str(out / "study.log")
+    written = {name: out / name for name in ("results.csv", "best.yaml")}
+    outputs.check(written | {"--storage": None if "://" in storage else storage}, [file, plan.config], {"--out": out})
+    has_runs = any(out.glob("runs/trial-*"))
+    study = open_study(plan, file.stem, storage)
+    if has_runs and not study.trials:
+        raise InputError(f"{out} holds the runs of another study; give its file and --storage, or another --out")
+    worker.work(plan, study, out, lost_after, trust)
 
     rows = worker.results(plan, study)
     table = Table(box=None)

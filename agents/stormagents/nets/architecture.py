@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from stormagents.quantities import as_list
-from stormenv.io import Settings, between, shown, suggest
+from stormenv.io import Settings, between, short_repr, suggest
 
 POLICY_KINDS = ("blocks", "mlp", "conv")
 
@@ -15,7 +15,7 @@ def _policy_kind(kind: str) -> str:
     if kind.strip().lower() in POLICY_KINDS:
         return kind.strip().lower()
     if not re.fullmatch(r"[\w.]+:\w+", kind):
-        raise ValueError(f"{shown(kind)} is not a policy or a module:Class; {suggest(kind, POLICY_KINDS)}")
+        raise ValueError(f"{short_repr(kind)} is not a policy or a module:Class; {suggest(kind, POLICY_KINDS)}")
     return kind
 
 

@@ -40,9 +40,6 @@ class Metadata(Settings):
         return layout_digest(game, self.encoding) == self.layout
 
 
-Facts = Metadata
-
-
 def layout_digest(game: Game, encoding: str) -> str:
     names = [game.action_names, game.encoding_named(encoding).layout.names]
     return hashlib.sha256(json.dumps(names).encode()).hexdigest()[:16]
@@ -57,10 +54,6 @@ class Checkpoint:
     path: Path
     metadata: Metadata
     weights: dict[str, Tensor]
-
-    @property
-    def facts(self) -> Metadata:
-        return self.metadata
 
     @classmethod
     def read(cls, path: Path) -> Self:

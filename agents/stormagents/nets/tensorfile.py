@@ -11,7 +11,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from stormenv.io import InputError, shown, write_atomically
+from stormenv.io import InputError, short_repr, write_atomically
 
 _KEY = "stormenv"
 MOST_BYTES = 2**31
@@ -60,9 +60,9 @@ def _metadata(path: Path, kind: str | None, newest: int, header: Mapping[str, st
     except (KeyError, ValueError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{path} is not a stormenv {kind}: its metadata is missing or damaged") from None
     if kind not in (None, found):
-        raise InputError(f"{path} is a {shown(found)}, not a {kind}")
+        raise InputError(f"{path} is a {short_repr(found)}, not a {kind}")
     if version not in range(1, newest + 1):
         raise InputError(
-            f"{path} has format {shown(version)}, newer than the {newest} that this stormenv reads; upgrade"
+            f"{path} has format {short_repr(version)}, newer than the {newest} that this stormenv reads; upgrade"
         )
     return metadata

@@ -8,7 +8,7 @@ from stormagents.nets.architecture import Architecture
 from stormagents.quantities import Flag, Share, Size
 from stormagents.training.config import RunConfig, Schedule, Scheduled
 from stormenv.core.constants import MAX_SEATS
-from stormenv.io import ANY_CASE, Fault, Key, Settings, between
+from stormenv.io import ANY_CASE, KeyPath, SettingError, Settings, between
 
 MOST_ROLLOUT = 2**21
 
@@ -36,7 +36,9 @@ class Hyperparameters(Settings):
     @model_validator(mode="after")
     def _rollout_fits(self) -> Self:
         if not 2 <= self.rollout <= MOST_ROLLOUT:
-            raise Fault(("n_steps",), f"n_envs x n_steps must be from 2 to {MOST_ROLLOUT:,}, not {self.rollout:,}")
+            raise SettingError(
+                ("n_steps",), f"n_envs x n_steps must be from 2 to {MOST_ROLLOUT:,}, not {self.rollout:,}"
+            )
         return self
 
 
@@ -61,6 +63,6 @@ class PpoConfig(RunConfig):
         """A rollout, what the one before left open, and with `luck_weight` an afterstate for each decision."""
         return self.ppo.rollout * (2 if self.luck_weight < 1 else 1) + self.ppo.n_envs * MAX_SEATS
 
-    def agent_specs(self) -> dict[str, Key]:
+    def agent_specs(self) -> dict[str, KeyPath]:
         teacher = {} if self.imitation.weight.is_zero else {self.imitation.teacher: ("imitation", "teacher")}
         return super().agent_specs() | teacher

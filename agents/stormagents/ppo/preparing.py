@@ -14,7 +14,7 @@ from stormagents.ppo.config import PpoConfig
 from stormagents.training.league import Weights
 from stormagents.training.learner import Setup, blaming
 from stormenv import Batch, Game
-from stormenv.io import Fault, InputError
+from stormenv.io import InputError, SettingError
 
 MOST_ROLLOUT_BYTES = 4 * 2**30
 """On the CPU. A GPU may hold four times as much."""
@@ -23,14 +23,14 @@ MOST_ROLLOUT_BYTES = 4 * 2**30
 def resolved(setup: Setup) -> PpoConfig:
     config, game = setup.config, setup.game
     if config.ppo.n_envs < len(setup.player_counts):
-        raise Fault(("ppo", "n_envs"), "there must be at least one game for each of `players`")
+        raise SettingError(("ppo", "n_envs"), "there must be at least one game for each of `players`")
     each = sum(math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype in columns(game).values())
     limit = MOST_ROLLOUT_BYTES * (1 if config.device == "cpu" else 4)
     if (needed := each * config.buffer_size) > limit:
         message = f"a rollout would take {needed / 2**30:.1f} GiB, over the limit of {limit >> 30}"
-        raise Fault(("ppo", "n_steps"), f"{message}; lower n_steps or n_envs")
+        raise SettingError(("ppo", "n_steps"), f"{message}; lower n_steps or n_envs")
     if not config.shaping.is_zero and game.definition.potential is None:
-        raise Fault(("shaping",), f"{game.id} has no potential to shape with")
+        raise SettingError(("shaping",), f"{game.id} has no potential to shape with")
     with blaming("policy", "kind"):
         build_network(game, config.policy)
     if setup.init_from:
@@ -47,7 +47,7 @@ def teacher(setup: Setup) -> MixedAgent | None:
     if setup.config.imitation.weight.is_zero:
         return None
     if not isinstance(agent := setup.agents[setup.config.imitation.teacher], MixedAgent):
-        raise Fault(("imitation", "teacher"), "it must be a scripted player, `optimal` or a checkpoint")
+        raise SettingError(("imitation", "teacher"), "it must be a scripted player, `optimal` or a checkpoint")
     return agent
 
 

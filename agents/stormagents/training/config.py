@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_serializer
 
 from stormagents.cluster import own_cores
 from stormagents.quantities import Size, Steps, as_list
-from stormenv.io import ANY_CASE, Document, Key, Settings, between, shown, validate
+from stormenv.io import ANY_CASE, Document, KeyPath, Settings, between, short_repr, validate
 
 CONFIG_FORMAT = 1
 
@@ -74,7 +74,7 @@ def own_word(spec: str) -> str:
 
 def _device(name: str) -> str:
     if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name):
-        raise ValueError(f"expected cpu, cuda, cuda:N, mps or auto, not {shown(name)}")
+        raise ValueError(f"expected cpu, cuda, cuda:N, mps or auto, not {short_repr(name)}")
     return name
 
 
@@ -127,9 +127,9 @@ class RunConfig(Settings):
         reordered = [] if list(then["opponents"]) == list(now["opponents"]) else ["the list of opponents"]
         return reordered + list(_differences(then, now))
 
-    def agent_specs(self) -> dict[str, Key]:
+    def agent_specs(self) -> dict[str, KeyPath]:
         """The agents to load for the run, each with the key that names it."""
-        specs: dict[str, Key] = {
+        specs: dict[str, KeyPath] = {
             spec: ("evaluation", "opponents") for spec in self.evaluation.opponents or () if spec != SELF
         }
         return specs | {spec: ("opponents", spec) for spec in self.opponents if spec not in (SELF, PAST)}

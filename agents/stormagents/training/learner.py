@@ -13,7 +13,7 @@ from stormagents.training.config import PAST, SELF, RunConfig
 from stormagents.training.league import League, Weights
 from stormagents.training.seating import Games
 from stormenv import Game
-from stormenv.io import Fault, InputError
+from stormenv.io import InputError, SettingError
 
 if TYPE_CHECKING:
     from stormagents.nets.checkpoint import Checkpoint
@@ -64,7 +64,7 @@ class Learner(Protocol):
 
     @classmethod
     def prepare(cls, setup: Setup) -> RunConfig:
-        """The config with its automatic values filled in. A `Fault` refuses it, before any folder is made."""
+        """The config with its automatic values filled in. A `SettingError` refuses it, before any folder is made."""
         return setup.config
 
     def __init__(self, setup: Setup, league: League, cluster: Cluster) -> None: ...
@@ -95,4 +95,4 @@ def blaming(*key: str | int) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise Fault(key, str(error).removeprefix(f"{key[-1]}: ")) from None
+        raise SettingError(key, str(error).removeprefix(f"{key[-1]}: ")) from None

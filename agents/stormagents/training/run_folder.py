@@ -45,11 +45,11 @@ class RunFolder:
                 return file
         raise InputError(f"{self.path} holds no checkpoint")
 
-    def _files(self) -> tuple[Path, ...]:
+    def files(self) -> tuple[Path, ...]:
         return self.config, self.versions, self.best, self.final, self.resume, self.progress
 
     def holds_a_run(self) -> bool:
-        return bool(self.checkpoints()) or any(file.exists() for file in self._files())
+        return bool(self.checkpoints()) or any(file.exists() for file in self.files())
 
     def prune(self, keep: int, step: int) -> None:
         """Delete all but the last `keep` checkpoints up to this step."""
@@ -92,7 +92,7 @@ class RunFolder:
         except OSError as error:
             raise InputError(f"cannot use {self.path} as a run folder: {error.strerror}") from None
         with lock:
-            for file in (*self._files(), self.checkpoint(0).with_stem("*")):
+            for file in (*self.files(), self.checkpoint(0).with_stem("*")):
                 for leftover in file.parent.glob(f".{file.name}.*.partial"):
                     leftover.unlink()
             yield

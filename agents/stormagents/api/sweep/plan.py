@@ -1,6 +1,7 @@
 """A sweep file: the config to start from, and the keys to vary."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -9,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from stormagents.api.configuring import prepare, read_config
 from stormagents.quantities import Flag, as_list
-from stormenv.io import Fault, InputError, Settings, between, read_yaml, validate
+from stormenv.io import InputError, SettingError, Settings, between, read_yaml, validate
 from stormenv.io.settings import Real
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Range(Settings):
             if self.low is None or self.high is None or self.low >= self.high:
                 raise ValueError("give a list of choices, or `low` and a greater `high`")
             if self.log and self.low <= 0:
-                raise Fault(("low",), "a log range must start above 0")
+                raise SettingError(("low",), "a log range must start above 0")
         return self
 
     def extremes(self) -> tuple[Any, ...]:
@@ -66,18 +67,20 @@ class Plan(Settings):
         return [f"{key}={json.dumps(value)}" for key, value in {**self.set, **values}.items()]
 
 
-def read_plan(path: Path) -> Plan:
+def read_plan(path: Path, trust: bool = False) -> Plan:
     """The plan, once the config has been tried with each end of every range."""
     document = read_yaml(path)
     document.take_format(SWEEP_FORMAT)
     plan = validate(Plan, document)
     if (path.parent / plan.config).is_file():
         plan = plan.model_copy(update={"config": str(path.parent / plan.config)})
+    if "seed" in plan.set or "seed" in plan.space:
+        warnings.warn(f"{path}: `seed` does nothing in a sweep, whose runs take each of `seeds`", stacklevel=2)
     tries: list[tuple[tuple[str, ...], dict[str, Any]]] = [(("set" if plan.set else "config",), {})]
     tries += [(("space", key), {key: value}) for key, span in plan.space.items() for value in span.extremes()]
     for blamed, values in tries:
         try:
-            prepare(read_config(plan.config, plan.settings(values)))
+            prepare(read_config(plan.config, plan.settings(values)), trust=trust)
         except InputError as error:
             raise document.error(blamed, str(error)) from None
     return plan

@@ -1,5 +1,6 @@
 """One worker of a sweep, and the files that it leaves."""
 
+import contextlib
 import csv
 import io
 import json
@@ -23,7 +24,7 @@ _MOST_REPEATS = 100
 """After this many suggestions in a row that have been tried, the space counts as used up."""
 
 
-def work(plan: Plan, study: optuna.Study, out: Path, lost_after: float) -> None:
+def work(plan: Plan, study: optuna.Study, out: Path, lost_after: float, trust: bool) -> None:
     """Run trials until the study has its number of them. Stay while others run theirs, in case one is lost."""
     repeats = 0
     while True:
@@ -32,23 +33,24 @@ def work(plan: Plan, study: optuna.Study, out: Path, lost_after: float) -> None:
         if has_ideas and len(studies.counted(study)) < plan.trials:
             # A sampler that has settled on a tried point would suggest it for ever.
             study.sampler = optuna.samplers.RandomSampler() if repeats else optuna.samplers.TPESampler()
-            repeats = 0 if _try_one(plan, study, out, lost_after) else repeats + 1
+            with contextlib.suppress(studies.TakenOver):  # this worker was thought lost, and another has its trial
+                repeats = 0 if _try_one(plan, study, out, lost_after, trust) else repeats + 1
         elif studies.is_busy(study):
             time.sleep(1)
         else:
             return
 
 
-def _try_one(plan: Plan, study: optuna.Study, out: Path, lost_after: float) -> bool:
+def _try_one(plan: Plan, study: optuna.Study, out: Path, lost_after: float, trust: bool) -> bool:
     trial = study.ask()
     with studies.heartbeat(trial, lost_after):
         values = {key: span.suggest(trial, key) for key, span in plan.space.items()}
         trial.set_user_attr("values", values)
         if studies.is_spare(study, trial, plan.trials, lost_after):
-            study.tell(trial, state=TrialState.FAIL)
+            study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
             return False
         try:
-            score, note = _score(plan, trial, values, out), ""
+            score, note = _score(plan, trial, values, out, trust), ""
         except optuna.TrialPruned:
             score, note = None, "pruned"
         except (FloatingPointError, InputError) as error:
@@ -62,7 +64,7 @@ def _try_one(plan: Plan, study: optuna.Study, out: Path, lost_after: float) -> b
     return True
 
 
-def _score(plan: Plan, trial: optuna.Trial, values: dict[str, Any], out: Path) -> float:
+def _score(plan: Plan, trial: optuna.Trial, values: dict[str, Any], out: Path, trust: bool) -> float:
     """The mean over seeds of each run's last evaluation. Every evaluation on the way is a chance to prune."""
     history: list[float] = []
     finals = []
@@ -75,7 +77,9 @@ def _score(plan: Plan, trial: optuna.Trial, values: dict[str, Any], out: Path) -
 
     for seed in plan.seeds:
         folder = out / "runs" / f"trial-{trial.number}-seed-{seed}"
-        train(plan.config, folder, settings=plan.settings(values | {"seed": seed}), quiet=True, watcher=watch)
+        train(
+            plan.config, folder, settings=plan.settings(values | {"seed": seed}), quiet=True, watcher=watch, trust=trust
+        )
         finals.append(history[-1])
     trial.set_user_attr("scores", finals)
     return statistics.mean(finals)
