@@ -69,10 +69,10 @@ def test_only_what_follows_the_dice_is_weighted_down():
     advantages = decisions.advantages(1, 0.5)
     luck = 0.25 * (-0.8 + 0.5 * -0.7)
     ending = 0.1 + 0.5 * luck
-    assert decisions.policy_advantages(advantages, 0.5, 0.25) == pytest.approx(
+    assert decisions.policy_advantages(advantages, 1, 0.5, 0.25) == pytest.approx(
         [0.1 + 0.5 * (0.2 + 0.5 * ending), 0.2 + 0.5 * ending, ending, luck, -0.7]
     )
-    assert decisions.policy_advantages(advantages, 0.5, 1) == pytest.approx(advantages[:, 0])
+    assert decisions.policy_advantages(advantages, 1, 0.5, 1) == pytest.approx(advantages[:, 0])
 
 
 def test_an_afterstate_is_the_deciders_view_of_where_its_action_led_and_counts_as_no_step():
@@ -102,7 +102,9 @@ def test_every_finished_seat_of_real_games_has_its_return_on_its_last_decision()
     decisions = run.learner.rollouts.decisions
     following, rewards = decisions.following[: decisions.count], decisions.rewards[: decisions.count]
     assert decisions.count == 32 * 64 and {-0.5, 1.0} <= set(rewards.tolist())
-    assert [(following == CLOSED).sum(), rewards.sum()] == run.learner.games.seatings[0].totals.tolist()
+    seating = run.learner.games.seatings[0]
+    assert (following == CLOSED).sum() == seating.totals[0] + seating.finished.sum()
+    assert rewards.sum() == seating.totals[1] + seating.returns.sum()
     assert not rewards[following != CLOSED].any()
     assert (following == OPEN).sum() <= 32 * 3
 
@@ -114,3 +116,20 @@ def test_the_learner_takes_every_seat_equally_often():
         tables.deal(tables.rows, tables.rows + 6 * lap)
         seats.append(np.nonzero(tables.players == LEARNER)[1])
     assert (np.sort(seats, axis=0) == np.arange(3)[:, None]).all()
+
+
+def test_a_decision_and_its_afterstate_are_one_step_of_discounting():
+    script = Script()
+    script.decide((0, 0), (0, 0), (0, 0), (0, 0))
+    script.end(1, -1)
+    script.decisions.actions[[1, 3]] = NO_ACTION
+    assert script.decisions.advantages(0.5, 1)[:, 0] == pytest.approx([0.5, 0.5, 1, 1])
+
+
+def test_the_rollout_curves_count_whole_games_from_their_first_point():
+    run, points = trainer(), []
+    while len(points) < 3:
+        if "rollout/mean_return" in (curves := run.advance()):
+            points.append(curves["rollout/mean_return"])
+            assert 1 <= curves["rollout/decisions_a_game"] * 3 <= run.step / 32
+    assert points == [0, 0, 0]

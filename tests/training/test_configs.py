@@ -60,6 +60,12 @@ def test_a_schedule_is_a_line_that_may_arrive_early():
         ("policy: {hidden: [1e6]}", ["line 2", "hidden", "2,048"]),
         ("policy: {kind: conv}", ["line 2", "observation: grid"]),
         ("device: cuda:99", ["line 2", "cuda:99"]),
+        ("n_timesteps: !!float 1e6", ["line 2", "'total_steps'"]),
+        ("learning_rate: 3e-4", ["line 2", "'ppo.learning_rate'"]),
+        ("ppo:\n  seed: 1", ["line 3", "ppo.seed", "'seed'"]),
+        ("ppo: {clip_range: lin_0.2}", ["line 2", "{start: 0.2, end: 0}"]),
+        ("policy: MlpPolicy", ["line 2", "kind: mlp"]),
+        ("algorithm: pop", ["line 2", "'ppo'"]),
         ("format: 2", ["line 2", "upgrade"]),
     ],
 )

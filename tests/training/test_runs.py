@@ -84,7 +84,7 @@ def test_a_killed_run_resumes_to_the_same_weights_and_its_curves_only_rise(step,
     assert steps == list(range(256, 2049, 256))
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1])
 def test_a_signal_saves_first(number, unbroken, tmp_path, monkeypatch):
     at_step(monkeypatch, 512, lambda trainer: signal.raise_signal(number))
     with pytest.raises(KeyboardInterrupt, match=r"saved at step 768.*--resume"):

@@ -9,12 +9,15 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 from stormagents.cli import main
+from stormagents.cluster import _attempt
 from stormagents.training.resume import read_resume
 from stormagents.training.run_folder import RunFolder
 from tiny_runs import LEAGUE, ROOT, TINY, progress, start, trainer, weights
@@ -154,3 +157,39 @@ def test_two_workers_share_a_study_and_killing_one_loses_no_trial(tmp_path):
     rows = swept(tmp_path)
     assert survivor.returncode == 0 and finished in [row["trial"] for row in rows]
     assert len({(row["ppo.n_epochs"], row["ppo.gamma"]) for row in rows}) == len(rows) == 8
+
+
+def test_a_sweep_destroys_neither_its_inputs_nor_another_studys_results(tmp_path, capsys):
+    command = sweep_file(tmp_path, space={"ppo.n_epochs": [1]}, trials=1)
+    assert run_here([*command, "--storage", str(tmp_path / "base.yaml")]) == 2
+    assert run_here(command) == 0
+    assert run_here([*command, "--storage", str(tmp_path / "other.log")]) == 2
+    assert run_here(sweep_file(tmp_path, config="out/best.yaml", space={"ppo.n_epochs": [1]})) == 2
+    assert capsys.readouterr().err.count("which is an input") == 2 and swept(tmp_path)[0]["score"]
+
+
+def test_a_sweep_goes_on_after_a_torn_journal_line_and_a_trial_that_was_taken_over(tmp_path, monkeypatch):
+    command = sweep_file(tmp_path, space={"ppo.n_epochs": [1, 2]}, trials=1)
+    from stormagents.api.sweep import study, worker
+
+    assert run_here(command) == 0
+    with (tmp_path / "out/study.log").open("a") as journal:
+        journal.write('{"op_code": 4, "wor')
+    score = worker._score
+
+    def thought_lost(plan, trial, *rest):
+        monkeypatch.undo()
+        study.give_back(trial.study, trial)
+        return score(plan, trial, *rest)
+
+    monkeypatch.setattr(worker, "_score", thought_lost)
+    assert run_here([*command, "--trials", "2"]) == 0
+    assert sorted(row["ppo.n_epochs"] for row in swept(tmp_path) if row["score"]) == ["1", "2"]
+
+
+def test_ranks_meet_whatever_dead_ones_left_in_the_store():
+    store = torch.distributed.HashStore()
+    store.set("stormenv/asking/1", "dead")
+    with ThreadPoolExecutor(3) as pool:
+        first, second = (set(pool.map(lambda rank: _attempt(store, rank, 3), range(3))) for _ in range(2))
+    assert len(first) == len(second) == 1 and first != second

@@ -121,3 +121,14 @@ def test_the_compiled_scores_and_their_gradients_equal_torchs():
 def test_the_inherited_learn_points_to_train():
     with pytest.raises(NotImplementedError, match=r"stormagents\.train"):
         trainer().learner.learn(100)
+
+
+def test_a_teacher_keeps_its_own_precision():
+    run = trainer("imitation={teacher: ppo-v0, weight: 1}", "precision=bfloat16", "rules={}")
+    assert run.learner.network.fast and not run.learner.rollouts.teacher.network.fast
+
+
+def test_a_block_that_is_too_wide_to_score_actions_from_is_named(monkeypatch):
+    monkeypatch.setattr("stormagents.nets.action_features.MOST_FEATURES_A_BLOCK", 0)
+    with pytest.warns(match=r"has \d+ features for each \w+, over the limit of 0"):
+        ActionFeatures(stormenv.load("royale"))
