@@ -5,6 +5,7 @@ def test_conformance(check):
     check(stormenv.load("my_game"))
 """
 
+import contextlib
 import hashlib
 import json
 import math
@@ -13,6 +14,7 @@ import pickle
 import random
 import subprocess
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -23,12 +25,13 @@ from stormenv.core.constants import CHANCE, TERMINAL
 from stormenv.core.game import Game, State
 from stormenv.core.generator import seed_key
 from stormenv.core.moves import MOVES
-from stormenv.io import InputError
+from stormenv.core.state_array import StateArray
 from stormenv.jit import new_record
 
-__all__ = ["CHECKS", "playout"]
+__all__ = ["CHECKS", "observations_tell_positions_apart", "playout"]
 
 GAMES = 3
+MOST_GAMES = 30
 MOST_NODES = 2_000_000
 
 
@@ -95,23 +98,85 @@ def observations_stay_in_their_space(game: Game) -> None:
 
 
 def observations_show_every_field(game: Game) -> None:
-    """Changing one number of a decision's state, in any way that `from_dict` accepts, changes what each seat sees."""
-    rng = random.Random(0)
+    """Changing one number of a decision's state, in any way that `from_dict` accepts, changes what each seat sees.
+
+    It warns of the fields that it found no way to change alone.
+    """
+    rng, tested = random.Random(0), set()
     decisions = [state for state in _nodes(game) if state.to_move >= 0]
     for state in rng.sample(decisions, min(len(decisions), 30)):
         for name in game.definition.state.fields:
-            changed = state.clone()
-            value = np.array(changed.record[name])
-            value.flat[rng.randrange(value.size)] += rng.choice((-1, 1))
-            changed.record[name] = value
-            try:
-                if game.from_dict(changed.to_dict()) != changed:
-                    continue
-            except (InputError, ValueError):
-                continue
-            seat, encoding = rng.randrange(game.num_players), rng.choice(game.encoding_names)
-            same = np.array_equal(state.observation(seat, encoding), changed.observation(seat, encoding))
-            assert not same, f"{encoding} hides {name}: {state.record[name]} and {value} look alike to seat {seat}"
+            if changed := _nudged(state, name, rng):
+                _assert_told_apart(state, changed, rng.randrange(game.num_players), rng.choice(game.encoding_names))
+                tested.add(name)
+    _warn_of_the_rest(game, tested, "alone; observations_tell_positions_apart changes them with others")
+
+
+def observations_tell_positions_apart(game: Game) -> None:
+    """Positions that differ in any field, and in as few others as the rules allow, look different in every encoding.
+
+    This also covers fields that cannot change alone, or that only chance nodes use. It warns of any that it
+    found no way to change. It is stricter than `CHECKS`, and not among them.
+    """
+    rng, fields = random.Random(0), game.definition.state.fields
+    changes: dict[str, list[tuple[State, State]]] = {name: [] for name in fields}
+    for seed in range(MOST_GAMES):
+        nodes = list(playout(game, seed))[:-1]
+        records = StateArray(game, nodes).records
+        for name in fields:
+            values = records[name].reshape(len(nodes), -1)
+            changes[name] += [(nodes[n], nodes[n + 1]) for n in np.flatnonzero((values[1:] != values[:-1]).any(axis=1))]
+            if not changes[name]:
+                tried = [(state, _nudged(state, name, rng)) for state in rng.choices(nodes, k=10)]
+                changes[name] += [(state, changed) for state, changed in tried if changed]
+        if seed + 1 >= GAMES and all(changes.values()):
+            break
+    for name, pairs in changes.items():
+        for pair in rng.sample(pairs, min(len(pairs), 12)):
+            state, other = rng.sample(pair, 2)
+            nearest, seat = _nearest(state, other, name), rng.randrange(game.num_players)
+            for encoding in game.encoding_names:
+                _assert_told_apart(state, nearest, seat, encoding)
+    _warn_of_the_rest(game, {name for name in fields if changes[name]}, f"in {MOST_GAMES} games of random play")
+
+
+def _with(state: State, name: str, value: object) -> State | None:
+    """A copy with another value in one field, if the game accepts that."""
+    changed = state.clone()
+    changed.record[name] = value
+    with contextlib.suppress(ValueError):
+        return changed if state.game.from_dict(changed.to_dict()) == changed else None
+    return None
+
+
+def _nudged(state: State, name: str, rng: random.Random) -> State | None:
+    value = np.array(state.record[name])
+    value.flat[rng.randrange(value.size)] += rng.choice((-1, 1))
+    return _with(state, name, value)
+
+
+def _nearest(state: State, other: State, kept: str) -> State:
+    """`other`, with `state`'s values in as many fields but `kept` as the game accepts."""
+    for name in _differences(state, other) * 2:  # twice, since one field can hold another in place
+        if name != kept and not np.array_equal(state.record[name], other.record[name]):
+            other = _with(other, name, state.record[name]) or other
+    return other
+
+
+def _differences(state: State, other: State) -> list[str]:
+    fields = state.game.definition.state.fields
+    return [name for name in fields if not np.array_equal(state.record[name], other.record[name])]
+
+
+def _assert_told_apart(state: State, other: State, seat: int, encoding: str) -> None:
+    if np.array_equal(state.observation(seat, encoding), other.observation(seat, encoding)):
+        hidden = ", ".join(f"{key} {state.record[key]} or {other.record[key]}" for key in _differences(state, other))
+        raise AssertionError(f"{encoding} hides {hidden} from seat {seat} in\n{state}")
+
+
+def _warn_of_the_rest(game: Game, tested: set[str], reason: str) -> None:
+    if rest := [name for name in game.definition.state.fields if name not in tested]:
+        warnings.warn(f"{game.id}: {', '.join(rest)} went unchecked, for want of a change {reason}", stacklevel=3)
 
 
 def every_node_can_be_put_in_words(game: Game) -> None:
@@ -193,3 +258,4 @@ CHECKS: tuple[Callable[[Game], None], ...] = (
     agents_that_do_nothing_finish,
     the_jit_on_equals_the_jit_off,
 )
+"""The checks that every game must pass."""

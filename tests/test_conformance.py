@@ -1,7 +1,7 @@
 import pytest
 
 import stormenv
-from stormenv.conformance import CHECKS
+from stormenv.conformance import CHECKS, observations_show_every_field, observations_tell_positions_apart
 
 GAMES = [
     ("royale", {}),
@@ -15,7 +15,35 @@ GAMES = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:.*for want of a change alone")
 @pytest.mark.parametrize("check", CHECKS)
 @pytest.mark.parametrize(("name", "options"), GAMES, ids=[f"{name}{n}" for n, (name, _) in enumerate(GAMES)])
 def test_conformance(name, options, check):
     check(stormenv.load(name, **options))
+
+
+@pytest.mark.filterwarnings("error")  # no field goes unchecked
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("chasers", {"sheets": None}),
+        pytest.param("royale", {}, marks=pytest.mark.slow),
+        pytest.param("riders", {"max_rounds": 16}, marks=pytest.mark.slow),
+    ],
+)
+def test_every_field_reaches_every_encoding(name, options):
+    observations_tell_positions_apart(stormenv.load(name, **options))
+
+
+def test_only_the_stricter_check_finds_an_omission_at_chance_nodes(monkeypatch):
+    def without_the_attempt(state, seat, encoding=None):
+        view = observation(state, seat, encoding)
+        view[game.encoding.layout.ids["attempt"]] = 0
+        return view
+
+    game, observation = stormenv.load("chasers", preset="mini"), stormenv.State.observation
+    monkeypatch.setattr(stormenv.State, "observation", without_the_attempt)
+    with pytest.warns(UserWarning, match=r"attempt.* went unchecked"):
+        observations_show_every_field(game)
+    with pytest.raises(AssertionError, match="vector-v0 hides attempt"):
+        observations_tell_positions_apart(game)
