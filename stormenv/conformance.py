@@ -24,9 +24,7 @@ from stormenv.core.batch import Batch
 from stormenv.core.constants import CHANCE, TERMINAL
 from stormenv.core.game import Game, State
 from stormenv.core.generator import seed_key
-from stormenv.core.moves import MOVES
 from stormenv.core.state_array import StateArray
-from stormenv.jit import new_record
 
 __all__ = ["CHECKS", "observations_tell_positions_apart", "playout"]
 
@@ -133,10 +131,11 @@ def observations_tell_positions_apart(game: Game) -> None:
             break
     for name, pairs in changes.items():
         for pair in rng.sample(pairs, min(len(pairs), 12)):
-            state, other = rng.sample(pair, 2)
-            nearest, seat = _nearest(state, other, name), rng.randrange(game.num_players)
-            for encoding in game.encoding_names:
-                _assert_told_apart(state, nearest, seat, encoding)
+            (state, other), seat = rng.sample(pair, 2), rng.randrange(game.num_players)
+            borrowed = _with(state, name, rng.choice(rng.choice(pairs)).record[name])
+            for changed in (_nearest(state, other, name), _nudged(state, name, rng), borrowed):
+                for encoding in game.encoding_names if changed and changed != state else ():
+                    _assert_told_apart(state, changed, seat, encoding)
     _warn_of_the_rest(game, {name for name in fields if changes[name]}, f"in {MOST_GAMES} games of random play")
 
 
@@ -191,17 +190,15 @@ def the_batch_equals_single_states(game: Game) -> None:
     """Masks, observations and rewards too. The single states take the same dice one node at a time."""
     size, rng = 4, random.Random(0)
     batch = Batch(game, size, seed=7, autoreset=False)
-    states, deals, moves = [game.new_state() for _ in range(size)], np.zeros(size, engine.DEAL), new_record(MOVES)
+    states, deals = [game.new_state() for _ in range(size)], np.zeros(size, engine.DEAL)
     for row in range(size):
         engine.shuffle(deals[row], seed_key(7, "play"), row)
     paid = np.zeros((size, game.num_players))
     while True:
         actions = np.zeros(size, np.int64)
         for row, state in enumerate(states):
-            while state.to_move == CHANCE or len(state.legal_actions()) == 1:
-                engine.list_moves(state.record, game.rules, moves)
-                position = engine.draw(deals[row], moves) if state.to_move == CHANCE else 0
-                state.apply(engine.move_id(state.record, game.rules, moves, position))
+            while (move := engine.automatic_move(state.record, game.rules, deals[row])) >= 0:
+                state.apply(move)
             assert batch.state(row) == state and batch.to_move[row] == state.to_move
             assert np.flatnonzero(batch.masks[row]).tolist() == state.legal_actions()
             assert np.allclose(paid[row], state.returns())

@@ -14,6 +14,13 @@ GAMES = [
     ("riders", {"preset": "citadel", "observation": "grid", "max_rounds": 6}),
 ]
 
+EVENTFUL_RIDERS = {
+    "max_rounds": 16,
+    "relics": ["a2", "b2", "g6", "f6"],
+    "heroes": {name: {"defense": 0, "life": 1} for name in ("guardian", "scout")},
+}
+"""Random play delivers relics here, and brings back several heroes in one Rest."""
+
 
 @pytest.mark.filterwarnings("ignore:.*for want of a change alone")
 @pytest.mark.parametrize("check", CHECKS)
@@ -26,15 +33,16 @@ def test_conformance(name, options, check):
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("chasers", {"sheets": None}),
+        ("chasers", {"sheets": None, "num_players": 2}),
         pytest.param("royale", {}, marks=pytest.mark.slow),
-        pytest.param("riders", {"max_rounds": 16}, marks=pytest.mark.slow),
+        pytest.param("riders", EVENTFUL_RIDERS, marks=pytest.mark.slow),
     ],
 )
 def test_every_field_reaches_every_encoding(name, options):
     observations_tell_positions_apart(stormenv.load(name, **options))
 
 
+@pytest.mark.filterwarnings("ignore:.*random play")
 def test_only_the_stricter_check_finds_an_omission_at_chance_nodes(monkeypatch):
     def without_the_attempt(state, seat, encoding=None):
         view = observation(state, seat, encoding)

@@ -101,6 +101,14 @@ def draw(deal: Record, moves: Record) -> int:
 
 
 @kernel
+def automatic_move(state: Record, rules: Record, deal: Record) -> int:
+    """The id of the move that `settle` would play next, or -1 where it would stop."""
+    moves = local_record(MOVES)
+    list_moves(state, rules, moves)
+    return move_id(state, rules, moves, draw(deal, moves)) if moves.count == 1 or state.to_move == CHANCE else -1
+
+
+@kernel
 def noise_key(deal: Record, seat: int, agent_key: int) -> int:
     """An agent's randomness for the seat's next decision. It tells nothing about the dice."""
     return mix(mix(mix(deal.key, NOISE_STREAMS + seat), deal.decisions[seat]), agent_key >> 1)

@@ -1,8 +1,8 @@
 """RLlib's parts, with Ray never started. RLlib pins an older Gymnasium, so `make test-rllib` has its own venv."""
 
+import importlib
 import os
 import random
-import runpy
 import socket
 
 import pytest
@@ -40,8 +40,9 @@ def test_whole_games_pay_the_right_returns(name, seed):
     assert inner.game_state.to_move < 0 and not ray.is_initialized()
 
 
-def test_the_example_s_env_runner_plays_whole_games_and_its_learner_learns_from_them():
-    config = runpy.run_path(str(EXAMPLES / "rllib_ppo.py"))["config"]
+def test_the_example_s_env_runner_plays_whole_games_and_its_learner_learns_from_them(monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES)
+    config = importlib.import_module("rllib_ppo").config
     config = config.environment(env_config={"max_hp": 4}).env_runners(num_env_runners=0)
     runner = MultiAgentEnvRunner(config)
     episodes = runner.sample(num_episodes=4)
