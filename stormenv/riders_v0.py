@@ -8,7 +8,7 @@ __all__ = ["env", "raw_env"]
 
 
 def env(**options: Any) -> AllSeatsEnv:
-    """Takes `render_mode`, `observation`, `max_cycles`, `rules` and the game's options."""
+    """The environment. It takes the game's options, and the keywords that all environments share."""
     return AllSeatsEnv("riders-v0", **options)
 
 

@@ -71,6 +71,7 @@ class Batch:
 
     @property
     def game_ids(self) -> Array:
+        """The number of each row's present game."""
         return self.games.deals["game_id"].copy()
 
     def state(self, row: int) -> State:
@@ -116,6 +117,7 @@ class Batch:
         return self.states[self.checked_rows(rows)].observe(seats, encoding)
 
     def potentials(self, rows: ArrayLike, seats: ArrayLike) -> Array:
+        """The game's rough measure of how well the seat stands in each of `rows`."""
         return self.states[self.checked_rows(rows)].potentials(seats)
 
     def noise_keys(self, rows: ArrayLike, agent_key: int) -> Array:

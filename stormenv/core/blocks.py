@@ -51,6 +51,7 @@ class Axis:
 
     @classmethod
     def of(cls, labels: Iterable[object], kind: str | None = None, board: tuple[int, int] | None = None) -> Self:
+        """An axis with these labels."""
         texts = tuple(map(str, labels))
         return cls(texts, kind, tuple(range(len(texts))), board)
 

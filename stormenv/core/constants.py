@@ -1,7 +1,9 @@
 """The numbers that every game shares."""
 
 CHANCE = -1
+"""`to_move` at a chance node: a die or a card comes next."""
 TERMINAL = -2
+"""`to_move` once the game is over."""
 NOBODY = 9999
 """No seat, space or card. It is out of range for every array, where -1 would quietly index the last entry."""
 

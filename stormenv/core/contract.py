@@ -132,4 +132,5 @@ class Definition:
 
     @property
     def id(self) -> str:
+        """The name with its version, such as "pig-v0"."""
         return f"{self.name}-v{self.version}"

@@ -15,7 +15,9 @@ from stormenv.core.constants import MAX_BLOCKS
 from stormenv.jit import Array, Record, frozen, kernel, new_record, record
 
 VECTOR = "vector-v0"
+"""The encoding that every game has: its features end to end."""
 GRID = "grid-v0"
+"""The encoding with planes, which a game has if one of its axes is a `board`."""
 
 PLACES = record("places", start=(np.int32, MAX_BLOCKS), width=(np.int32, MAX_BLOCKS))
 

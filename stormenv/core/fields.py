@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from stormenv.core.constants import NOBODY, TERMINAL
-from stormenv.io import InputError, short_repr, suggest
+from stormenv.io import InputError, checked_whole, short_repr, suggest
 from stormenv.jit import Names, Record, record
 
 Bound: TypeAlias = int | Callable[[Record], int]
@@ -15,10 +15,12 @@ Bound: TypeAlias = int | Callable[[Record], int]
 
 
 def seats(rules: Record) -> int:
+    """The number of players, as a bound for a `Field`."""
     return int(rules.num_players)
 
 
 def last_seat(rules: Record) -> int:
+    """The highest seat, as a bound for a `Field`."""
     return seats(rules) - 1
 
 
@@ -29,6 +31,7 @@ class Field:
     high: Bound = 1
     low: Bound = 0
     shape: tuple[int, ...] = ()
+    """The shape of its array, with room for any options. By default it is one number."""
     used: Bound | None = None
     """How much of the first axis these rules use. The rest must stay zero."""
     optional: bool = False
@@ -50,7 +53,7 @@ class Field:
         if self.members:
             if not isinstance(data, list | tuple):
                 raise InputError(f"expected a list, not {short_repr(data)}")
-            array[[_whole(member, 0, self.length(rules) - 1) for member in data]] = 1
+            array[[checked_whole("each member", member, 0, self.length(rules) - 1) for member in data]] = 1
         elif self.shape:
             length = self.length(rules)
             if values := self._read(data, (length, *self.shape[1:]), rules):
@@ -77,7 +80,7 @@ class Field:
         if self.optional and data is None:
             return NOBODY
         if self.names is None:
-            return _whole(data, _bound(self.low, rules), _bound(self.high, rules))
+            return checked_whole("it", data, _bound(self.low, rules), _bound(self.high, rules))
         if not isinstance(data, str) or data not in self.names.labels():
             raise InputError(f"unknown value {short_repr(data)}; {suggest(short_repr(data), self.names.labels())}")
         return self.names.named(data)
@@ -108,9 +111,3 @@ class StateFields:
 
 def _bound(bound: Bound, rules: Record) -> int:
     return int(bound(rules)) if callable(bound) else bound
-
-
-def _whole(value: Any, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not low <= value <= high:
-        raise InputError(f"expected a whole number from {low} to {high}, not {short_repr(value)}")
-    return int(value)

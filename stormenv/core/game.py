@@ -24,9 +24,13 @@ class Game:
     def __init__(self, definition: Definition, options: Options, observation: str = "vector") -> None:
         self.definition = definition
         self.options = options
+        """The validated options."""
         self.name = definition.name
+        """The name without its version, such as "royale"."""
         self.id = definition.id
+        """The name with its version, such as "royale-v0"."""
         self.cooperative = definition.cooperative
+        """Whether every seat gets the team's score. Otherwise the seats' returns sum to zero."""
         self.num_players: int = checked_whole("num_players", options.num_players, 1, MAX_SEATS)
 
         self.axes = definition.axes(options)
@@ -35,16 +39,21 @@ class Game:
         if max(self.actions.size, self.outcomes.size) > MAX_MOVES:
             raise InputError(f"with these options {self.id} has more than {MAX_MOVES} actions or outcomes")
         self.action_names = self.actions.names
+        """Each action's name, by id."""
         self.outcome_names = self.outcomes.names
+        """The name of each outcome of chance, by id."""
         self.num_actions = self.actions.size
 
         own = sorted({name for block in definition.features for name in block.encodings} - {VECTOR, GRID})
         self.encoding_names = (VECTOR, GRID, *own) if board_of(self.axes) else (VECTOR, *own)
+        """The encodings that `observation` can name."""
         self._encodings: dict[str, Encoding] = {}
         self.encoding = self.encoding_named(observation)
+        """The encoding in use, with its `name`, `shape` and `size`."""
         self.rules = self._rules_record()
 
     def new_state(self) -> "State":
+        """The position before set-up, which is often a chance node."""
         state = State(self, bytes(self.definition.state.dtype.itemsize))
         engine.start(state.record, self.rules)
         return state
@@ -100,6 +109,7 @@ class Game:
         return ", ".join(f"{name} {short_repr(now)} (was {short_repr(options[name])})" for name, now in changed)
 
     def _rules_record(self) -> Record:
+        """The options as kernels read them."""
         rules = new_record(self.definition.rules)
         rules.num_players = self.num_players
         rules.action_start = self.actions.starts()
@@ -154,6 +164,7 @@ class State:
         self._bytes[:] = played._bytes
 
     def clone(self) -> "State":
+        """A copy that plays on by itself."""
         return State(self.game, self._bytes)
 
     def returns(self) -> list[float]:

@@ -4,7 +4,7 @@ import contextlib
 import os
 from typing import Any
 
-from stormenv.io import Document, InputError, Settings, read_yaml, short_repr
+from stormenv.io import Document, InputError, PathLike, Settings, read_yaml, short_repr
 
 RULES_FORMAT = 1
 
@@ -26,7 +26,7 @@ def changed_options(options: Options) -> dict[str, Any]:
     return kept
 
 
-def read_rules(path: str | os.PathLike[str]) -> Document:
+def read_rules(path: PathLike) -> Document:
     """A rules file's options, not yet validated."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"rules: expected the path of a YAML file, not {short_repr(path)}")

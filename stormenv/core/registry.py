@@ -10,7 +10,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from stormenv.core.contract import Definition
-from stormenv.io import InputError, short_repr, suggest
+from stormenv.io import InputError, PathLike, short_repr, suggest
 
 ENTRY_POINT_GROUP = "stormenv.games"
 GAMES_VARIABLE = "STORMENV_GAMES"
@@ -56,7 +56,7 @@ def find_definition(name: str) -> Definition:
     return importlib.import_module(found).DEFINITION if isinstance(found, str) else found
 
 
-def import_games(names: Iterable[str | os.PathLike[str]]) -> None:
+def import_games(names: Iterable[PathLike]) -> None:
     """Import modules, or `.py` files, that call `register_game`. This runs their code."""
     for name in (os.fspath(each) for each in names):
         file = Path(os.path.expanduser(name)).resolve() if name.endswith(".py") else None  # noqa: PTH111 (never raises)

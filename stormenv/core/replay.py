@@ -4,7 +4,6 @@ The file is YAML. Only the lines above `moves:` go through the YAML reader, whos
 """
 
 import json
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -12,22 +11,11 @@ from typing import Any, Self
 
 from stormenv.core import engine
 from stormenv.core.batch import MAX_GAME_ID
-from stormenv.core.constants import CHANCE
 from stormenv.core.game import Game, State, require_game
 from stormenv.core.generator import seed_key
-from stormenv.core.moves import MOVES
 from stormenv.core.registry import find_definition
-from stormenv.io import (
-    IllegalAction,
-    InputError,
-    Settings,
-    checked_whole,
-    require_type,
-    short_repr,
-    validate,
-    write_atomically,
-    yamlfile,
-)
+from stormenv.io import IllegalAction, InputError, Settings, checked_whole, require_type, short_repr, validate, yamlfile
+from stormenv.io.outputs import PathLike, write_atomically
 from stormenv.jit import new_record
 
 REPLAY_FORMAT = 1
@@ -69,16 +57,13 @@ class Replay:
     ) -> Self:
         """The game that a `Batch` with this seed and purpose plays as `game_id`, when it is given these actions."""
         require_game(game)
-        state, deal, listed = game.new_state(), new_record(engine.DEAL), new_record(MOVES)
+        state, deal = game.new_state(), new_record(engine.DEAL)
         engine.shuffle(deal, seed_key(seed, purpose), checked_whole("game_id", game_id, 0, MAX_GAME_ID))
         moves: list[str] = []
 
         def settle() -> None:
-            engine.list_moves(state.record, game.rules, listed)
-            while listed.count == 1 or state.to_move == CHANCE:
-                drawn = engine.move_id(state.record, game.rules, listed, engine.draw(deal, listed))
-                moves.append(_play(state, drawn))
-                engine.list_moves(state.record, game.rules, listed)
+            while (move := engine.automatic_move(state.record, game.rules, deal)) >= 0:
+                moves.append(_play(state, move))
 
         settle()
         for action in actions:
@@ -122,6 +107,7 @@ class Replay:
             yield state.clone()
 
     def dumps(self) -> str:
+        """The text of the replay's file."""
         lines = ["# A stormenv replay. `stormenv replay FILE` checks it and tells it in words."]
         lines += [f"format: {REPLAY_FORMAT}", f"game: {self.game.id}"]
         for title, entries in (("options", self.game.options_dict()), ("notes", self.notes)):
@@ -131,7 +117,8 @@ class Replay:
             raise InputError(f"a replay's options and notes must fit in {yamlfile.MAX_BYTES:,} characters")
         return "\n".join([*lines, "moves:", *(f"- {move}" for move in self.moves), ""])
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: PathLike) -> None:
+        """Write the file that `read_replay` reads."""
         write_atomically(path, self.dumps())
 
 
@@ -158,9 +145,7 @@ def _play_through(state: State, move: str) -> list[str]:
 def _read_header(text: str, name: str) -> tuple[Game, dict[str, Any]]:
     document = yamlfile.parse_yaml(text, name)
     if not isinstance(document.data, dict):
-        raise InputError(
-            f"{name} is not a replay: expected `game: NAME` above `moves:`, not {short_repr(document.data)}"
-        )
+        raise document.error((), f"not a replay: expected `game: NAME` above `moves:`, not {short_repr(document.data)}")
     document.take_format(REPLAY_FORMAT)
     header = validate(_Header, document)
     try:

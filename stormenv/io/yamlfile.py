@@ -1,15 +1,15 @@
 """YAML 1.2, read within limits, with the line of every value kept for error messages."""
 
-import os
 import warnings
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from stormenv.io.errors import InputError, short_repr
+from stormenv.io.outputs import PathLike
 from stormenv.io.textfile import read_text
 
 MAX_BYTES = 64 * 1024
@@ -18,6 +18,7 @@ MAX_VALUES = 20_000
 """Counted with every alias expanded."""
 
 KeyPath: TypeAlias = tuple[str | int, ...]
+"""The way to a value inside nested settings, such as `("deck", 3, "name")`."""
 
 _TAG = "tag:yaml.org,2002:"
 _ODD_SPACES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
@@ -60,7 +61,7 @@ class Document:
         return int(version)
 
 
-def read_yaml(path: str | os.PathLike[str]) -> Document:
+def read_yaml(path: PathLike) -> Document:
     """A file of `key: value` settings."""
     document = parse_yaml(read_text(path, MAX_BYTES), str(path))
     if document.data is None:
@@ -83,6 +84,7 @@ class _Reader:
         self.name = name
         self.numbered = numbered
         self.yaml = YAML(typ="safe", pure=True)
+        self.yaml.max_depth = MAX_DEPTH + 1  # it counts a plain value as a level
         self.origins: dict[KeyPath, str] = {(): name}
         self.values = 0
 
@@ -90,7 +92,6 @@ class _Reader:
         text = "\n".join(self.lines)
         try:
             with warnings.catch_warnings(action="ignore"):
-                self.check_depth(text)
                 root = self.yaml.compose(text)
                 return Document(root and self.build(root, ()), self.origins)
         except YAMLError as error:
@@ -110,18 +111,12 @@ class _Reader:
         if mark is None:
             return InputError(f"{self.name}: not YAML text: {str(error).splitlines()[0]}")
         line = min(mark.line, len(self.lines) - 1)
+        if isinstance(error, MaxDepthExceededError):
+            return InputError(f"{self.at(line)}: nested deeper than the limit of {MAX_DEPTH}")
         if "\t" in self.lines[line][: mark.column + 1]:
             return InputError(f"{self.at(line)}: YAML does not allow a tab here; use spaces")
         problem = ", ".join(filter(None, (getattr(error, "context", None), getattr(error, "problem", None))))
         return InputError(f"{self.at(line)}: not valid YAML: {problem}")
-
-    def check_depth(self, text: str) -> None:
-        """Done on the stream of events, before the parser's recursion could overflow."""
-        depth = 0
-        for event in YAML(typ="safe", pure=True).parse(text):
-            depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
-            if depth > MAX_DEPTH:
-                raise InputError(f"{self.at(event.start_mark.line)}: nested deeper than the limit of {MAX_DEPTH}")
 
     def build(self, node: Node, key: KeyPath, depth: int = 0) -> Any:
         self.values += 1
@@ -159,10 +154,8 @@ class _Reader:
                 raise InputError(f"{self.at(line)}: a key must be a plain name")
             name = name_node.value
             if name in first_lines:
-                raise InputError(
-                    f"{self.at(line)}: repeated key {short_repr(name)}, first on line {first_lines[name] + 1}"
-                )
-            first_lines[name] = line
+                raise InputError(f"{self.at(line)}: repeated key {short_repr(name)}, first on line {first_lines[name]}")
+            first_lines[name] = line + 1
             if str(name_node.tag) == f"{_TAG}merge" and isinstance(value_node, MappingNode):
                 merged = self.build(value_node, key, depth)
             else:

@@ -6,7 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 Record: TypeAlias = Any
+"""A NumPy record, such as a state or the rules. Kernels read and write its fields as attributes."""
 Array: TypeAlias = np.ndarray
+"""A NumPy array."""
 
 
 def record(name: str, /, **fields: Any) -> np.dtype:
@@ -24,6 +26,7 @@ def record(name: str, /, **fields: Any) -> np.dtype:
 
 
 def new_record(dtype: np.dtype) -> Record:
+    """A record of zeros, for plain Python. A kernel uses `local_record`."""
     return np.zeros(1, dtype)[0]
 
 

@@ -3,7 +3,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import stormenv
-from stormenv.io import InputError, Settings, parse_yaml, validate
+from stormenv.io import InputError, Settings, parse_yaml, read_text, validate
 from stormenv.io.settings import Real, Whole
 
 
@@ -67,6 +67,19 @@ def test_a_fault_in_a_rules_file_is_placed_and_explained(load, content, message)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 def test_a_file_saved_on_windows_is_read(load, encoding):
     assert load("# règles\r\nmax_hp:\u00a09 \r\n".encode(encoding)).options.max_hp == 9
+
+
+@pytest.mark.parametrize("text", ["name: é\n", "name: Zoë\n", "max_hp:\u00a09\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-32", "cp1252"])
+def test_a_file_too_short_to_guess_its_encoding_from_statistics_reads_the_same(tmp_path, text, encoding):
+    (tmp_path / "file").write_bytes(text.replace("\n", "\r").encode(encoding))
+    assert read_text(tmp_path / "file", 100) == text
+
+
+def test_sixteen_levels_are_read_and_seventeen_refused():
+    assert parse_yaml("[" * 16 + "1" + "]" * 16, "deep.yaml").data
+    with pytest.raises(InputError, match="line 1: nested deeper than the limit of 16"):
+        parse_yaml("[" * 17 + "1" + "]" * 17, "deep.yaml")
 
 
 def test_a_markdown_fence_is_ignored(load):

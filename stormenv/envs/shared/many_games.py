@@ -135,7 +135,7 @@ class ManyGames:
                     raise InputError(f"the learner had no decision to make in {MOST_DEALS} games from this start")
                 result, due = self._deal(due, starts), due[:0]
             elif len(rows := np.flatnonzero((batch.to_move != self.seats) & ~self.idle)):
-                result = self._opponents.play(batch, rows, self.seats[rows])
+                result = batch.step(self._opponents.actions(batch, rows, self.seats[rows]), rows)
             else:
                 self._ready = True
                 return told

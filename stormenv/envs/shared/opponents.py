@@ -9,7 +9,6 @@ import numpy as np
 from stormenv.core.asking import IllegalAnswer, ask
 from stormenv.core.batch import Batch
 from stormenv.core.game import Game
-from stormenv.core.stepping import StepResult
 from stormenv.io import IllegalAction, InputError, short_repr
 from stormenv.jit import Array
 
@@ -26,24 +25,16 @@ class Opponents:
 
     def actions(self, batch: Batch, rows: Array, learner_seats: Array) -> Array:
         """An action for each of these rows, in which an opponent is to move."""
-        if len(self.agents) == 1:
-            return _act(self.agents[0], batch, rows)
-        which = (batch.to_move[rows] - learner_seats - 1) % batch.game.num_players % len(self.agents)
-        actions = np.empty(len(rows), np.int64)
-        for index, agent in enumerate(self.agents):
-            if len(theirs := rows[which == index]):
-                actions[which == index] = _act(agent, batch, theirs)
-        return actions
-
-    def play(self, batch: Batch, rows: Array, learner_seats: Array) -> StepResult:
-        return batch.step(self.actions(batch, rows, learner_seats), rows)
-
-
-def _act(agent: Any, batch: Batch, rows: Array) -> Array:
-    try:
-        return ask(agent, batch, rows)
-    except IllegalAnswer as error:
-        raise IllegalAction(f"an opponent gave no legal action: {error}") from None
+        try:
+            if len(self.agents) == 1:
+                return ask(self.agents[0], batch, rows)
+            which = (batch.to_move[rows] - learner_seats - 1) % batch.game.num_players
+            actions = np.empty(len(rows), np.int64)
+            for index in np.unique(which):
+                actions[which == index] = ask(self.agents[index], batch, rows[which == index])
+            return actions
+        except IllegalAnswer as error:
+            raise IllegalAction(f"an opponent gave no legal action: {error}") from None
 
 
 def _load(spec: Any, game: Game) -> Any:

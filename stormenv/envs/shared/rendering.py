@@ -1,14 +1,13 @@
-"""The render modes of both faces."""
+"""The render modes of every face."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium
 
 from stormenv.core.game import State
+from stormenv.drawing import picture
+from stormenv.drawing.window import NoWindow, Window
 from stormenv.io import InputError, short_repr, suggest
-
-if TYPE_CHECKING:
-    from stormenv.drawing.window import Window
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 RENDER_FPS = 4
@@ -30,8 +29,6 @@ class Renderer:
             return None
         if self.mode == "ansi":
             return state.describe()
-        from stormenv.drawing import picture
-
         if self.mode == "rgb_array":
             return picture(state)
         if window := self._open_window(state.game.name):
@@ -45,9 +42,7 @@ class Renderer:
             self._window.close()
             self._window = None
 
-    def _open_window(self, title: str) -> "Window | None":
-        from stormenv.drawing.window import NoWindow, Window
-
+    def _open_window(self, title: str) -> Window | None:
         if self._window is None and not self._prints:
             try:
                 self._window = Window(title, RENDER_FPS)
