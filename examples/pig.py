@@ -8,6 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
+import stormagents
 import stormenv
 from stormenv import kit
 from stormenv.kit import Record, kernel
@@ -80,7 +81,7 @@ def legal_actions(state: Record, rules: Record, moves: Record) -> None:
 
 @kernel
 def chance_outcomes(state: Record, rules: Record, moves: Record) -> None:
-    kit.draw_on(moves, 0, state.turn)  # each player has a stream of dice, so compared agents meet the same luck
+    kit.draw_on(moves, 0, state.turn)  # each player has a stream of dice, so compared agents meet the same rolls
     kit.weigh_evenly(moves, Outcome.DIE, SIDES)
 
 
@@ -167,3 +168,14 @@ stormenv.register_game(
         observe=observe,
     )
 )
+
+
+@kernel
+def rate_by_pot(weights: Record, state: Record, rules: Record, moves: Record) -> None:
+    """Hold once the pot is large enough."""
+    wanted = Act.HOLD if state.pot >= weights.hold_at else Act.ROLL
+    for position in range(moves.count):
+        moves.weight[position] = moves.block[position] == wanted
+
+
+stormagents.register_script("pig", "heuristic", rate_by_pot, hold_at=20)
