@@ -17,33 +17,6 @@ from stormenv.io.settings import ANY_CASE, SettingError, Settings, between, vali
 from stormenv.io.textfile import read_text
 from stormenv.io.yamlfile import Document, KeyPath, parse_yaml, read_yaml
 
-__all__ = [
-    "ANY_CASE",
-    "Document",
-    "IllegalAction",
-    "InputError",
-    "KeyPath",
-    "PathLike",
-    "SettingError",
-    "Settings",
-    "as_id",
-    "between",
-    "check_outputs",
-    "checked_whole",
-    "need",
-    "open_atomically",
-    "parse_yaml",
-    "printable",
-    "read_text",
-    "read_yaml",
-    "require",
-    "require_type",
-    "short_repr",
-    "suggest",
-    "validate",
-    "write_atomically",
-]
-
 Fault = SettingError
 Key = KeyPath
 shown = short_repr

@@ -5,24 +5,5 @@ from stormenv.jit.hooks import hook
 from stormenv.jit.records import Array, Record, frozen, new_record, record
 from stormenv.jit.scratch import clear_record, local_copy, local_floats, local_ints, local_record, overwrite
 
-__all__ = [
-    "Array",
-    "Names",
-    "Record",
-    "clear_record",
-    "frozen",
-    "hook",
-    "kernel",
-    "local_copy",
-    "local_floats",
-    "local_ints",
-    "local_record",
-    "new_record",
-    "overwrite",
-    "record",
-    "specialised",
-    "uncompiled",
-]
-
 blank = new_record
 clear = clear_record
