@@ -34,8 +34,10 @@ class Agent(abc.ABC):
         return ask(SimpleNamespace(act=self.act), batch, batch.deciding_rows(rows))
 
     if TYPE_CHECKING:  # optional at run time
+        weights: Any
 
         def probabilities(self, state: State) -> Array: ...
+        def action_values(self, state: State) -> dict[int, float]: ...
         def values(self, states: StateArray) -> Array: ...
 
     def about(self) -> dict[str, Any]:
