@@ -67,7 +67,7 @@ class Decisions:
     def __init__(self, game: Game, capacity: int, device: torch.device) -> None:
         self.names = tuple(columns(game))
         for name, (shape, dtype) in columns(game).items():
-            zeros = np.zeros((capacity, *shape), dtype)
+            zeros: Array = np.zeros((capacity, *shape), dtype)
             setattr(self, name, torch.from_numpy(zeros).to(device) if name in _ON_DEVICE else zeros)
         self.count = 0
 
