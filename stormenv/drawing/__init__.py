@@ -12,7 +12,7 @@ from stormenv.drawing.parts import typewritten
 from stormenv.drawing.raster import animate, rasterise
 from stormenv.drawing.scene import Form, Guide, Panel, Part, Rect, Scene
 from stormenv.drawing.vector import scene_svg
-from stormenv.io import InputError, check_outputs, require, short_repr, write_atomically
+from stormenv.io import InputError, check_outputs, require_type, short_repr, write_atomically
 from stormenv.jit import Array
 
 __all__ = ["Form", "Guide", "Panel", "Part", "Rect", "Scene", "picture", "scene_of", "svg", "write_gif"]
@@ -22,7 +22,7 @@ MOST_FRAMES = 300
 
 def scene_of(state: State) -> Scene:
     """The game's drawing of the position, or its `describe()` if the game has no drawing."""
-    require(isinstance(state, State), f"expected a State, not {short_repr(state)}")
+    require_type(state, State, "a State")
     draw = state.game.definition.draw
     if draw is None:
         return Scene([typewritten(state.describe())])
@@ -44,7 +44,7 @@ def write_gif(
     """Animate positions, `seconds` apart. Chance nodes are skipped, and a long game is thinned to MOST_FRAMES."""
     scale, seconds = _checked("scale", scale, 0.1, 2), _checked("seconds", seconds, 0.02, 60)
     check_outputs({"path": path})
-    require(isinstance(states, Iterable), f"expected states, such as `replay.states()`, not {short_repr(states)}")
+    require_type(states, Iterable, "states, such as `replay.states()`")
     given = [_copy_of(state) for state in states]
     if not given:
         raise InputError("there are no positions to animate")
@@ -54,7 +54,7 @@ def write_gif(
 
 
 def _copy_of(state: State) -> State:
-    require(isinstance(state, State), f"expected states, such as `replay.states()`, not {short_repr(state)}")
+    require_type(state, State, "states, such as `replay.states()`")
     return state.clone()
 
 

@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+import contextlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -33,6 +35,24 @@ def choose_game(*flags: Any) -> Any:
     from stormagents.api import games
 
     return games.choose_game(*flags)
+
+
+@contextlib.contextmanager
+def judging(inputs: Iterable[Any], workers: int | None, **paths: Path | None) -> Iterator[dict[str, Any]]:
+    """Check the outputs, and give the keywords with which `evaluate` or `tournament` runs as a command."""
+    from stormagents.api import outputs
+    from stormagents.cluster import join_cluster, own_cores
+    from stormagents.console import progress_bar
+    from stormagents.evaluation.report.terminal import print_result
+
+    flags = {f"--{name}": path for name, path in paths.items()}
+    folders = {"--replays": flags.pop("--replays", None)}
+    outputs.check(flags, inputs, folders)
+    with join_cluster() as cluster, progress_bar(cluster.leads) as progress:
+        workers = own_cores() if workers is None else workers
+        yield {**paths, "workers": workers, "cluster": cluster, "progress": progress, "on_result": print_result}
+    if cluster.leads:
+        print_written(*paths.values())
 
 
 def print_written(*paths: Path | None) -> None:

@@ -53,41 +53,15 @@ def command(
     max_replays: Annotated[int, typer.Option(metavar="N", help="How many first games.")] = 100,
 ) -> None:
     """Play an agent in every seat against each opponent, and give its results with 95% intervals."""
-    from stormagents.api import outputs
     from stormagents.api.evaluate import evaluate
     from stormagents.api.games import choose_game
-    from stormagents.cluster import join_cluster, own_cores
-    from stormagents.console import progress_bar
-    from stormagents.evaluation.report.terminal import print_result
     from stormenv.io import InputError, short_repr
 
     if more and not opponents:  # an option takes one value, so the rest of `--opponents A B C` arrives as arguments
         raise InputError(f"unexpected argument {short_repr(more[0])}; name opponents after --opponents")
     opponents = [*opponents, *(more or ())] if opponents else None
     agents = [agent, *filter(None, [against]), *(opponents or ())]
-    outputs.check({"--json": json, "--report": report, "--csv": csv}, [*agents, luck, rules], {"--replays": replays})
-    with join_cluster() as cluster, progress_bar(cluster.leads) as progress:
-        evaluate(
-            agent,
-            choose_game(agents, game, players, rules, settings, observation),
-            opponents,
-            games,
-            seed,
-            against=against,
-            luck=luck,
-            fit_games=fit_games,
-            exact=exact,
-            deterministic=deterministic,
-            trust=trust,
-            workers=own_cores() if workers is None else workers,
-            json=json,
-            on_result=print_result,
-            report=report,
-            csv=csv,
-            replays=replays,
-            progress=progress,
-            cluster=cluster,
-            max_replays=max_replays,
-        )
-    if cluster.leads:
-        common.print_written(json, report, csv, replays)
+    with common.judging([*agents, luck, rules], workers, json=json, report=report, csv=csv, replays=replays) as how:
+        chosen = choose_game(agents, game, players, rules, settings, observation)
+        how |= {"deterministic": deterministic, "trust": trust, "fit_games": fit_games, "max_replays": max_replays}
+        evaluate(agent, chosen, opponents, games, seed, against=against, luck=luck, exact=exact, **how)

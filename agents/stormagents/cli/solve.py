@@ -1,14 +1,11 @@
 """`stormenv solve`."""
 
-import math
 import time
 from typing import Annotated
 
 import typer
 
 from stormagents.cli import common
-
-SOLUTION_FORMAT = 1
 
 
 def command(
@@ -27,27 +24,17 @@ def command(
     """Find a small co-operative game's expected score under optimal play."""
     from stormagents.api import outputs
     from stormagents.api.games import choose_game
+    from stormagents.api.solve import solve
     from stormagents.console import progress_bar
-    from stormagents.evaluation import files, provenance
-    from stormagents.search import solver
+    from stormagents.evaluation.files import write_json
 
-    chosen = choose_game([], game, players, rules, settings)
-    limits = solver.Limits(
-        solver.MAX_STATES if max_states is None else max_states,
-        solver.MAX_MEGABYTES if max_megabytes is None else max_megabytes,
-    )
+    chosen, started = choose_game([], game, players, rules, settings), time.perf_counter()
     outputs.check({"--json": json_file}, [rules])
-    started = time.perf_counter()
-    with progress_bar() as show:
-        line = "Solving: {:,} states so far, {:,} MB".format
-        solution = solver.solve(chosen, limits, lambda states, size: show(line(states, math.ceil(size / 1e6)), 0, 0))
-    seconds = time.perf_counter() - started
-
+    with progress_bar() as progress:
+        found, megabytes = solve(chosen, progress, states=max_states, megabytes=max_megabytes)
     print(f"{chosen.id}, {chosen.num_players} player{'s' * (chosen.num_players > 1)}")
-    print(f"Optimal value: {solution.optimal_value:.9f}")
-    print(f"States: {solution.states:,} ({math.ceil(solution.size / 1e6):,} MB, {seconds:.1f} s)")
+    print(f"Optimal value: {found['optimal_value']:.9f}")
+    print(f"States: {found['states']:,} ({megabytes:,} MB, {time.perf_counter() - started:.1f} s)")
     if json_file is not None:
-        about = {"game": chosen.id, "options": chosen.options_dict(), "versions": provenance.versions()}
-        found = {"optimal_value": solution.optimal_value, "states": solution.states}
-        files.write_json(json_file, {"format": SOLUTION_FORMAT, **found, **about})
+        write_json(json_file, found)
     common.print_written(json_file)

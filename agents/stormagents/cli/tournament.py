@@ -35,30 +35,11 @@ def command(
     In a co-operative game it gives the cross-play table of partners. Runs of one config also get their interquartile
     mean.
     """
-    from stormagents.api import outputs
     from stormagents.api.games import choose_game
     from stormagents.api.tournament import tournament
-    from stormagents.cluster import join_cluster, own_cores
-    from stormagents.console import progress_bar
-    from stormagents.evaluation.report.terminal import print_result
 
-    outputs.check({"--json": json, "--report": report, "--csv": csv}, [*agents, rules])
-    with join_cluster() as cluster, progress_bar(cluster.leads) as progress:
+    with common.judging([*agents, rules], workers, json=json, report=report, csv=csv) as how:
+        chosen = choose_game(sorted(agents), game, players, rules, settings, observation)
         tournament(
-            agents,
-            choose_game(sorted(agents), game, players, rules, settings, observation),
-            games,
-            seed,
-            checkpoints=checkpoints,
-            deterministic=deterministic,
-            trust=trust,
-            workers=own_cores() if workers is None else workers,
-            json=json,
-            on_result=print_result,
-            report=report,
-            csv=csv,
-            progress=progress,
-            cluster=cluster,
+            agents, chosen, games, seed, checkpoints=checkpoints, deterministic=deterministic, trust=trust, **how
         )
-    if cluster.leads:
-        common.print_written(json, report, csv)

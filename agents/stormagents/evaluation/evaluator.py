@@ -12,7 +12,7 @@ from stormagents.evaluation.files import Outputs, ReplayKeeper, file_label
 from stormagents.evaluation.matches import Chunk, Match
 from stormagents.evaluation.tally import Difference, Tally
 from stormagents.evaluation.workers import MAX_WORKERS, across_ranks
-from stormenv.io import checked_whole, require, short_repr
+from stormenv.io import checked_whole, require_type
 
 Result = TypeVar("Result")
 
@@ -28,10 +28,7 @@ class Evaluator:
 
     def __post_init__(self) -> None:
         checked_whole("workers", self.workers, 1, MAX_WORKERS)
-        require(
-            not self.progress or callable(self.progress),
-            f"progress: expected a function, not {short_repr(self.progress)}",
-        )
+        require_type(self.progress or print, Callable, "a function for progress")
 
     def chunks(
         self, title: str, work: Callable[[int], Result], firsts: range, any_order: bool

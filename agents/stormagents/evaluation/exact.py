@@ -12,7 +12,6 @@ from stormagents.agent import MixedAgent
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.playing import RowFault
 from stormagents.evaluation.probabilities import has_probabilities, probabilities
-from stormagents.evaluation.report.terminal import print_grade  # noqa: F401
 from stormagents.search.solver import TIE, Solution, solve
 from stormenv import TERMINAL, Game, StateArray
 from stormenv.core.state_array import over
