@@ -39,8 +39,7 @@ def _might_read(given: Any) -> Iterator[Path]:
 def _belongs_to_a_run(path: Path) -> bool:
     for run in map(RunFolder, path.parents[:2]):
         if run.checkpoints() or any(file.exists() for file in (run.best, run.final, run.resume, run.tensorboard)):
-            own = (run.config, run.best, run.final, run.resume, run.progress, run.path / "versions.json")
             is_checkpoint = path.stem.isdecimal() and path == run.checkpoint(int(path.stem))
-            if path in own or is_checkpoint or (path.parent == run.tensorboard and "tfevents" in path.name):
+            if path in run.files() or is_checkpoint or (path.parent == run.tensorboard and "tfevents" in path.name):
                 return True
     return False

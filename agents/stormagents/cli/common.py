@@ -31,12 +31,6 @@ Report = Annotated[Path | None, typer.Option("--report", metavar="FILE.html", he
 CsvFile = Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Write a row for each game.")]
 
 
-def choose_game(*flags: Any) -> Any:
-    from stormagents.api import games
-
-    return games.choose_game(*flags)
-
-
 @contextlib.contextmanager
 def judging(inputs: Iterable[Any], workers: int | None, **paths: Path | None) -> Iterator[dict[str, Any]]:
     """Check the outputs, and give the keywords with which `evaluate` or `tournament` runs as a command."""

@@ -17,17 +17,12 @@ from stormagents.console import NotSaved
 from stormagents.evaluation.matches import Chunk
 from stormagents.evaluation.playing import AgentFault
 from stormagents.evaluation.statistics import win_share
-from stormenv import io
 from stormenv.core.replay import Replay
 from stormenv.io import PathLike, open_atomically, write_atomically
 
 CSV_FORMAT = 1
 COLUMNS = ("agent", "opponent", "game", "deal", "seat", "return", "win", "corrected_return", "decisions", "ending")
 DEFAULT_REPLAYS = "replays"
-
-
-def check_outputs(files: list[Any], inputs: list[Any]) -> None:
-    io.check_outputs({"--json": files[0]}, inputs)
 
 
 def write_json(path: PathLike, result: dict[str, Any]) -> None:
