@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import importlib
 import json
 import os
 import signal
@@ -16,6 +17,7 @@ import numpy as np
 import pytest
 import torch
 
+import stormagents
 from stormagents.cli import main
 from stormagents.cluster import _attempt
 from stormagents.training.resume import read_resume
@@ -33,7 +35,10 @@ def two_nodes(*arguments, restarts=0):
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "torch.distributed.run", "--nnodes=2", f"--max-restarts={restarts}"]
     command += ["--rdzv-backend=c10d", f"--rdzv-endpoint=127.0.0.1:{port}", "--local-addr=127.0.0.1"]
-    env = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "PYTHONPATH": str(ROOT / "tests")}
+    env = os.environ | {
+        "GLOO_SOCKET_IFNAME": "lo",
+        "PYTHONPATH": os.pathsep.join(map(str, [ROOT / "tests", ROOT, ROOT / "agents"])),
+    }
     env["TORCH_DISABLE_SHARE_RDZV_TCP_STORE"] = "1"
     nodes = [
         subprocess.Popen([*command, f"--rdzv-conf=is_host={host}", *map(str, arguments)], env=env) for host in (1, 0)
@@ -77,7 +82,7 @@ def test_two_ranks_update_equals_one_ranks_on_the_joined_data(tmp_path):
     decisions = alone.learner.rollouts.decisions
     added = decisions.extend(512)
     for name in decisions.names:
-        getattr(decisions, name)[added] = np.concatenate([first[name], second[name]])
+        np.asarray(getattr(decisions, name))[added] = np.concatenate([first[name], second[name]])
     alone.learner.train(decisions)
     assert not np.array_equal(first["observations"], second["observations"])
     for name, weight in alone.learner.network.state_dict().items():
@@ -100,6 +105,34 @@ def test_a_run_on_two_nodes_finishes_after_a_worker_is_killed(tmp_path):
     for rank, saved in enumerate(read_resume(folder.resume)["ranks"]):
         ids = [each for tables in saved["rollouts"]["tables"] for each in tables["batch"]["deals"]["game_id"]]
         assert {game_id % 64 // 32 for game_id in ids} == {rank}
+
+
+DYING_RANK = """
+import os, pathlib, sys, time
+mark = pathlib.Path(sys.argv[1], "died")
+if os.environ["RANK"] == "1" and not mark.exists():
+    time.sleep(3)  # the other rank is waiting by now
+    mark.touch()
+    os.kill(os.getpid(), 9)
+from stormagents.cluster import join_cluster
+with join_cluster() as cluster:
+    pathlib.Path(sys.argv[1], f"met-{cluster.rank}").write_text(str(cluster.gather(cluster.rank)))
+"""
+
+
+@pytest.mark.slow
+def test_ranks_meet_after_one_died_before_it_joined(tmp_path):
+    (tmp_path / "rank.py").write_text(DYING_RANK)
+    with two_nodes(tmp_path / "rank.py", tmp_path, restarts=2):
+        pass
+    assert (tmp_path / "died").exists() and [file.read_text() for file in tmp_path.glob("met-*")] == ["[0, 1]"] * 2
+
+
+@pytest.mark.parametrize(("chosen", "spins"), [(None, "2000"), ("ACTIVE", None)])
+def test_idle_threads_soon_sleep_unless_the_user_chose_otherwise(chosen, spins, monkeypatch):
+    monkeypatch.setattr(os, "environ", {"OMP_WAIT_POLICY": chosen} if chosen else {})
+    importlib.reload(stormagents)
+    assert (os.environ["OMP_WAIT_POLICY"], os.environ.get("GOMP_SPINCOUNT")) == (chosen or "PASSIVE", spins)
 
 
 def sweep_file(folder, **plan):

@@ -141,9 +141,3 @@ def _differences(then: Any, now: Any, *key: str) -> Iterator[str]:
             yield from _differences(then[name], now.get(name), *key, name)
     elif then != now:
         yield ".".join(key)
-
-
-def __getattr__(name: str) -> Any:
-    if name != "Config":
-        raise AttributeError(name)
-    return __import__("stormagents.ppo.config", fromlist=["PpoConfig"]).PpoConfig
