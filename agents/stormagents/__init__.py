@@ -1,6 +1,7 @@
 """Whoever plays stormenv's games: baselines, PPO agents, and the tools that train and evaluate them."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -12,6 +13,11 @@ if TYPE_CHECKING:
     from stormagents.baselines import register_script
     from stormagents.nets.networks import Network
     from stormagents.sb3.vecenv import SeatVecEnv
+
+if "OMP_WAIT_POLICY" not in os.environ:
+    # Torch's idle threads would spin for milliseconds, on cores that the thread they wait for needs.
+    os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 
 __all__ = ["Agent", "Network", "SeatVecEnv", "evaluate", "load", "register_script", "resume", "tournament", "train"]
 
