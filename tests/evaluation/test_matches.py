@@ -185,6 +185,17 @@ def test_replays_are_the_games_that_were_counted(brief):
     assert picks["closest_win"]["return"] > 0 > picks["worst_loss"]["return"]
 
 
+def test_the_closest_win_is_the_one_in_which_the_agents_potential_sank_lowest(brief):
+    result = stormagents.evaluate("greedy", brief, ["random"], 40, replays="kept")["results"][0]
+    lows = {}
+    for replay in map(read_replay, Path("kept").iterdir()):
+        seat, states = replay.notes["agent_seat"], replay.states()
+        if states[-1].returns()[seat] > 0:
+            choices = [state for state in states if state.to_move == seat and len(state.legal_actions()) > 1]
+            lows[replay.notes["game_number"]] = stormenv.StateArray(brief, choices).potentials(seat).min()
+    assert lows[result["replays"]["closest_win"]["game"]] == min(lows.values()) < max(lows.values())
+
+
 def test_a_second_evaluation_overwrites_no_replay(duel):
     for seed in (0, 0, 1):
         stormagents.evaluate("random", duel, ["self"], 2, seed, replays="kept")

@@ -90,7 +90,8 @@ def evaluate(
         warnings.warn("the number of replays does nothing without a folder for `replays`", stacklevel=2)
 
     def match(side: Entrant, other: Entrant | None) -> Match:
-        return corrected(Match(game, side, other or side, count, seed), values, fit_games, evaluator)
+        plain = Match(game, side, other or side, count, seed, with_lows=replays is not None)
+        return corrected(plain, values, fit_games, evaluator)
 
     extras: dict[str, Any] = {}
     with files.saving_faults(replays, cluster.leads), kept.recording():

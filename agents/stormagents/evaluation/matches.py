@@ -47,6 +47,8 @@ class Match:
     """Correct for luck with these."""
     pieces: int = CHUNKS
     """Cut it into this many chunks for workers to share, unless they would be very small or large."""
+    with_lows: bool = False
+    """Measure each seat's lowest potential, by which the closest win is picked. It takes time."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "games", whole_rotations(self.games, self.game.num_players))
@@ -70,7 +72,8 @@ class Match:
         seats = numbers % self.game.num_players
         seating = np.where(np.arange(self.game.num_players) == seats[:, None], AGENT, OPPONENT)
         deals = numbers // games_per_deal(self.game)
-        played = play(self.game, agents, [side.name for side in sides], seating, deals, self.seed, self.purpose)
+        names = [side.name for side in sides]
+        played = play(self.game, agents, names, seating, deals, self.seed, self.purpose, self.with_lows)
         returns = played.returns[seating == AGENT]
         corrected = None if self.values is None else returns - luck_in(played, agents, seats, self.values)
         return Chunk(numbers, played, seats, returns, corrected)

@@ -42,7 +42,7 @@ class Played:
     offered: Array
     """(agents, action blocks): at how many of each agent's decisions an action of each block was legal."""
     lows: Array
-    """(games, num_players): the lowest potential at which each seat had to decide; infinite if the game has none."""
+    """(games, num_players): the lowest potential at which each seat had to decide; infinite if it was not measured."""
 
     @property
     def lengths(self) -> Array:
@@ -105,7 +105,14 @@ class AgentFault(InputError):
 
 
 def play(
-    game: Game, agents: Sequence[Any], names: Sequence[str], seating: Array, deals: Array, seed: int, purpose: str
+    game: Game,
+    agents: Sequence[Any],
+    names: Sequence[str],
+    seating: Array,
+    deals: Array,
+    seed: int,
+    purpose: str,
+    with_lows: bool,
 ) -> Played:
     """Play one game for each of `deals`, with `agents[seating[game, seat]]` in each seat."""
     batch = Batch(game, len(deals), seed, autoreset=False, purpose=purpose, threads=1)
@@ -137,7 +144,7 @@ def play(
         seats = batch.to_move[rows]
         deciders = seating[rows, seats]
         _count_offers(batch.games.progress, batch.games.legal, game.rules.action_block, rows, deciders, offered)
-        if game.definition.potential:
+        if with_lows and game.definition.potential:
             lows[rows, seats] = np.minimum(lows[rows, seats], batch.potentials(rows, seats))
         actions = np.empty(len(rows), np.int64)
         try:
