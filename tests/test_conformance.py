@@ -17,7 +17,7 @@ GAMES = [
 EVENTFUL_RIDERS = {
     "max_rounds": 16,
     "relics": ["a2", "b2", "g6", "f6"],
-    "heroes": {name: {"defense": 0, "life": 1} for name in ("guardian", "scout")},
+    "heroes": {card: {"defense": 0, "life": 1, "cards": [card]} for card in ("blade", "sling", "bolt")},
 }
 """Random play delivers relics here, and brings back several heroes in one Rest."""
 

@@ -11,13 +11,11 @@ from numpy.typing import ArrayLike
 
 from stormenv.core import stepping
 from stormenv.core.blocks import move_array
-from stormenv.core.constants import TERMINAL
-from stormenv.core.encoding import PLACES
 from stormenv.core.engine import DEAL
 from stormenv.core.game import Game, State, require_game
 from stormenv.core.generator import seed_key
-from stormenv.core.state_array import LiveStates, StateArray, as_bytes, checked_ids
-from stormenv.core.stepping import PLAN, PROGRESS, RESUME, Games, StepResult
+from stormenv.core.state_array import LiveStates, StateArray, checked_ids
+from stormenv.core.stepping import PLAN, RESUME, Games, StepResult
 from stormenv.io import IllegalAction, InputError, checked_whole, require, require_type, short_repr
 from stormenv.jit import Array, new_record, specialised
 from stormenv.jit.threads import ALONE, CALLER, ThreadTeam, cores
@@ -63,7 +61,7 @@ class Batch:
         plan.stride = self.size if stride is None else checked_whole("stride", stride, 1, 2**40)
         plan.most_decisions = MAX_GAME_ID if self.max_cycles is None else self.max_cycles * game.num_players
         plan.autoreset = self.autoreset
-        self._take(_allocate(game, self.size, plan, truncates=max_cycles is not None))
+        self._take(stepping.allocate(game, self.size, plan, truncates=max_cycles is not None))
         rows = self._all_rows = np.arange(self.size)
         self.step_rows = specialised(stepping.step_rows, self.games, self.new_result(), rows, rows, ALONE, CALLER)
         self.reseed(seed)
@@ -132,7 +130,7 @@ class Batch:
         """
         with self.lock:
             copy = self._copy(rows)
-            copy._noise = _copied(self._noise)
+            copy._noise = self._noise.take(self._all_rows)
             copy.games.deals["key"] = self._keys(self._all_rows, _OWN_DICE)
         copy.games.deals["draws"] = 0
         copy.reseed(seed_key(self.seed, f"agents of {self.purpose}"))
@@ -151,7 +149,8 @@ class Batch:
     def deciding_rows(self, rows: ArrayLike) -> Array:
         """`checked_rows`, all of which must be waiting for an action."""
         chosen = self.checked_rows(rows)
-        require(self.games.progress["legal_count"][chosen].all(), "a finished game has no action to choose")
+        if stepping.count_deciding(self.games.progress, chosen) < len(chosen):
+            raise InputError("a finished game has no action to choose")
         return chosen
 
     def to_dict(self) -> dict[str, Any]:
@@ -219,15 +218,15 @@ class Batch:
     def _copy(self, observed: Array) -> "Batch":
         copy, games = Batch.__new__(Batch), self.games
         vars(copy).update({name: value for name, value in vars(self).items() if name != "_shared"})
-        copied = {name: _copied(getattr(games, name)) for name in _ROW_ARRAYS}
+        copied = {name: getattr(games, name).take(self._all_rows, axis=0) for name in _ROW_ARRAYS}
         empty = {name: np.zeros(getattr(games, name).shape, np.float32) for name in ("observations", "last_views")}
         copy._take(games._replace(plan=games.plan.copy(), **copied, **empty))
         copy.observations[observed] = self.observations[observed]
         return copy
 
     def _keys(self, rows: Array, agent_key: int) -> Array:
-        keys, seats = np.empty(len(rows), np.int64), self.games.states["to_move"][rows].astype(np.int64)
-        stepping.noise_rows(self._noise, rows, np.maximum(seats, 0), agent_key, keys)
+        keys = np.empty(len(rows), np.int64)
+        stepping.noise_rows(self._noise, self.games.states, rows, agent_key, keys)
         return keys
 
     def _advance(self, rows: Array, actions: Array) -> StepResult:
@@ -266,23 +265,3 @@ _DEAL_FIELDS = ("game_id", "key", "draws", "decisions")
 _ROW_ARRAYS = ("states", "deals", "progress", "legal", "masks", "to_move")
 _OWN_DICE = -2
 """The agent key from which a copy's dice come. No agent's is negative."""
-
-
-def _copied(array: Array) -> Array:
-    return as_bytes(array).copy().view(array.dtype)
-
-
-def _allocate(game: Game, size: int, plan: Any, truncates: bool) -> Games:
-    return Games(
-        rules=np.frombuffer(game.rules.tobytes(), game.rules.dtype),
-        places=np.frombuffer(game.encoding.places.tobytes(), PLACES),
-        plan=plan,
-        states=np.zeros(size, game.definition.state.dtype),
-        deals=np.zeros(size, DEAL),
-        progress=np.zeros(size, PROGRESS),
-        legal=np.zeros((size, game.num_actions), np.int16),
-        observations=np.zeros((size, game.encoding.size), np.float32),
-        masks=np.zeros((size, game.num_actions), bool),
-        to_move=np.full(size, TERMINAL, np.int64),
-        last_views=np.zeros((size if truncates else 0, game.num_players, game.encoding.size), np.float32),
-    )

@@ -8,7 +8,6 @@ A block has one entry for each combination of the axes in its pattern. Rules spe
 ids, names, doc tables and what each action is about all follow from the declaration.
 """
 
-import contextlib
 import itertools
 import math
 import re
@@ -101,10 +100,11 @@ def axes_of(block: Blocks, axes: Mapping[str, Axis]) -> tuple[Axis, ...]:
 
 def move_array(moves: Any) -> Array:
     """Moves as an array of integers or, if some are names or worse, of the objects as they were given."""
-    with contextlib.suppress(ValueError):
-        if (array := np.asarray(moves)).dtype.kind in "iu":
-            return array
-    return np.asarray(moves, object)
+    try:
+        array = np.asarray(moves)
+    except ValueError:  # ragged
+        return np.asarray(moves, object)
+    return array if array.dtype.kind in "iu" else np.asarray(moves, object)
 
 
 class Layout:
@@ -133,7 +133,7 @@ class Layout:
 
     def id_of(self, move: object) -> int:
         """The id of a move that is given by id or by name, and -1 for anything else."""
-        number = self.ids.get(move) if isinstance(move, str) else as_id(move)
+        number = move if type(move) is int else self.ids.get(move) if isinstance(move, str) else as_id(move)
         return number if number is not None and 0 <= number < self.size else -1
 
     def ids_of(self, moves: Array) -> Array:

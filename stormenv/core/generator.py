@@ -13,7 +13,6 @@ from stormenv.io import InputError, short_repr
 from stormenv.jit import Record, kernel
 
 STREAMS_A_SEAT = 8
-KINDS_OF_LUCK = STREAMS_A_SEAT
 NOISE_STREAMS = STREAMS_A_SEAT * MAX_SEATS
 """The first stream that no die uses."""
 

@@ -76,3 +76,12 @@ def play_forced(states: Array, rules: Record) -> None:
     moves = local_record(MOVES)
     for row in range(len(states)):
         engine.play_forced(states[row], rules, moves)
+
+
+@kernel
+def all_within(ids: Array, high: int) -> bool:
+    """Whether each is from 0 to `high`. For a few ids, NumPy takes ten times as long to say."""
+    within = True
+    for each in ids:
+        within &= 0 <= each <= high
+    return within

@@ -62,10 +62,13 @@ class StateArray:
             return self._field(key)
         if (row := as_id(key)) is not None:
             return State(self.game, self.records[row].tobytes())
-        chosen = as_bytes(self.records)[key]  # many times quicker than a copy field by field
-        if chosen.ndim != 1:
-            raise InputError(f"rows must be a slice or a flat list, not {short_repr(key)}")
-        return over(self.game, (chosen.copy() if isinstance(key, slice) else chosen).view(self.records.dtype))
+        rows = np.arange(*key.indices(len(self))) if isinstance(key, slice) else np.asarray(key)
+        if rows.dtype == bool and rows.shape == (len(self),):
+            rows = np.flatnonzero(rows)
+        if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu"):
+            raise InputError(f"rows must be a slice, a list of rows or a flag for each row, not {short_repr(key)}")
+        # `take` is many times quicker than indexing, which copies field by field.
+        return over(self.game, self.records.take(rows.astype(np.int64, copy=False)))
 
     @property
     def to_move(self) -> Array:
@@ -198,7 +201,8 @@ def as_bytes(records: Array) -> Array:
 def checked_ids(name: str, values: ArrayLike, high: int, shape: tuple[int, ...]) -> Array:
     """Numbers that a kernel may index with."""
     given = np.asarray(values)
-    fits = not given.size or (given.dtype.kind in "iu" and given.astype(np.uint64).max() <= high)  # negatives are huge
-    if given.shape != shape or not fits:
-        raise InputError(f"{name} must be whole numbers from 0 to {high} in shape {shape}, not {short_repr(values)}")
-    return given.astype(np.int64)
+    if given.shape == shape and (given.dtype.kind in "iu" or not given.size):
+        ids = given.astype(np.int64)
+        if rowwise.all_within(ids.ravel(), high):
+            return ids
+    raise InputError(f"{name} must be whole numbers from 0 to {high} in shape {shape}, not {short_repr(values)}")

@@ -6,6 +6,8 @@ import numpy as np
 
 from stormenv.core import contract, engine
 from stormenv.core.constants import TERMINAL
+from stormenv.core.encoding import PLACES
+from stormenv.core.game import Game
 from stormenv.core.moves import MOVES
 from stormenv.jit import Array, Record, kernel, local_record, record
 from stormenv.jit.threads import claim, post, posts_so_far, report_and_watch
@@ -49,6 +51,22 @@ class StepResult(NamedTuple):
     """(size, num_players): `max_cycles` stopped the game on this step, with the seat still in it."""
     done: Array
     """(size,): the game ended or was stopped on this step."""
+
+
+def allocate(game: Game, size: int, plan: Record, truncates: bool) -> Games:
+    return Games(
+        rules=np.frombuffer(game.rules.tobytes(), game.rules.dtype),
+        places=np.frombuffer(game.encoding.places.tobytes(), PLACES),
+        plan=plan,
+        states=np.zeros(size, game.definition.state.dtype),
+        deals=np.zeros(size, engine.DEAL),
+        progress=np.zeros(size, PROGRESS),
+        legal=np.zeros((size, game.num_actions), np.int16),
+        observations=np.zeros((size, game.encoding.size), np.float32),
+        masks=np.zeros((size, game.num_actions), bool),
+        to_move=np.full(size, TERMINAL, np.int64),
+        last_views=np.zeros((size if truncates else 0, game.num_players, game.encoding.size), np.float32),
+    )
 
 
 @kernel
@@ -170,6 +188,15 @@ def _present(games: Games, row: int, moves: Record) -> None:
 
 
 @kernel
-def noise_rows(deals: Array, rows: Array, seats: Array, agent_key: int, out: Array) -> None:
+def count_deciding(progress: Array, rows: Array) -> int:
+    count = 0
+    for row in rows:
+        count += progress[row].legal_count != 0
+    return count
+
+
+@kernel
+def noise_rows(deals: Array, states: Array, rows: Array, agent_key: int, out: Array) -> None:
     for position in range(len(rows)):
-        out[position] = engine.noise_key(deals[rows[position]], seats[position], agent_key)
+        row = rows[position]
+        out[position] = engine.noise_key(deals[row], max(states[row].to_move, 0), agent_key)

@@ -17,6 +17,4 @@ from stormenv.io.settings import ANY_CASE, SettingError, Settings, between, vali
 from stormenv.io.textfile import read_text
 from stormenv.io.yamlfile import Document, KeyPath, parse_yaml, read_yaml
 
-Fault = SettingError
-Key = KeyPath
 shown = short_repr

@@ -4,6 +4,3 @@ from stormenv.jit.compiler import Names, kernel, specialised, uncompiled
 from stormenv.jit.hooks import hook
 from stormenv.jit.records import Array, Record, frozen, new_record, record
 from stormenv.jit.scratch import clear_record, local_copy, local_floats, local_ints, local_record, overwrite
-
-blank = new_record
-clear = clear_record

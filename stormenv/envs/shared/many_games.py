@@ -150,7 +150,8 @@ class ManyGames:
     def _tell(self, told: LearnerResult, result: StepResult, rows: Array) -> None:
         for ours, theirs in zip(told[:3], result[:3], strict=True):
             ours[rows] = theirs[rows, self.seats[rows]]
-        told.last_views.update(zip(rows.tolist(), self.batch.observe(rows, self.seats[rows]), strict=True))
+        views = self.batch.states[rows].observe(self.seats[rows])
+        told.last_views.update(zip(rows.tolist(), views, strict=True))
 
     def _deal(self, rows: Array, starts: list[State | None]) -> StepResult:
         alike = len(self._dealers) == len(starts) == 1
