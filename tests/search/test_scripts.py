@@ -25,7 +25,8 @@ def rate_by_block(weights, state, rules, moves):
 @pytest.fixture
 def pig(monkeypatch):
     registry.import_games([PIG])
-    monkeypatch.setitem(scripted._scripts, "pig-v0", dict(scripted._scripts["pig-v0"]))
+    its_own = {name: scripted._scripts["pig-v0"][name] for name in ("random-v0", "heuristic-v0")}
+    monkeypatch.setitem(scripted._scripts, "pig-v0", its_own)
     return stormenv.load("pig")
 
 
@@ -43,7 +44,7 @@ def test_pigs_script_is_a_spec_and_follows_its_weights(pig):
 
 def test_it_is_a_default_opponent_in_workers_and_on_the_page(pig):
     results = stormagents.evaluate("random", pig, games=200, workers=2)["results"]
-    assert [each["opponent"] for each in results] == ["random-v0", "heuristic-v0"]
+    assert [each["opponent"] for each in results] == ["random", "heuristic"]
     assert results[1]["win_rate_ci95"][1] < 0.4
     assert Roster().names(pig)[0] == "heuristic"
 
