@@ -6,6 +6,7 @@ Running this file adds the names that are new.
 import dataclasses
 import importlib
 import inspect
+import re
 from pathlib import Path
 
 import gymnasium
@@ -21,6 +22,7 @@ MODULES = ["stormenv", "stormenv.kit", "stormenv.replays", "stormenv.conformance
 MODULES += ["stormenv.royale_v0", "stormenv.chasers_v0", "stormenv.riders_v0"]
 
 PRIVATE = {
+    "stormagents.Network": "fast run",
     "stormenv.Batch": "checked_rows deciding_rows for_agent games lock new_result noise_keys step_rows",
     "stormenv.Game": "actions axes changes_from checked_seat encoding_named has_rules_of outcomes",
     "stormenv.State": "refusal",
@@ -39,6 +41,7 @@ def examples():
     batch = stormenv.Batch(game, 1)
     return {
         "stormenv.Game": game,
+        "stormenv.kit.StateFields": game.definition.state,
         "stormenv.Batch": batch,
         "stormenv.Batch.step()": batch.step(batch.masks.argmax(axis=1)),
         "stormenv.StateArray.children()": batch.states.children(),
@@ -58,8 +61,8 @@ def members(name, kind, example=None):
     fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
     own = dict.fromkeys([*fields, *getattr(example, "__dict__", ())]) | dict(vars(kind))
     for member, value in own.items():
-        if (member == "__init__" or not member.startswith("_")) and member not in PRIVATE.get(name, "").split():
-            yield from [f"{name}.{member}"] if member != "__init__" else ()
+        if not re.match("_[^_]", member) and member not in PRIVATE.get(name, "").split():
+            yield from [f"{name}.{member}"] if not member.startswith("__") else ()
             if inspect.isfunction(function := getattr(value, "__func__", value)):
                 yield from parameters(f"{name}.{member}", function)
 
@@ -68,8 +71,8 @@ def public_names():
     objects = examples()
     for module in map(importlib.import_module, MODULES):
         for name in module.__all__:
-            yield (full_name := f"{module.__name__}.{name}")
-            value = getattr(module, name)
+            full_name, value = f"{module.__name__}.{name}", getattr(module, name)
+            yield from () if inspect.ismodule(value) else [full_name]
             if inspect.isfunction(function := getattr(value, "py_func", value)):
                 yield from parameters(full_name, function)
             elif inspect.isclass(value) and value.__module__.startswith("storm") and full_name != "stormenv.kit.State":
@@ -86,6 +89,10 @@ def public_names():
 def test_no_public_name_has_vanished():
     listed = set(LIST.read_text().splitlines())
     assert len(listed) > 100 and listed - set(public_names()) == set()
+
+
+def test_every_public_module_is_reached_from_the_package():
+    assert {f"stormenv.{name}" for name in stormenv.__all__} >= set(MODULES) - {"stormenv", "stormagents"}
 
 
 if __name__ == "__main__":
