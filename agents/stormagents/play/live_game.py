@@ -13,7 +13,6 @@ from stormagents.play.words import guide_of
 from stormenv import CHANCE, TERMINAL, Game, State
 from stormenv.core import engine
 from stormenv.core.generator import seed_key
-from stormenv.core.moves import MOVES
 from stormenv.io import IllegalAction, InputError
 from stormenv.jit import Record, new_record
 from stormenv.replays import Replay
@@ -32,10 +31,8 @@ class Node(NamedTuple):
 
     def after(self, move: int | str | None, *, midway: bool = False) -> "Node":
         """The next node. With no move, chance plays or the only legal action is taken."""
-        state, deal, listed = self.state.clone(), self.deal.copy(), new_record(MOVES)
-        engine.list_moves(state.record, state.game.rules, listed)
-        if state.to_move == CHANCE or listed.count == 1:
-            due = engine.move_id(state.record, state.game.rules, listed, engine.draw(deal, listed))
+        state, deal = self.state.clone(), self.deal.copy()
+        if (due := engine.automatic_move(state.record, state.game.rules, deal)) >= 0:
             move = due if move is None else move
         elif state.to_move != TERMINAL:
             deal.decisions[state.to_move] += 1
