@@ -96,4 +96,5 @@ def test_every_public_module_is_reached_from_the_package():
 
 
 if __name__ == "__main__":
-    LIST.write_text("\n".join(sorted({*LIST.read_text().splitlines(), *public_names()})) + "\n")
+    wanted = {name for name in public_names() if not re.search(r"\.__(?!init__)", name)}  # others vary with Python
+    LIST.write_text("\n".join(sorted({*LIST.read_text().splitlines(), *wanted})) + "\n")
