@@ -54,9 +54,7 @@ _TALLY = {"visits": np.int64, "total": np.float64}
 TALLY = record("tally", **_TALLY)
 NODE = record("node", **_TALLY, squares=np.float64, key=np.int64, first_edge=np.int32, edges=np.int32)
 STEP = record(
-    "step",
-    **dict.fromkeys(("seat", "action", "node", "edge", "draws"), np.int32),
-    standing=(np.float64, MAX_SEATS),
+    "step", **dict.fromkeys(("seat", "action", "node", "edge", "draws"), np.int32), standing=(np.float64, MAX_SEATS)
 )
 SO_FAR = record("so far", **_TALLY, edges=np.int64)
 """The size of every gain seen, and the edges in use."""
