@@ -14,7 +14,7 @@ from stormagents.nets.architecture import Architecture
 from stormagents.nets.networks import Choices, Network, all_values, build_network
 from stormagents.training.devices import Adam
 from stormenv import Game
-from stormenv.envs.table import observation_box
+from stormenv.envs.shared.arguments import observation_box
 
 
 class EveryAction(nn.Module):
