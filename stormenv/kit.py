@@ -19,6 +19,7 @@ from stormenv.core.fields import Field, StateFields, last_seat, seats
 from stormenv.core.game import State
 from stormenv.core.moves import allow, allow_if, draw_on, weigh, weigh_evenly
 from stormenv.core.options import Options, read_rules
+from stormenv.core.planning import Planning, ValueEncoding
 from stormenv.core.returns import share_of_win, share_to_return
 from stormenv.io import ANY_CASE, KeyPath, SettingError, Settings, between, require, short_repr, suggest
 from stormenv.jit import (
@@ -50,11 +51,13 @@ __all__ = [
     "KeyPath",
     "Names",
     "Options",
+    "Planning",
     "Record",
     "SettingError",
     "Settings",
     "State",
     "StateFields",
+    "ValueEncoding",
     "View",
     "add_to_feature",
     "allow",

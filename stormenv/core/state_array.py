@@ -49,7 +49,8 @@ class StateArray:
         return len(self.records)
 
     def __iter__(self) -> Iterator[State]:
-        return (self[row] for row in range(len(self)))
+        data, size = self.records.tobytes(), self.records.itemsize
+        return (State(self.game, data[start : start + size]) for start in range(0, len(data), size))
 
     @overload
     def __getitem__(self, key: int | np.integer) -> State: ...

@@ -16,5 +16,3 @@ from stormenv.io.outputs import PathLike, check_outputs, open_atomically, write_
 from stormenv.io.settings import ANY_CASE, SettingError, Settings, between, validate
 from stormenv.io.textfile import read_text
 from stormenv.io.yamlfile import Document, KeyPath, parse_yaml, read_yaml
-
-shown = short_repr

@@ -8,7 +8,7 @@ import pytest
 import stormenv
 from helpers import play
 from riders.skirmishes import active, figure, monster
-from stormagents.baselines.riders import odds
+from stormenv.games.riders.observation import odds
 
 STURDY = {
     "heroes": {

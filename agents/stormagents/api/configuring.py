@@ -11,6 +11,7 @@ from typing import Any
 from stormagents.api import specs
 from stormagents.baselines import default_opponents
 from stormagents.ppo.config import PpoConfig
+from stormagents.td.config import TdConfig
 from stormagents.training.config import CONFIG_FORMAT, SELF, RunConfig, own_word
 from stormagents.training.learner import Setup, blaming
 from stormenv import Game
@@ -30,6 +31,7 @@ from stormenv.io import (
 
 ALGORITHMS: dict[str, tuple[type[RunConfig], str]] = {
     "ppo": (PpoConfig, "stormagents.ppo.learner:PpoLearner"),
+    "td": (TdConfig, "stormagents.td.learner:TdLearner"),
 }
 """Each one's config, and its `Learner`, which is imported only once the config has passed."""
 

@@ -23,6 +23,7 @@ from stormagents.evaluation.evaluator import ALONE, Evaluator
 from stormagents.evaluation.files import Outputs
 from stormagents.evaluation.matches import Match, whole_rotations
 from stormagents.evaluation.values import Borrowed, LookingAhead, Values
+from stormagents.search.planner import PlanningAgent
 from stormagents.search.solver import Optimal
 from stormagents.training.run_folder import RunFolder
 from stormenv import Game
@@ -190,7 +191,7 @@ class Loader:
         except InputError as error:
             raise InputError(f"luck: expected none, fitted, critic, solver or a checkpoint: {error}") from None
         values = Borrowed(source.name, source.agent)
-        return values if isinstance(source.agent, Optimal) else LookingAhead(values)
+        return values if isinstance(source.agent, Optimal | PlanningAgent) else LookingAhead(values)
 
     def about(self, entrants: Sequence[Entrant], objects: Sequence[str] = ()) -> dict[str, Any]:
         agents = {entrant.name: entrant.about() for entrant in entrants}

@@ -11,10 +11,17 @@ def export(spec: str, game: Game, onnx: Path | None, sb3: Path | None, *, trust:
     require(onnx or sb3, "name a file to write, with --onnx or --sb3")
     outputs.check({"--onnx": onnx, "--sb3": sb3}, [spec])
     if (checkpoint := specs.checkpoint_of(spec, game)) is None:
-        raise InputError(f"{spec!r} is not a checkpoint, a run folder or ppo")
-    from stormagents.sb3.export import as_onnx, as_sb3_zip
+        raise InputError(f"{spec!r} is not a checkpoint, a run folder, ppo or expert")
+    from stormagents.nets.checkpoint import ValueMetadata
+    from stormagents.sb3.export import as_sb3_zip
+    from stormagents.sb3.onnx import policy_as_onnx, value_as_onnx
 
-    parts = checkpoint.network(game, trust=trust), checkpoint.metadata, checkpoint.seen_as(game)
-    for path, convert in ((onnx, as_onnx), (sb3, as_sb3_zip)):
+    if isinstance(checkpoint.metadata, ValueMetadata):
+        require(sb3 is None, f"{spec} plans by a value network, and has no policy for Stable-Baselines3; use --onnx")
+        assert onnx is not None
+        write_atomically(onnx, value_as_onnx(checkpoint.value_network(game), checkpoint.value, game))
+        return
+    network, seen = checkpoint.network(game, trust=trust), checkpoint.seen_as(game)
+    for path, convert in ((onnx, policy_as_onnx), (sb3, as_sb3_zip)):
         if path is not None:
-            write_atomically(path, convert(*parts))
+            write_atomically(path, convert(network, checkpoint.policy, seen))

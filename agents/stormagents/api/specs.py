@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import stormenv
 from stormagents.agent import Agent, KeyedAgent
-from stormagents.baselines import scripted_player, scripts_for
+from stormagents.baselines import Scripted, scripts_for
 from stormagents.imports import find_attribute
 from stormagents.training.run_folder import RunFolder
 from stormenv import Game, State
 from stormenv.core.registry import versioned
-from stormenv.io import InputError, require, shown, suggest
+from stormenv.io import InputError, require, short_repr, suggest
 
 if TYPE_CHECKING:
     from stormagents.nets.checkpoint import Checkpoint
@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 Spec = str | os.PathLike[str]
 
 PRETRAINED = Path(__file__).parents[1] / "pretrained"
-"""Each file is `<game id>.ppo-v<n>.<name of its config>.safetensors`."""
+"""Each file is `<game id>.<ppo or expert>-v<n>.<name of its config>.safetensors`."""
 
-_BUNDLED = r"ppo(?:-v\d+)?"
-_LOOKAHEAD = r"\s*lookahead(?:-v0)?:(.*)"
+_BUNDLED = r"(?:ppo|expert)(?:-v\d+)?"
+_WRAPPED = r"\s*(?:lookahead|deep)(?:-v0)?:(.*)"
 
 
 class Request(NamedTuple):
@@ -44,7 +44,9 @@ def load(spec: Spec, game: Game | str, seed: int = 0, *, deterministic: bool = F
 
     `deterministic` makes a network take its likeliest action. `trust` allows files that run code when they are loaded.
     """
-    require(isinstance(spec, str | os.PathLike), f"expected a spec such as 'heuristic', or a path, not {shown(spec)}")
+    require(
+        isinstance(spec, str | os.PathLike), f"expected a spec such as 'heuristic', or a path, not {short_repr(spec)}"
+    )
     request = Request(os.fspath(spec), checked_game(game), seed, deterministic, trust)
     for pattern, make in KINDS:
         if (match := _match(pattern, request.spec)) and (agent := make(request, *match.groups(""))) is not None:
@@ -56,7 +58,7 @@ def load(spec: Spec, game: Game | str, seed: int = 0, *, deterministic: bool = F
 
 def _scripted(request: Request) -> Agent | None:
     name = versioned(request.spec)
-    return scripted_player(name, request.game, request.seed) if name in scripts_for(request.game) else None
+    return Scripted(name, request.game, request.seed) if name in scripts_for(request.game) else None
 
 
 def _optimal(request: Request) -> Agent:
@@ -93,19 +95,36 @@ def _network(request: Request) -> Agent | None:
     if not (checkpoint := checkpoint_of(spec, game)):
         return None
     from stormagents.nets.agent import NetworkAgent
+    from stormagents.nets.checkpoint import ValueMetadata
+    from stormagents.nets.value_agent import ValueAgent
 
-    network, about = checkpoint.network(game, trust=trust), _about(checkpoint, spec)
-    return NetworkAgent(network, checkpoint.metadata, game, seed, deterministic=deterministic, **about)
+    about = _about(checkpoint, spec)
+    if isinstance(checkpoint.metadata, ValueMetadata):
+        return ValueAgent(checkpoint.value_network(game), checkpoint.value, game, seed, **about)
+    network = checkpoint.network(game, trust=trust)
+    return NetworkAgent(network, checkpoint.policy, game, seed, deterministic=deterministic, **about)
+
+
+def _deep(request: Request, spec: str) -> Agent:
+    if not (checkpoint := checkpoint_of(spec, request.game)):
+        raise InputError(f"deep takes a td checkpoint or run, or expert, as in deep:expert, not {short_repr(spec)}")
+    from stormagents.nets.value_agent import ValueAgent
+
+    metadata = checkpoint.value.model_copy(update={"search": checkpoint.value.search.deeper()})
+    about = _about(checkpoint, spec, "deep-v0:")
+    return ValueAgent(checkpoint.value_network(request.game), metadata, request.game, request.seed, **about)
 
 
 def _lookahead(request: Request, spec: str) -> Agent:
     _, game, seed, _, trust = request
     if not (checkpoint := checkpoint_of(spec, game)):
-        raise InputError(f"lookahead takes a checkpoint, a run folder or ppo, as in lookahead:ppo, not {shown(spec)}")
+        raise InputError(
+            f"lookahead takes a checkpoint, a run folder or ppo, as in lookahead:ppo, not {short_repr(spec)}"
+        )
     from stormagents.nets.lookahead import LookaheadAgent
 
     network, about = checkpoint.network(game, trust=trust), _about(checkpoint, spec, "lookahead-v0:")
-    return LookaheadAgent(network, checkpoint.metadata, game, seed, deterministic=True, **about)
+    return LookaheadAgent(network, checkpoint.policy, game, seed, deterministic=True, **about)
 
 
 def _users_agent(request: Request) -> Agent:
@@ -114,7 +133,7 @@ def _users_agent(request: Request) -> Agent:
         made = make(request.game, request.seed)
     except Exception as error:
         raise InputError(f"{reference}(game, seed) raised {type(error).__name__}: {error}") from error
-    require(callable(getattr(made, "act", None)), f"{reference} returned {shown(made)}, which has no act(state)")
+    require(callable(getattr(made, "act", None)), f"{reference} returned {short_repr(made)}, which has no act(state)")
     made = made_deterministic(made, reference) if request.deterministic else made
     if not isinstance(made, Agent):
         return _Adopted(made, reference)
@@ -130,18 +149,21 @@ KINDS: list[tuple[str, Callable[..., Agent | None]]] = [
     (r"\s*openspiel_mcts(?:-v0)?(?::(.*))?\s*", _openspiel_mcts),
     (r".*\.zip", _sb3_model),
     (r".*", _network),
-    (_LOOKAHEAD, _lookahead),
+    (r"\s*lookahead(?:-v0)?:(.*)", _lookahead),
+    (r"\s*deep(?:-v0)?:(.*)", _deep),
     (r"[\w.]+:\w+", _users_agent),
 ]
 """Tried in order, in any letter case. A function is given its pattern's groups, and returns None to pass."""
 
-EXAMPLES = ("mcts:1000", "optimal", "ppo")
+EXAMPLES = ("mcts:1000", "optimal", "ppo", "expert")
 """Offered, with the game's scripted players, when a spec names nothing."""
 
 
 def checked_game(game: Any) -> Game:
     """The game, or the one of that name."""
-    require(isinstance(game, Game | str), f"game: expected a game from `stormenv.load`, or its name, not {shown(game)}")
+    require(
+        isinstance(game, Game | str), f"game: expected a game from `stormenv.load`, or its name, not {short_repr(game)}"
+    )
     return stormenv.load(game) if isinstance(game, str) else game
 
 
@@ -167,7 +189,7 @@ def warn_of_other_options(agent: Any, game: Game) -> None:
 
 
 def checkpoint_of(spec: Spec, game: Game | None = None) -> "Checkpoint | None":
-    """The checkpoint of a file, of a run folder (its best) or, given the game, of `ppo`."""
+    """The checkpoint of a file, of a run folder (its best) or, given the game, of a bundled agent."""
     text = os.fspath(spec)
     path = Path(os.path.expanduser(text))  # noqa: PTH111
     if re.fullmatch(_BUNDLED, name := text.strip().lower()):
@@ -183,15 +205,15 @@ def checkpoint_of(spec: Spec, game: Game | None = None) -> "Checkpoint | None":
 
 def game_of(spec: Spec) -> Game | None:
     """The game and options that a checkpoint or a run was trained on."""
-    match = _match(_LOOKAHEAD, os.fspath(spec))
+    match = _match(_WRAPPED, os.fspath(spec))
     checkpoint = checkpoint_of(match[1] if match else spec)
     return checkpoint.own_game() if checkpoint else None
 
 
-def has_bundled(game: Game) -> bool:
-    """Whether `ppo` can play the game with these options."""
+def has_bundled(game: Game, name: str = "ppo") -> bool:
+    """Whether that bundled agent can play the game with these options."""
     try:
-        return bool(_bundled("ppo", game))
+        return bool(_bundled(name, game))
     except InputError:
         return False
 
@@ -212,8 +234,8 @@ def _bundled(name: str, game: Game) -> "Checkpoint":
     """The newest of that name that fits the game's map, deck and figures."""
     from stormagents.nets.checkpoint import Checkpoint
 
-    files = [file for file in PRETRAINED.glob(f"{game.id}.*.safetensors") if name in ("ppo", _bundled_name(file))]
-    for file in sorted(files, key=lambda file: -int(_bundled_name(file).removeprefix("ppo-v"))):
+    files = [file for file in PRETRAINED.glob(f"{game.id}.*.safetensors") if name in _names_of(file)]
+    for file in sorted(files, key=lambda file: -int(_bundled_name(file).partition("-v")[2])):
         if (checkpoint := Checkpoint.read(file)).metadata.fits(game):
             return checkpoint
     raise InputError(f"there is no bundled agent {name} for {game.id}{' with these options' if files else ''}")
@@ -223,9 +245,14 @@ def _bundled_name(file: Path) -> str:
     return file.name.split(".")[1]
 
 
+def _names_of(file: Path) -> tuple[str, str]:
+    """With its version, and without."""
+    return _bundled_name(file), _bundled_name(file).partition("-v")[0]
+
+
 def _simulations(text: str) -> int:
     if not re.fullmatch(r"\s*\d(_?\d){0,11}\s*", text):
-        raise InputError(f"mcts takes a whole number of simulations, as in mcts:1000, not {shown(text)}")
+        raise InputError(f"mcts takes a whole number of simulations, as in mcts:1000, not {short_repr(text)}")
     return int(text)
 
 

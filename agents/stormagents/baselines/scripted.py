@@ -108,9 +108,6 @@ def _unpickle(module: str, name: str, game: Game) -> Scripted:
     return Scripted(name, game)
 
 
-scripted_player = Scripted
-
-
 @kernel
 def keep_best(weights: Record, state: Record, rules: Record, moves: Record) -> None:
     """List the legal actions, with weight 1 on those rated highest and 0 on the rest."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-SPECS = "random, greedy, heuristic, mcts:N, optimal, ppo, a checkpoint, a run folder or my_module:make_agent"
+SPECS = "random, greedy, heuristic, mcts:N, optimal, ppo, expert, a checkpoint, a run folder or my_module:make_agent"
 
 GameName = Annotated[
     str | None, typer.Option("--game", metavar="NAME", help="The game. [default: a checkpoint's, or else royale]")

@@ -10,6 +10,11 @@ from stormenv.io import Settings, between, short_repr, suggest
 
 POLICY_KINDS = ("blocks", "mlp", "conv")
 
+Hidden = Annotated[
+    tuple[Annotated[int, between(1, 2048)], ...], BeforeValidator(as_list), Field(min_length=1, max_length=8)
+]
+"""The widths of the hidden layers."""
+
 
 def _policy_kind(kind: str) -> str:
     if kind.strip().lower() in POLICY_KINDS:
@@ -21,9 +26,7 @@ def _policy_kind(kind: str) -> str:
 
 class Architecture(Settings):
     kind: Annotated[str, AfterValidator(_policy_kind)] = "blocks"
-    hidden: Annotated[
-        tuple[Annotated[int, between(1, 2048)], ...], BeforeValidator(as_list), Field(min_length=1, max_length=8)
-    ] = (128, 128)
+    hidden: Hidden = (128, 128)
     action_width: Annotated[int, between(1, 512)] = 64
     channels: Annotated[int, between(1, 128)] = 16
 

@@ -1,43 +1,60 @@
-"""A checkpoint: one network, and all that is needed to play it."""
+"""A checkpoint: one network, a policy or a value, and all that is needed to play it."""
 
 import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from stormagents.nets.architecture import Architecture
+from stormagents.nets.architecture import Architecture, Hidden
 from stormagents.nets.networks import Network, build_network
 from stormagents.nets.tensorfile import read_tensors, write_tensors
+from stormagents.nets.value import ValueNetwork, new_value_network
+from stormagents.nets.value_inputs import ValueInputs
 from stormagents.quantities import MOST_STEPS, Size
+from stormagents.search.planner import Search
 from stormenv import Game
 from stormenv.core.registry import find_definition
 from stormenv.io import Document, InputError, Settings, between, validate
 
-CHECKPOINT_FORMAT = 1
 _KIND = "checkpoint"
 
 
-class Metadata(Settings):
+class _Provenance(Settings):
     game: str
     options: dict[str, Any]
     encoding: str
     layout: str
-    """A digest of the names of the actions and features, which options such as a map or a deck can change."""
-    architecture: Architecture
+    """A digest of the names of what the network reads and scores, which options such as a map or a deck can change."""
     step: Annotated[int, between(0, MOST_STEPS)]
     reward_scale: Annotated[float, between(1e-6, 1e6)]
+    trained_against: tuple[str, ...]
+    written_by: str
+
+
+class Metadata(_Provenance):
+    """Of a policy."""
+
+    format: ClassVar[int] = 1
+    architecture: Architecture
     shaping: Size
     """The critic predicts `reward_scale` x (return - `shaping` x potential)."""
-    trained_against: tuple[str, ...]
     imitated: str | None
-    written_by: str
 
     def fits(self, game: Game) -> bool:
         return layout_digest(game, self.encoding) == self.layout
+
+
+class ValueMetadata(_Provenance):
+    format: ClassVar[int] = 2
+    hidden: Hidden
+    search: Search
+
+    def fits(self, game: Game) -> bool:
+        return ValueInputs(game, self.encoding).digest == self.layout
 
 
 def layout_digest(game: Game, encoding: str) -> str:
@@ -45,31 +62,64 @@ def layout_digest(game: Game, encoding: str) -> str:
     return hashlib.sha256(json.dumps(names).encode()).hexdigest()[:16]
 
 
-def save_checkpoint(path: Path, metadata: Metadata, network: Network) -> None:
-    write_tensors(path, _KIND, CHECKPOINT_FORMAT, metadata.model_dump(mode="json"), network.state_dict())
+def save_checkpoint(path: Path, metadata: Metadata | ValueMetadata, network: nn.Module) -> None:
+    write_tensors(path, _KIND, metadata.format, metadata.model_dump(mode="json"), network.state_dict())
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     path: Path
-    metadata: Metadata
+    metadata: Metadata | ValueMetadata
     weights: dict[str, Tensor]
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        metadata, weights = read_tensors(path, _KIND, CHECKPOINT_FORMAT)
+        metadata, weights = read_tensors(path, _KIND, ValueMetadata.format)
         if not all(weight.float().isfinite().all() for weight in weights.values()):
             raise InputError(f"{path} is damaged: some weights are not finite")
-        return cls(path, validate(Metadata, Document(metadata, {(): f"{path}: metadata"})), weights)
+        model: Any = ValueMetadata if "search" in metadata else Metadata
+        return cls(path, validate(model, Document(metadata, {(): f"{path}: metadata"})), weights)
+
+    @property
+    def policy(self) -> Metadata:
+        """Its metadata, where only a policy will do."""
+        if not isinstance(self.metadata, Metadata):
+            raise InputError(f"{self.path} is a value network from `algorithm: td`, and this needs a policy")
+        return self.metadata
+
+    @property
+    def value(self) -> ValueMetadata:
+        if not isinstance(self.metadata, ValueMetadata):
+            raise InputError(f"{self.path} is a policy, and this needs a value network from `algorithm: td`")
+        return self.metadata
 
     def own_game(self) -> Game:
         """The game that it was trained on."""
         definition = find_definition(self.metadata.game)
         options = validate(definition.options, Document(self.metadata.options, {(): f"{self.path}: options"}))
-        return Game(definition, options, self.metadata.encoding)
+        return Game(definition, options, self.metadata.encoding if isinstance(self.metadata, Metadata) else "vector")
 
     def seen_as(self, game: Game) -> Game:
-        """`game` in this checkpoint's encoding, if the network can play it."""
+        """`game` in this policy's encoding, if the policy can play it."""
+        self._check(game)
+        return Game(game.definition, game.options, self.policy.encoding)
+
+    def network(self, game: Game, *, trust: bool = False) -> Network:
+        architecture = self.policy.architecture
+        if not (architecture.is_built_in or trust):
+            raise InputError(f"{self.path} would import and run {architecture.kind}; allow that with --trust")
+        network = build_network(self.seen_as(game), architecture)
+        self._load_into(network)
+        return network
+
+    def value_network(self, game: Game) -> ValueNetwork:
+        self._check(game)
+        value = self.value
+        network = new_value_network(ValueInputs(game, value.encoding), game, value.hidden, value.reward_scale, seed=0)
+        self._load_into(network)
+        return network
+
+    def _check(self, game: Game) -> None:
         if game.id != self.metadata.game:
             raise InputError(f"{self.path} was trained on {self.metadata.game}, and cannot play {game.id}")
         if not self.metadata.fits(game):
@@ -77,18 +127,13 @@ class Checkpoint:
                 f"{self.path} was trained on {game.id} with other actions or observations than these options give; "
                 "use the preset or rules file that it was trained with"
             )
-        return Game(game.definition, game.options, self.metadata.encoding)
 
-    def network(self, game: Game, *, trust: bool = False) -> Network:
-        architecture = self.metadata.architecture
-        if not (architecture.is_built_in or trust):
-            raise InputError(f"{self.path} would import and run {architecture.kind}; allow that with --trust")
-        network = build_network(self.seen_as(game), architecture)
+    def _load_into(self, network: nn.Module) -> None:
         try:
             network.load_state_dict(self.weights)
         except RuntimeError:
             raise InputError(f"{self.path} is damaged: its weights do not fit its architecture") from None
-        return network.eval().requires_grad_(False).to(torch.float32)
+        network.eval().requires_grad_(False).to(torch.float32)
 
     def sha256(self) -> str:
         with self.path.open("rb") as file:

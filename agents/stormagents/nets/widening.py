@@ -10,7 +10,7 @@ from stormenv import Game
 
 def can_widen(checkpoint: Checkpoint, game: Game) -> bool:
     narrow, wide = checkpoint.seen_as(game).encoding, game.encoding
-    is_flat = checkpoint.metadata.architecture.kind in ("mlp", "blocks") and len(narrow.shape) == len(wide.shape) == 1
+    is_flat = checkpoint.policy.architecture.kind in ("mlp", "blocks") and len(narrow.shape) == len(wide.shape) == 1
     return is_flat and wide.layout.names[: narrow.size] == narrow.layout.names
 
 

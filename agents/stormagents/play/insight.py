@@ -119,7 +119,7 @@ class Adviser:
 
 def default_adviser(roster: Roster, game: Game) -> str:
     names = roster.names(game)
-    return "optimal" if "optimal" in names and names[0] not in roster.named else names[0]
+    return next(name for name in (*roster.named, "optimal", "expert", names[0]) if name in names)
 
 
 def amount(game: Game, prospect: float) -> str:

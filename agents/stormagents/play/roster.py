@@ -29,7 +29,7 @@ class _Agents:
 
 
 class Roster:
-    """The baselines, the bundled agent, and the specs that were named on the command line."""
+    """The baselines, the bundled agents, and the specs that were named on the command line."""
 
     def __init__(self, named: Sequence[str] = (), *, deterministic: bool = False, trust: bool = False) -> None:
         self.named = list(dict.fromkeys(named))
@@ -43,7 +43,8 @@ class Roster:
             if not agents.names:
                 named = [name for name in self.named if self._can_play(name, game)]
                 scripts = [name.removesuffix("-v0") for name in reversed(scripts_for(game))]
-                bundled, solver = ["ppo"] * specs.has_bundled(game), ["optimal"] * _is_small(game)
+                bundled = [name for name in ("ppo", "expert") if specs.has_bundled(game, name)]
+                solver = ["optimal"] * _is_small(game)
                 agents.names = list(dict.fromkeys([*named, *bundled, *scripts, *solver, *SEARCHERS]))
             return agents.names
 

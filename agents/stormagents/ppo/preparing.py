@@ -6,14 +6,13 @@ import numpy as np
 import torch
 
 from stormagents.agent import MixedAgent
-from stormagents.baselines import Scripted
 from stormagents.nets.networks import build_network
 from stormagents.nets.widening import can_widen, widened
 from stormagents.ppo.buffer import columns
 from stormagents.ppo.config import PpoConfig
 from stormagents.training.league import Weights
 from stormagents.training.learner import Setup, blaming
-from stormenv import Batch, Game
+from stormagents.training.scale import reward_scale
 from stormenv.io import InputError, SettingError
 
 MOST_ROLLOUT_BYTES = 4 * 2**30
@@ -38,9 +37,7 @@ def resolved(setup: Setup) -> PpoConfig:
             first_weights(setup)
     teacher(setup)
     precision = _precision(config.device) if config.precision == "auto" else config.precision
-    return config.model_copy(
-        update={"precision": precision, "reward_scale": config.reward_scale or _reward_scale(game)}
-    )
+    return config.model_copy(update={"precision": precision, "reward_scale": config.reward_scale or reward_scale(game)})
 
 
 def teacher(setup: Setup) -> MixedAgent | None:
@@ -54,7 +51,7 @@ def teacher(setup: Setup) -> MixedAgent | None:
 def first_weights(setup: Setup) -> Weights:
     checkpoint, game, policy = setup.init_from, setup.game, setup.config.policy
     assert checkpoint is not None
-    encoding, architecture = checkpoint.metadata.encoding, checkpoint.metadata.architecture
+    encoding, architecture = checkpoint.policy.encoding, checkpoint.policy.architecture
     if (encoding, architecture) == (game.encoding.name, policy):
         return checkpoint.network(game, trust=True).state_dict()
     if architecture != policy or not can_widen(checkpoint, game):
@@ -66,14 +63,3 @@ def _precision(device: str) -> str:
     """bfloat16 on a CPU that has instructions for it, where it is several times faster."""
     native = device == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
     return "bfloat16" if native else "float32"
-
-
-def _reward_scale(game: Game) -> float:
-    """Competitive returns lie within 1 already. A team's score is brought near that by the best of random play."""
-    if not game.cooperative:
-        return 1.0
-    batch, agent = Batch(game, 256, autoreset=False, purpose="scale"), Scripted("random-v0", game, 0)
-    largest = 1.0
-    while len(rows := np.flatnonzero(batch.to_move >= 0)):
-        largest = max(largest, float(np.abs(batch.step(agent.act_batch(batch, rows), rows).rewards).max()))
-    return 2.0 ** -round(math.log2(largest))

@@ -26,6 +26,7 @@ DEFINITION = Definition(
     final_return=state.final_return,
     observe=view.observe,
     potential=forecast.potential,
+    planning=f"{__package__}.observation.planning:PLANNING",
     describe=text.describe,
     tell=text.tell,
     ending=text.ending,

@@ -25,6 +25,7 @@ DEFINITION = Definition(
     final_return=quests.final_return,
     observe=view.observe,
     potential=goals.potential,
+    planning=f"{__package__}.observation.planning:PLANNING",
     describe=text.describe,
     tell=text.tell,
     ending=text.ending,

@@ -26,6 +26,7 @@ DEFINITION = Definition(
     is_out=health.is_out,
     observe=view.observe,
     potential=health.potential,
+    planning=f"{__package__}.observation.planning:PLANNING",
     describe=text.describe,
     tell=text.tell,
     ending=text.ending,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stormagents.baselines.riders.judgement import worth
-from stormagents.baselines.riders.odds import (
+from stormenv.games.riders.observation.odds import (
     WOUNDS,
     at_least,
     defense_roll,

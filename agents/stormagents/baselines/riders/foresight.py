@@ -4,7 +4,9 @@ Life and attacks matter only while a quest hangs on them, a carrier is slowed by
 once, and the last quest is worth far more than the others.
 """
 
-from stormagents.baselines.riders.odds import (
+from stormagents.baselines.riders.race import steps_to_strike
+from stormenv.games.riders.observation.goals import to_home
+from stormenv.games.riders.observation.odds import (
     NO_DEFENSE,
     at_least,
     defense_roll,
@@ -14,8 +16,6 @@ from stormagents.baselines.riders.odds import (
     stamina,
     weapon_roll,
 )
-from stormagents.baselines.riders.race import steps_to_strike
-from stormenv.games.riders.observation.goals import to_home
 from stormenv.games.riders.rules.limits import MOVEMENT
 from stormenv.games.riders.rules.monsters import next_guard, steps_draw_guards
 from stormenv.games.riders.rules.quests import quests_done

@@ -3,8 +3,8 @@
 import numpy as np
 
 from stormagents.baselines.riders.foresight import foresight
-from stormagents.baselines.riders.odds import NO_DEFENSE, at_least, defense_roll, mean_wounds, stamina, weapon_roll
 from stormagents.baselines.riders.race import approach, steps_to_strike, work_left
+from stormenv.games.riders.observation.odds import NO_DEFENSE, at_least, defense_roll, mean_wounds, stamina, weapon_roll
 from stormenv.games.riders.rules.board import door_setting
 from stormenv.games.riders.rules.limits import MOVEMENT
 from stormenv.games.riders.rules.quests import has_enough_quests, is_wanted, quests_done

@@ -13,9 +13,9 @@ from stormagents.baselines.riders.fighting import (
     toll,
 )
 from stormagents.baselines.riders.judgement import worth
-from stormagents.baselines.riders.odds import WOUNDS
 from stormenv.core.moves import MOVES
 from stormenv.games.riders.actions import Act, slot_of
+from stormenv.games.riders.observation.odds import WOUNDS
 from stormenv.games.riders.rules import movement, turn
 from stormenv.games.riders.rules.board import CROWD, survey
 from stormenv.games.riders.rules.limits import MOVEMENT

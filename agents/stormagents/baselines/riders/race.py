@@ -1,7 +1,7 @@
 """How many turns of work a guild's quests still need."""
 
-from stormagents.baselines.riders.odds import defense_roll, mean_wounds, roll_of, stamina
 from stormenv.games.riders.observation.goals import to_home
+from stormenv.games.riders.observation.odds import defense_roll, mean_wounds, roll_of, stamina
 from stormenv.games.riders.rules.board import distance, to_sight
 from stormenv.games.riders.rules.limits import MOST_GUILDS, MOST_HEROES, MOVEMENT
 from stormenv.games.riders.state import RidersRules, RidersState, heroes_of, life_left, on_board

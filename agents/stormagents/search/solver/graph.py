@@ -8,16 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stormagents.search.hashing import MISSING, slot_of
 from stormenv import CHANCE, TERMINAL
 from stormenv.core import contract, engine
 from stormenv.core.constants import MAX_MOVES
-from stormenv.core.generator import mix
 from stormenv.core.moves import MOVES
 from stormenv.jit import Array, Record, kernel, local_record, overwrite
-
-MISSING = -1
-
-_MULTIPLIER = np.uint64(0x9FB21C651E98DF25)
 
 
 class Graph(NamedTuple):
@@ -33,34 +29,6 @@ class Graph(NamedTuple):
     """The action's id, on a decision's edge."""
     chance: Array
     """The probability, on a chance node's edge."""
-
-
-def words_of(states: Array) -> Array:
-    return states.view(np.uint64).reshape(len(states), states.itemsize // 8)
-
-
-@kernel
-def digest(words: Array, row: int) -> int:
-    total = np.uint64(0)
-    for word in range(words.shape[1]):
-        total = np.multiply(total ^ words[row, word], _MULTIPLIER)
-        total ^= total >> np.uint64(32)
-    return mix(total, 0)  # type: ignore[arg-type]
-
-
-@kernel
-def slot_of(graph: Graph, words: Array, row: int) -> int:
-    """The slot that holds this position, or else the empty one where it belongs."""
-    last = len(graph.slots) - 1
-    slot = digest(words, row) & last
-    while graph.slots[slot] != MISSING:
-        node, same = graph.slots[slot], True
-        for word in range(words.shape[1]):
-            same &= graph.words[node, word] == words[row, word]
-        if same:
-            break
-        slot = (slot + 1) & last
-    return slot
 
 
 @kernel

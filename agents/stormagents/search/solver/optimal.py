@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from stormagents.agent import MixedAgent
-from stormagents.search.solver.graph import MISSING
+from stormagents.search.hashing import MISSING
+from stormagents.search.planner import any_of
 from stormagents.search.solver.solution import TIE, Limits, Solution, solve
 from stormenv import Game, State, StateArray
 from stormenv.io import InputError
@@ -41,8 +42,7 @@ class Optimal(MixedAgent):
         return best / best.sum(axis=1, keepdims=True)
 
     def decide(self, states: StateArray, keys: Array) -> Array:
-        ranks = self._best(states).cumsum(axis=1)
-        return (ranks > (keys % ranks[:, -1])[:, None]).argmax(axis=1)
+        return any_of(self._best(states), keys)
 
     def _best(self, states: StateArray) -> Array:
         values = self._action_values(states)

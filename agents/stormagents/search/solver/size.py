@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from stormagents.search.solver.graph import MISSING, digest, words_of
+from stormagents.search.hashing import MISSING, digest, words_of
 from stormenv import TERMINAL, Game
 from stormenv.core import engine
 from stormenv.core.generator import mix

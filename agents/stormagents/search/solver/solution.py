@@ -8,8 +8,9 @@ from typing import TypeAlias
 import cachetools
 import numpy as np
 
+from stormagents.search.hashing import MISSING, words_of
 from stormagents.search.solver import graph as kernels
-from stormagents.search.solver.graph import MISSING, Graph, words_of
+from stormagents.search.solver.graph import Graph
 from stormagents.search.solver.size import fewest_states
 from stormenv import Game, StateArray
 from stormenv.core.constants import MAX_MOVES

@@ -1,0 +1,80 @@
+"""Networks as ONNX models. Every input and output has a batch axis first."""
+
+import json
+import logging
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from stormagents.nets.checkpoint import Metadata, ValueMetadata
+from stormagents.nets.networks import Network
+from stormagents.nets.value import ValueNetwork
+from stormagents.nets.value_inputs import ValueInputs
+from stormagents.ppo.policy import EveryAction
+from stormenv import Game
+from stormenv.io import need
+
+OPSET = 18
+
+
+class _Masked(nn.Module):
+    def __init__(self, network: Network, game: Game) -> None:
+        super().__init__()
+        self.every_action = EveryAction(network, game.num_actions)
+
+    def forward(self, observation: Tensor, action_mask: Tensor) -> Tensor:
+        return self.every_action(observation)[0].masked_fill(action_mask == 0, -1e9).softmax(dim=1)
+
+
+class _Prospects(nn.Module):
+    def __init__(self, network: ValueNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, features: Tensor, playing: Tensor) -> Tensor:
+        outputs = self.network(features, playing)
+        return outputs if self.network.cooperative else outputs.softmax(dim=1)
+
+
+def policy_as_onnx(network: Network, metadata: Metadata, game: Game) -> bytes:
+    """From `observation` (float32) and `action_mask` (int8) to `probabilities`."""
+    masks = torch.ones(2, game.num_actions, dtype=torch.int8)
+    examples = {"observation": torch.zeros(2, *game.encoding.shape), "action_mask": masks}
+    notes = {"stormenv": metadata.model_dump_json(), "action_names": json.dumps(game.action_names)}
+    return _exported(_Masked(network, game), examples, {0: "batch"}, "probabilities", notes)
+
+
+def value_as_onnx(network: ValueNetwork, metadata: ValueMetadata, game: Game) -> bytes:
+    """From `features` and `playing`, for any number of seats, to `values`: chances of winning, or a team's score."""
+    inputs, seats = ValueInputs(game, metadata.encoding), 1 if game.cooperative else 3
+    examples = {"features": torch.zeros(2, seats, inputs.size), "playing": torch.ones(2, seats)}
+    names = [*inputs.encoding.layout.names, "potential"]
+    notes = {"stormenv": metadata.model_dump_json(), "feature_names": json.dumps(names)}
+    axes = {0: "batch"} if game.cooperative else {0: "batch", 1: "seats"}
+    return _exported(_Prospects(network), examples, axes, "values", notes)
+
+
+def _exported(
+    module: nn.Module, examples: Mapping[str, Tensor], axes: dict[int, str], output: str, notes: Mapping[str, Any]
+) -> bytes:
+    need("onnxscript", "export")
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            module.eval(),
+            tuple(examples.values()),
+            input_names=list(examples),
+            output_names=[output],
+            dynamic_shapes=(axes,) * len(examples),
+            opset_version=OPSET,
+            dynamo=True,
+            verbose=False,
+        )
+    assert program is not None
+    for node in program.model.graph.all_nodes():
+        node.metadata_props.clear()  # stack traces, with the paths of this machine
+    program.model.metadata_props.update(notes)
+    return program.model_proto.SerializeToString()

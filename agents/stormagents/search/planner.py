@@ -1,0 +1,209 @@
+"""The turn planner: it tries the mover's own decisions up to the next dice, and compares where they lead."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, NamedTuple, Self
+
+import numpy as np
+
+from stormagents.agent import MixedAgent
+from stormagents.quantities import Flag
+from stormagents.search import planner_graph as kernels
+from stormagents.search.hashing import words_of
+from stormagents.search.planner_graph import EDGE, LIMITS, NODE, Graph, Kind
+from stormenv import TERMINAL, Game, StateArray
+from stormenv.core.constants import MAX_MOVES
+from stormenv.core.planning import planning_of
+from stormenv.core.state_array import over
+from stormenv.io import Settings, between
+from stormenv.jit import Array, new_record
+
+Value = Callable[[StateArray], Array]
+"""What each seat can expect from each position: (len(states), num_players)."""
+
+TIE = 1e-9
+_NODES_AT_ONCE = 2**15
+_NO_MASKS = np.zeros((0, 0), bool)
+
+
+class Search(Settings):
+    """How hard the planner looks."""
+
+    budget: Annotated[int, between(1, 100_000)] = 2000
+    """The most positions that one plan may list."""
+    depth: Annotated[int, between(0, 4)] = 0
+    """1 looks through the next dice, 2 also plans the turn after them, and so on."""
+    width: Annotated[int, between(1, 1000)] = 4
+    """How many of the best plans get that closer look, as offers always do."""
+    margin: Annotated[float, between(0.0, 1e6)] = 1e6
+    """Plans that seem this much worse than the best do not get it."""
+    offers: Flag = True
+    offer_cost: Annotated[float, between(1e-6, 1e6)] = 1e-4
+    """What an offer must be expected to gain."""
+    doubt: Annotated[float, between(1e-6, 1e6)] = 0.01
+    """How far a partner's idea of an offer's worth is likely to be from the planner's."""
+    least_chance: Annotated[float, between(0.0, 1.0)] = 0.02
+    """A policy prunes the actions that are less likely than this, beside its likeliest."""
+
+    def deeper(self) -> Self:
+        """A slower setting, which also plans the decision after the next dice."""
+        return self.model_copy(update={"depth": min(self.depth + 2, 4)})
+
+
+class Plans(NamedTuple):
+    values: Array
+    """(len(states), num_players): what each seat can expect under the best plan."""
+    action_values: Array
+    """(len(states), num_actions): the mover's, after each action. It is -inf for one that was not followed up."""
+
+
+class Planner:
+    """Plans in any game, by any value. Each position's plan is independent of the others that come with it."""
+
+    def __init__(
+        self, value: Value, search: Search | None = None, policy: MixedAgent | None = None, threads: int = 1
+    ) -> None:
+        self.value = value
+        self.search = search or Search()
+        self.policy = policy
+        self.threads = threads
+
+    def plan(self, states: StateArray) -> Plans:
+        """Plan from decisions, and look through chance nodes."""
+        planning_of(states.game.definition)
+        parts = min(self.threads * 2, len(states) // 16) if self.threads > 1 else 1
+        if parts <= 1:
+            return self._plan(states, self.search.depth, is_first=True)
+        pieces = [states[rows] for rows in np.array_split(np.arange(len(states)), parts)]
+        with ThreadPoolExecutor(self.threads) as pool:
+            plans = pool.map(lambda piece: self._plan(piece, self.search.depth, is_first=True), pieces)
+            return Plans(*map(np.concatenate, zip(*plans, strict=True)))
+
+    def values(self, states: StateArray) -> Array:
+        """The value of any node. Where the game learns none, as in the middle of a throw, it is planned."""
+        known, values = is_valued(states), np.empty((len(states), states.game.num_players))
+        values[known] = self._leaf_values(states[known])
+        values[~known] = self._plan(states[~known], 0, is_first=False).values
+        return values
+
+    def _plan(self, states: StateArray, depth: int, *, is_first: bool) -> Plans:
+        game, search = states.game, self.search
+        plans = Plans(states.returns(), np.full((len(states), game.num_actions), -np.inf))
+        limits = new_record(LIMITS)
+        limits.budget, limits.cooperative = search.budget, game.cooperative
+        limits.offers, limits.offer_cost = search.offers and is_first, search.offer_cost
+        rows = np.flatnonzero(states.to_move != TERMINAL)
+        roots = states[rows]
+        graph, allowed, done = _new_graph(roots, search.budget), self._allowed(roots), 0
+        while done < len(rows):
+            count = kernels.grow(graph, game.rules, limits, roots.records[done:], allowed[done:])
+            values = self._node_values(graph, over(game, graph.states[: graph.starts[count]]), depth, is_first)
+            action_values = np.full((count, game.num_actions), -np.inf)
+            kernels.write_action_values(graph, values, action_values)
+            plans.values[rows[done : done + count]] = values[graph.starts[:count]]
+            plans.action_values[rows[done : done + count]] = action_values
+            done += count
+        return plans
+
+    def _allowed(self, roots: StateArray) -> Array:
+        if self.policy is None:
+            return _NO_MASKS
+        allowed, deciding = roots.masks(), roots.to_move >= 0
+        chances = self.policy.distributions(roots[deciding])
+        allowed[deciding] &= chances >= self.search.least_chance * chances.max(axis=1, keepdims=True)
+        return allowed
+
+    def _node_values(self, graph: Graph, nodes: StateArray, depth: int, is_first: bool) -> Array:
+        """Value every leaf. Then plan on from those of the best plans, and drop the rest that could have been."""
+        kinds, values = graph.nodes["kind"][: len(nodes)], np.empty((len(nodes), nodes.game.num_players))
+        leaves = np.flatnonzero(kinds <= Kind.OVER)
+        values[leaves] = self._leaf_values(nodes[leaves])
+        kernels.back_up(graph, len(nodes), self.search.doubt, values)
+        open_kinds = range(Kind.UNFINISHED if is_first else Kind.AT_DICE, min(depth, Kind.NEXT_TURN) + 1)
+        candidates = np.flatnonzero((kinds >= open_kinds.start) & (kinds < open_kinds.stop))
+        if not len(candidates):
+            return values
+        kernels.note_regrets(graph, len(nodes), values)
+        chosen = candidates[self._among_best(graph.nodes["root"][candidates], graph.nodes["regret"][candidates])]
+        values[candidates] = np.nan
+        for kind in open_kinds:
+            if len(theirs := chosen[kinds[chosen] == kind]):
+                values[theirs] = self._plan(nodes[theirs], depth - kind, is_first=False).values
+        kernels.back_up(graph, len(nodes), self.search.doubt, values)
+        return values
+
+    def _among_best(self, roots: Array, regrets: Array) -> Array:
+        """Flags. The leaves of one plan, such as the outcomes of a throw, have one regret and take one place."""
+        order = np.lexsort((regrets, roots))
+        roots, regrets = roots[order], regrets[order]
+        places = np.concatenate([[0], np.cumsum(regrets[1:] != regrets[:-1])])
+        flags = np.empty(len(order), bool)
+        flags[order] = (places - places[np.searchsorted(roots, roots)] < self.search.width) & (
+            regrets <= self.search.margin
+        )
+        return flags
+
+    def _leaf_values(self, states: StateArray) -> Array:
+        over = states.to_move == TERMINAL
+        if not over.any():
+            return self.value(states)
+        values = states.returns()
+        values[~over] = self.value(states[~over])
+        return values
+
+
+def is_valued(states: StateArray) -> Array:
+    """Flags the positions that a value function should know: all but open offers and the middle of a throw."""
+    planning_of(states.game.definition)
+    flags = np.empty(len(states), bool)
+    kernels.flag_valued(states.records, states.game.rules, flags)
+    return flags
+
+
+def _new_graph(roots: StateArray, budget: int) -> Graph:
+    room = budget + MAX_MOVES + 1
+    size = min(room * len(roots), _NODES_AT_ONCE + room) + 1
+    states = np.empty(size, roots.records.dtype)
+    return Graph(
+        states=states,
+        words=words_of(states),
+        nodes=np.empty(size, NODE),
+        edges=np.empty(4 * size, EDGE),
+        order=np.empty(size, np.int32),
+        slots=np.empty(1 << room.bit_length(), np.int32),
+        starts=np.zeros(len(roots) + 1, np.int64),
+    )
+
+
+class PlanningAgent(MixedAgent):
+    """Takes any of the actions that begin a best plan, and plans again at its next decision."""
+
+    def __init__(self, planner: Planner, game: Game, seed: int = 0) -> None:
+        super().__init__(game, seed)
+        self.planner = planner
+
+    def distributions(self, states: StateArray) -> Array:
+        best = self._best(states)
+        return best / best.sum(axis=1, keepdims=True)
+
+    def decide(self, states: StateArray, keys: Array) -> Array:
+        return any_of(self._best(states), keys)
+
+    def _best(self, states: StateArray) -> Array:
+        self.check_game(states.game)
+        return best_actions(self.planner.plan(states).action_values) & states.masks()
+
+    def values(self, states: StateArray) -> Array:
+        """(len(states), num_players): what each seat can expect, at any kind of node."""
+        self.check_game(states.game)
+        return self.planner.values(states)
+
+
+def best_actions(action_values: Array) -> Array:
+    return action_values >= action_values.max(axis=1, keepdims=True) - TIE
+
+
+def any_of(flags: Array, keys: Array) -> Array:
+    """One of each row's flagged actions, drawn evenly by its key."""
+    ranks = flags.cumsum(axis=1)
+    return (ranks > (keys % ranks[:, -1])[:, None]).argmax(axis=1)

@@ -1,0 +1,1 @@
+"""Temporal-difference learning of a value network, which plays through the turn planner."""

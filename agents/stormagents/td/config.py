@@ -1,0 +1,37 @@
+"""The keys of `algorithm: td`. docs/value_learning.md explains each."""
+
+from typing import Annotated
+
+from stormagents.nets.architecture import Hidden
+from stormagents.quantities import Share
+from stormagents.search.planner import Search
+from stormagents.training.config import RunConfig, Schedule, Scheduled
+from stormenv.io import Settings, between
+
+
+class Hyperparameters(Settings):
+    n_envs: Annotated[int, between(1, 65_536)] = 1024
+    n_steps: Annotated[int, between(1, 65_536)] = 16
+    batch_size: Annotated[int, between(2, 2**21)] = 512
+    window: Annotated[int, between(1, 1000)] = 4
+    reuse: Annotated[float, between(0.01, 100.0)] = 3.0
+    learning_rate: Scheduled = Schedule(start=3e-3, end=3e-4)
+    td_lambda: Scheduled = Schedule(start=0.85, end=0.6)
+    exploration: Scheduled = Schedule.constant(0.02)
+    averaging: Share = 0.8
+    search: Search = Search(offers=False)
+    """While it learns."""
+
+
+class Value(Settings):
+    encoding: str | None = None
+    hidden: Hidden = (64, 64)
+
+
+class TdConfig(RunConfig):
+    fixed_on_resume = (*RunConfig.fixed_on_resume, "value", "td.n_envs")
+
+    value: Value = Value()
+    search: Search = Search()
+    """Of the agent that its checkpoints give."""
+    td: Hyperparameters = Hyperparameters()

@@ -1,0 +1,180 @@
+"""The second half of a TD step: fit the network to its targets. A moving average of its weights is what plays."""
+
+import copy
+import math
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from stormagents.cluster import Cluster
+from stormagents.nets.checkpoint import ValueMetadata, save_checkpoint
+from stormagents.nets.value import NetworkValue, ValueNetwork, new_value_network
+from stormagents.nets.value_agent import ValueAgent
+from stormagents.nets.value_inputs import ValueInputs
+from stormagents.search.planner import Planner
+from stormagents.td.config import TdConfig
+from stormagents.td.rollouts import Examples, play
+from stormagents.training.devices import Adam
+from stormagents.training.league import League, Weights
+from stormagents.training.learner import Diverged, Setup, Tree, blaming
+from stormagents.training.scale import reward_scale
+from stormagents.training.seating import Games
+from stormenv.io import InputError, SettingError
+
+MOST_WINDOW_BYTES = 2**31
+
+
+class Lesson(NamedTuple):
+    """The examples of one player count, on the device."""
+
+    features: Tensor
+    playing: Tensor
+    targets: Tensor
+
+
+class TdLearner:
+    @classmethod
+    def prepare(cls, setup: Setup) -> TdConfig:
+        config, game = setup.config, setup.game
+        if config.observation != game.encoding_names[0]:
+            raise SettingError(("observation",), "td does not read this; name its features with `value.encoding`")
+        if config.td.n_envs < len(setup.player_counts):
+            raise SettingError(("td", "n_envs"), "there must be at least one game for each of `players`")
+        with blaming("value", "encoding"):
+            inputs = ValueInputs(game, config.value.encoding)
+        seats = 1 if game.cooperative else max(each.num_players for each in setup.player_counts)
+        if (
+            needed := 2 * config.td.window * config.td.n_envs * config.td.n_steps * seats * inputs.size * 4
+        ) > MOST_WINDOW_BYTES:
+            message = f"the window would take {needed / 2**30:.1f} GiB, over the limit of {MOST_WINDOW_BYTES >> 30}"
+            raise SettingError(("td", "n_steps"), f"{message}; lower window, n_steps or n_envs")
+        with blaming("init_from"):
+            _first_network(setup, inputs)
+        return config.model_copy(update={"value": config.value.model_copy(update={"encoding": inputs.name})})
+
+    def __init__(self, setup: Setup, league: League, cluster: Cluster) -> None:
+        self.setup = setup
+        self.config: TdConfig = setup.config
+        self.cluster = cluster
+        config, game = self.config, setup.game
+        self.threads = config.own_threads
+        self.device = torch.device(cluster.device(config.device))
+        self.inputs = ValueInputs(game, config.value.encoding)
+        self.network = _first_network(setup, self.inputs).to(self.device).requires_grad_(True)
+        self.average = copy.deepcopy(self.network).requires_grad_(False)
+        self.optimizer = Adam(self.network.parameters(), config.td.learning_rate.start)
+        self.window: deque[list[Lesson]] = deque(maxlen=config.td.window)
+        self.games = Games(config, setup.player_counts, config.td.n_envs, league, cluster)
+
+    def advance(self, progress: float) -> tuple[int, dict[str, float]]:
+        td, start = self.config.td, time.perf_counter()
+        torch.set_num_threads(1)  # the planner has threads of its own, and the layers are too small to share out
+        exploration, td_lambda = td.exploration.at(progress), min(td.td_lambda.at(progress), 1.0)
+        planner = Planner(NetworkValue(self.average, self.inputs), td.search, threads=self.threads)
+        played = [play(seating, planner, td.n_steps, exploration, td_lambda) for seating in self.games.seatings]
+        self.window.append([self._lesson(examples) for examples in played])
+        collected = time.perf_counter()
+        curves = self._update(td.learning_rate.at(progress))
+        curves["time/rollout_share"] = (collected - start) / (time.perf_counter() - start)
+        return sum(examples.decisions for examples in played), curves
+
+    def _lesson(self, examples: Examples) -> Lesson:
+        states, targets, _ = examples
+        pieces = [states[rows] for rows in np.array_split(np.arange(len(states)), self.threads)]
+        with ThreadPoolExecutor(self.threads) as pool:
+            inputs = pool.map(lambda piece: self.inputs(piece, pinned=self.device.type == "cuda"), pieces)
+            features, playing = (
+                torch.cat([torch.from_numpy(each).to(self.device) for each in part])
+                for part in zip(*inputs, strict=True)
+            )
+        wanted = targets[:, :1] if states.game.cooperative else states.game.return_to_share(targets)
+        return Lesson(features, playing, torch.from_numpy(wanted).float().to(self.device))
+
+    def _update(self, learning_rate: float) -> dict[str, float]:
+        self.optimizer.param_groups[0]["lr"] = learning_rate
+        losses, parameters = [], list(self.network.parameters())
+        for minibatch in self._minibatches():
+            loss = self._loss(*minibatch) / self.cluster.size
+            self.optimizer.zero_grad()
+            loss.backward()
+            losses.append(loss.detach())
+            self.cluster.sum_in_place([losses[-1], *(each.grad for each in parameters if each.grad is not None)])
+            self.optimizer.step()
+        if not math.isfinite(mean_loss := torch.stack(losses).mean().item()):
+            raise Diverged(f"the loss is {mean_loss}")
+        for average, latest in zip(self.average.parameters(), parameters, strict=True):
+            average.lerp_(latest.detach(), 1 - self.config.td.averaging)
+        return {"train/loss": mean_loss, "train/learning_rate": learning_rate}
+
+    def _minibatches(self) -> Iterator[Lesson]:
+        """Each is drawn from one round of the window and one player count. Every rank has as many."""
+        td, rng = self.config.td, self.games.rng
+        counts = [math.ceil(td.reuse * each.batch.size * td.n_steps / td.batch_size) for each in self.games.seatings]
+        for seating in rng.permutation(np.repeat(np.arange(len(counts)), counts)):
+            lesson = self.window[rng.integers(len(self.window))][seating]
+            size = len(lesson.targets)
+            rows = torch.from_numpy(rng.integers(max(size, 1), size=td.batch_size if size else 0)).to(self.device)
+            yield Lesson(*(column.index_select(0, rows) for column in lesson))
+
+    def _loss(self, features: Tensor, playing: Tensor, targets: Tensor) -> Tensor:
+        """The squared error of a score, or else the divergence of the chances of winning from their targets."""
+        outputs = self.network(features, playing)
+        if self.network.cooperative:
+            errors = ((outputs - targets) * self.network.score_scale).square()
+        else:
+            shares = nn.functional.normalize(targets.clamp(min=0) * playing, p=1, dim=1)
+            errors = nn.functional.kl_div(outputs.log_softmax(dim=1), shares, reduction="none")
+        return errors.sum() / max(len(errors), 1)
+
+    def agent(self) -> ValueAgent:
+        return ValueAgent(copy.deepcopy(self.average).cpu(), self._metadata(0), self.setup.game)
+
+    def weights(self) -> Weights:
+        return self.average.state_dict()
+
+    def snapshot(self, weights: Weights) -> ValueAgent:
+        network = copy.deepcopy(self.average)
+        network.load_state_dict(weights)
+        return ValueAgent(network, self._metadata(0, search=self.config.td.search), self.setup.game)
+
+    def write_checkpoint(self, path: Path, step: int) -> None:
+        save_checkpoint(path, self._metadata(step), self.average)
+
+    def _metadata(self, step: int, **changes: Any) -> ValueMetadata:
+        own: dict[str, Any] = {
+            "encoding": self.inputs.name,
+            "layout": self.inputs.digest,
+            "reward_scale": self.network.score_scale,
+        }
+        own |= {"hidden": self.config.value.hidden, "search": self.config.search}
+        return ValueMetadata(**self.setup.provenance(step) | own | changes)
+
+    def saved(self) -> tuple[Tree, Tree]:
+        optimizer = list(self.optimizer.state_dict()["state"].items())
+        shared = {"network": self.network.state_dict(), "average": self.weights(), "optimizer": optimizer}
+        return shared, {"games": self.games.saved(), "window": list(self.window)}
+
+    def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
+        self.network.load_state_dict(shared["network"])
+        self.average.load_state_dict(shared["average"])
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": dict(shared["optimizer"])})
+        self.games.restore(own["games"])
+        for lessons in own["window"]:
+            self.window.append([Lesson(*(column.to(self.device) for column in lesson)) for lesson in lessons])
+
+
+def _first_network(setup: Setup, inputs: ValueInputs) -> ValueNetwork:
+    config, game, checkpoint = setup.config, setup.game, setup.init_from
+    if checkpoint is None:
+        return new_value_network(inputs, game, config.value.hidden, reward_scale(game), config.seed)
+    encoding, hidden = checkpoint.value.encoding, checkpoint.value.hidden
+    if (encoding, hidden) != (inputs.name, config.value.hidden):
+        raise InputError(f"it needs `value: {{encoding: {encoding}, hidden: {list(hidden)}}}`")
+    return checkpoint.value_network(game)

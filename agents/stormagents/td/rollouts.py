@@ -1,0 +1,101 @@
+"""The first half of a TD step: play by the planner, and give each position that was met its lambda-return."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stormagents.search.planner import Planner, any_of, best_actions, is_valued
+from stormagents.training.league import LEARNER
+from stormagents.training.learner import Diverged
+from stormagents.training.seating import Seating
+from stormenv import CHANCE, StateArray
+from stormenv.core import engine, planning
+from stormenv.core.asking import ask
+from stormenv.core.moves import MOVES
+from stormenv.core.state_array import joined
+from stormenv.jit import Array, Record, kernel, local_record
+
+
+class Step(NamedTuple):
+    """One move in every game. All but the last two fields have a row for each of the learner's decisions."""
+
+    rows: Array
+    states: StateArray
+    planned: Array
+    """Every seat's value under the best plan."""
+    is_greedy: Array
+    rolls: Array
+    """Whether dice follow the action."""
+    afterstates: StateArray
+    """The first position after the action for which a value is learnt."""
+    ended: Array
+    """The rows that were dealt again."""
+    endings: Array
+    """Every seat's value where those games were left."""
+
+
+class Examples(NamedTuple):
+    states: StateArray
+    targets: Array
+    """(len(states), num_players)"""
+    decisions: int
+
+
+def play(seating: Seating, planner: Planner, moves: int, exploration: float, td_lambda: float) -> Examples:
+    steps = [_step(seating, planner, exploration) for _ in range(moves)]
+    return examples_of(steps, planner.values(seating.batch.states), td_lambda)
+
+
+def _step(seating: Seating, planner: Planner, exploration: float) -> Step:
+    batch, rng, deciders = seating.batch, seating.rng, seating.deciders()
+    actions, rows = np.empty(batch.size, np.int64), np.flatnonzero(deciders == LEARNER)
+    for player, agent in (seating.league.agents | seating.league.snapshots).items():
+        if len(theirs := np.flatnonzero(deciders == player)):
+            actions[theirs] = ask(agent, batch, theirs)
+
+    states = batch.states[rows]
+    plans = planner.plan(states)
+    if not np.isfinite(plans.values).all():
+        raise Diverged("the network's values are not finite")
+    best, explores = best_actions(plans.action_values), rng.random(len(rows)) < exploration
+    actions[rows] = any_of(np.where(explores[:, None], batch.masks[rows], best), rng.integers(2**63, size=len(rows)))
+
+    afterstates = states.after(actions[rows])
+    rolls = afterstates.to_move == CHANCE
+    _finish_throws(afterstates.records, batch.game.rules, batch.games.deals[rows])
+    seating.settle(batch.step(actions))
+    last = batch.states[:]
+    ended = seating.deal_again()
+    is_greedy = best[np.arange(len(rows)), actions[rows]]
+    return Step(rows, states, plans.values, is_greedy, rolls, afterstates, ended, planner.values(last[ended]))
+
+
+def examples_of(steps: list[Step], future: Array, td_lambda: float) -> Examples:
+    """`future` is the value of where each game now stands, and is carried back along it.
+
+    Only dice shorten a trace, by lambda. An exploring action cuts it, so the values are those of best play (Watkins).
+    """
+    states, targets = [], []
+    for step in reversed(steps):
+        future[step.ended] = step.endings
+        following = future[step.rows]
+        trace = step.is_greedy * np.where(step.rolls, td_lambda, 1.0)
+        future[step.rows] = step.planned + trace[:, None] * (following - step.planned)
+        # Any other afterstate is the next decision.
+        valued, at_chance = is_valued(step.states), step.afterstates.to_move == CHANCE
+        states += [step.states[valued], step.afterstates[at_chance]]
+        targets += [future[step.rows][valued], following[at_chance]]
+    return Examples(joined(states), np.concatenate(targets), sum(len(step.rows) for step in steps))
+
+
+@kernel
+def _finish_throws(states: Array, rules: Record, deals: Array) -> None:
+    """Roll what the batch is about to, from copies of its dice, as far as a position that has a value."""
+    moves = local_record(MOVES)
+    for row in range(len(states)):
+        state = states[row]
+        engine.play_forced(state, rules, moves)
+        while state.to_move == CHANCE and not planning.is_valued(state, rules):
+            position = engine.draw(deals[row], moves)
+            engine.apply_move(state, rules, moves.block[position], moves.index[position])
+            engine.play_forced(state, rules, moves)

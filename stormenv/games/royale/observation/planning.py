@@ -1,0 +1,41 @@
+"""What the turn planner needs to know of royale."""
+
+from stormenv.games.royale.actions import Act
+from stormenv.games.royale.observation import value
+from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.rules.board import Loot
+from stormenv.games.royale.rules.decks import total
+from stormenv.games.royale.state import Phase, RoyaleState
+from stormenv.kit import NOBODY, Planning, kernel
+
+
+@kernel
+def is_valued(state: RoyaleState, rules: RoyaleRules) -> bool:
+    """The two dice are one throw."""
+    return state.phase != Phase.FACE
+
+
+@kernel
+def has_open_offer(state: RoyaleState, rules: RoyaleRules) -> bool:
+    return state.partner != NOBODY
+
+
+@kernel
+def worth_trying(state: RoyaleState, rules: RoyaleRules, root: RoyaleState, action: int, index: int) -> bool:
+    """A plan uses one bouncer at most, and offers one asset for one. Each later plan may add one more to the offer."""
+    if action == Act.BOUNCER:
+        return state.hand[state.turn, Loot.BOUNCER] >= root.hand[state.turn, Loot.BOUNCER]
+    if Act.GIVE_LOCATION <= action <= Act.ASK_CARD:
+        side = state.given if action <= Act.GIVE_CARD else state.asked
+        return total(side) == 0 or (total(root.given) > 0 and extra_assets(state) == extra_assets(root))
+    return True
+
+
+@kernel
+def extra_assets(state: RoyaleState) -> int:
+    return max(total(state.given) - 1, 0) + max(total(state.asked) - 1, 0)
+
+
+PLANNING = Planning(
+    encodings=(value.ENCODING,), is_valued=is_valued, has_open_offer=has_open_offer, worth_trying=worth_trying
+)

@@ -1,0 +1,139 @@
+"""The turn planner, with values that are known."""
+
+import numpy as np
+import pytest
+
+import stormagents
+import stormenv
+from helpers import play
+from riders import skirmishes
+from royale.positions import rolled
+from stormagents.search.planner import Planner, PlanningAgent, Search
+from stormenv import StateArray
+
+MINI = stormenv.load("chasers", preset="mini")
+
+
+def decisions(game, count=200, moves=3):
+    batch, agent = stormenv.Batch(game, count, threads=1), stormagents.load("random", game)
+    for _ in range(moves):
+        batch.step(agent.act_batch(batch, np.arange(count)))
+    return batch.states[:]
+
+
+class Counting:
+    def __init__(self, value):
+        self.value, self.seen = value, []
+
+    def __call__(self, states):
+        self.seen += map(bytes, states)
+        return self.value(states)
+
+
+def potentials(states):
+    return np.stack([states.potentials(seat) for seat in range(states.game.num_players)], axis=1).astype(float)
+
+
+def line(value, state, **search):
+    """The names of the mover's actions, up to the dice or another seat's decision."""
+    agent, seat, names = PlanningAgent(Planner(value, Search(**search)), state.game), state.to_move, []
+    while state.to_move == seat:
+        names.append(state.game.action_names[agent.act(state)])
+        state.apply(names[-1])
+    return names
+
+
+@pytest.mark.parametrize("search", [{}, {"budget": 1}, {"depth": 1, "width": 99}, {"depth": 2, "width": 99}])
+def test_with_the_solvers_values_every_action_gets_its_true_value(search):
+    optimal, states = stormagents.load("optimal", MINI), decisions(MINI, 12)
+    plans = Planner(optimal.values, Search(**{"width": 99} | search)).plan(states)
+    assert plans.values == pytest.approx(optimal.values(states), abs=1e-4)
+    for state, values in zip(states, plans.action_values, strict=True):
+        listed = {action: values[action] for action in np.flatnonzero(np.isfinite(values))}
+        assert listed == pytest.approx(optimal.action_values(state), abs=1e-4)
+
+
+def test_looking_deeper_corrects_a_rough_value():
+    optimal, states = stormagents.load("optimal", MINI), decisions(MINI, 60)
+
+    def rough(states):
+        return optimal.values(states) + np.random.default_rng(0).normal(0, 1, (len(states), 1))
+
+    def loss(depth):
+        chosen = Planner(rough, Search(depth=depth)).plan(states).action_values.argmax(axis=1)
+        return (optimal.values(states) - optimal.values(states.after(chosen))).mean()
+
+    assert loss(1) < 0.8 * loss(0)
+
+
+def test_a_plan_does_not_depend_on_its_company_or_on_threads():
+    states, search = decisions(MINI, 100), Search(depth=1, width=1)
+    together = Planner(potentials, search).plan(states).action_values
+    assert np.array_equal(together, Planner(potentials, search, threads=3).plan(states).action_values)
+    assert np.array_equal(together[-5:], Planner(potentials, search).plan(states[-5:]).action_values)
+
+
+def test_equal_positions_are_valued_once_and_the_budget_holds():
+    assigning, value = decisions(stormenv.load("chasers"), 1, 0), Counting(potentials)
+    Planner(value, Search(budget=500, margin=0, width=1)).plan(decisions(MINI, 1, 0))
+    assert len(value.seen) == len(set(value.seen)) > 10
+    for budget in (30, 300, 3000):
+        value = Counting(lambda states: np.random.default_rng(0).random((len(states), 1)).repeat(3, axis=1))
+        Planner(value, Search(budget=budget, width=1)).plan(assigning)
+        assert budget / 10 < len(value.seen) <= 2 * budget
+
+
+def test_a_policy_prunes_the_first_action():
+    states, policy = decisions(MINI), stormagents.load("heuristic", MINI)
+    listed = np.isfinite(Planner(potentials, policy=policy).plan(states).action_values)
+    assert np.array_equal(listed, policy.distributions(states) > 0) and listed.sum() < states.masks().sum()
+
+
+def test_a_chance_node_without_a_value_of_its_own_is_averaged():
+    checking = StateArray(MINI, [play(MINI.new_state(), "data")])
+    results, _, _, chances = checking.children()
+    assert Planner(potentials).values(checking)[0] == pytest.approx(chances @ potentials(results))
+
+
+@pytest.mark.slow
+class TestRoyale:
+    def test_it_moves_into_sight_to_shoot(self):
+        assert line(potentials, rolled(2, "crosshairs", [6, 12], hp=[3, 1])) == ["move", "shoot:+1"]
+
+    @staticmethod
+    def collectors(states):
+        """Seat 0 wants a scope, and seat 1 a bush."""
+        hand = states["hand"]
+        return np.stack([hand[:, 0, 3], hand[:, 1, 4], 0 * hand[:, 2, 0]], axis=1) * 0.1
+
+    def table(self, holds):
+        return rolled(2, "bandages", [14, 20, 28], hp=[15] * 3, holds=holds)
+
+    def test_it_offers_what_its_partner_wants_for_what_it_wants(self):
+        state = self.table({0: ["rare_weapon", "bush"], 1: ["scope", "epic_weapon"], 2: ["scope"]})
+        assert line(self.collectors, state) == ["offer:+1", "give:bush", "ask:scope", "send"]
+        assert line(self.collectors, state) == ["accept"]
+
+    def test_it_adds_a_second_asset_where_that_gains(self):
+        state = self.table({0: ["bush"], 1: ["scope", "scope"]})
+        assert line(self.collectors, state) == ["offer:+1", "give:bush", "ask:scope", "ask:scope", "send"]
+
+    def test_it_opens_no_offer_that_gains_nothing_and_refuses_one_that_loses(self):
+        assert line(self.collectors, self.table({0: ["scope"], 1: ["bush"]})) == ["move", "end"]
+        asked = play(self.table({0: ["scope"], 1: ["bush"]}), "offer:+1", "give:scope", "ask:bush", "send")
+        assert line(self.collectors, asked) == ["reject"]
+
+
+@pytest.mark.slow
+def test_in_riders_a_throw_is_averaged_over_all_its_dice():
+    state = play(skirmishes.active("guardian@c3", "scout@d3"), "attack:blade", "target:+1:scout")
+
+    def dead(states):
+        return (states["position"][:, [5, 5]] == 9999) * 1.0
+
+    def exact(state, chance):
+        if state.to_move != stormenv.CHANCE or chance < 1e-5:
+            return chance * dead(StateArray(state.game, [state]))[0, 0]
+        return sum(exact(play(state.clone(), face), chance * p) for face, p in state.chance_outcomes())
+
+    assert Planner(dead).plan(StateArray(state.game, [state])).values[0, 0] == pytest.approx(exact(state, 1), abs=0.003)
