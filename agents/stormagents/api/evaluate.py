@@ -95,7 +95,7 @@ def evaluate(
         return corrected(plain, values, fit_games, evaluator)
 
     extras: dict[str, Any] = {}
-    with files.saving_faults(replays, cluster.leads), kept.recording():
+    with files.saving_faults(replays, cluster.leads), kept.recording(game):
         if exact:
             from stormagents.evaluation.exact import grade
 

@@ -15,8 +15,10 @@ import numpy as np
 
 from stormagents.console import NotSaved
 from stormagents.evaluation.matches import Chunk
+from stormagents.evaluation.places import places
 from stormagents.evaluation.playing import AgentFault
 from stormagents.evaluation.statistics import win_share
+from stormenv import Game
 from stormenv.core.replay import Replay
 from stormenv.io import PathLike, open_atomically, write_atomically
 
@@ -50,12 +52,12 @@ class Outputs:
             self._failures.setdefault(what, error)
 
     @contextlib.contextmanager
-    def recording(self) -> Iterator[None]:
+    def recording(self, game: Game) -> Iterator[None]:
         """While games are played. The CSV takes its name only if they all are."""
         with contextlib.ExitStack() as stack:
             if self.csv is not None:
                 self._rows = csv.writer(stack.enter_context(open_atomically(self.csv, text=True)))
-                self._rows.writerow([*COLUMNS, "format"])
+                self._rows.writerow([*COLUMNS, "format", *([] if game.cooperative else ["place"])])
             yield
             with self.sparing("CSV"), stack.pop_all():
                 if "CSV" in self._failures:
@@ -67,11 +69,14 @@ class Outputs:
         played, returns = chunk.played, chunk.returns.tolist()
         wins = [win_share(played.game, each) for each in returns]
         corrected = [None] * len(returns) if chunk.corrected is None else chunk.corrected.tolist()
-        places = (chunk.numbers.tolist(), played.deals.tolist(), chunk.seats.tolist())
+        numbers = (chunk.numbers.tolist(), played.deals.tolist(), chunk.seats.tolist())
         texts = map(_as_text, endings or played.endings())
-        rows = zip(*places, returns, wins, corrected, played.lengths.tolist(), texts, strict=True)
+        own_places = places(played.lasted, played.returns)[np.arange(len(returns)), chunk.seats]
+        rows = zip(*numbers, returns, wins, corrected, played.lengths.tolist(), texts, strict=True)
         with self.sparing("CSV"):
-            self._rows.writerows([_as_text(agent), _as_text(opponent), *cells, CSV_FORMAT] for cells in rows)
+            for cells, place in zip(rows, own_places.tolist(), strict=True):
+                shown = [] if played.game.cooperative else [f"{place:g}"]
+                self._rows.writerow([_as_text(agent), _as_text(opponent), *cells, CSV_FORMAT, *shown])
 
     def save(self, result: dict[str, Any], show: Callable[[dict[str, Any]], None] | None = None) -> None:
         if self.json is not None:

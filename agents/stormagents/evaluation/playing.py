@@ -33,6 +33,8 @@ class Played:
     states: StateArray
     returns: Array
     """(games, num_players)"""
+    lasted: Array
+    """(games, num_players): for how many of the game's decisions each seat was in it."""
     actions: Array
     """Every action that was a real choice, game after game."""
     actors: Array
@@ -116,7 +118,8 @@ def play(
 ) -> Played:
     """Play one game for each of `deals`, with `agents[seating[game, seat]]` in each seat."""
     batch = Batch(game, len(deals), seed, autoreset=False, purpose=purpose, threads=1)
-    batch.deal(np.arange(len(deals)), deals)
+    out = batch.deal(np.arange(len(deals)), deals).terminated
+    lasted = np.zeros(seating.shape, np.int64)
     log = [np.zeros((3, 0), np.int32)]
     offered = np.zeros((len(agents), len(game.definition.actions)), np.int64)
     lows = np.full(seating.shape, np.inf)
@@ -133,6 +136,7 @@ def play(
             seating=seating,
             states=batch.states,
             returns=batch.states.returns(),
+            lasted=lasted,
             actions=actions[order],
             actors=actors[order],
             starts=np.concatenate([[0], np.bincount(rows, minlength=len(deals)).cumsum()]),
@@ -154,7 +158,8 @@ def play(
         except RowFault as fault:
             raise so_far().fault(fault.row, str(fault)) from fault.__cause__
         log.append(np.array([rows, seats, actions], np.int32))
-        batch.step(actions, rows)
+        lasted += ~out
+        out |= batch.step(actions, rows).terminated
     return so_far()
 
 
