@@ -3,7 +3,8 @@ import pytest
 import torch
 
 from stormagents.nets.networks import Choices
-from stormagents.ppo.buffer import CLOSED, NO_ACTION, OPEN
+from stormagents.ppo.buffer import NO_ACTION
+from stormagents.training.advantages import CLOSED, OPEN, seat_advantages
 from stormagents.training.league import LEARNER
 from stormenv.core.stepping import StepResult
 from tiny_runs import trainer
@@ -133,3 +134,18 @@ def test_the_rollout_curves_count_whole_games_from_their_first_point():
             points.append(curves["rollout/mean_return"])
             assert 1 <= curves["rollout/decisions_a_game"] * 3 <= run.step / 32
     assert points == [0, 0, 0]
+
+
+def test_the_public_calculation_follows_each_seat_across_the_games_of_a_row():
+    # Seat 0 is paid on seat 1's move, and then loses on it. The row's next game is unfinished.
+    seats, values = np.array([[0, 1, 0, 1, 0, -1, 0]]).T, np.array([[0.1, -0.3, 0.4, 0.5, 0.2, 9, 0.6]]).T
+    rewards, ended = np.zeros((7, 1, 2)), np.zeros((7, 1, 2), bool)
+    rewards[1, 0, 0], rewards[3, 0], ended[3] = 0.25, (-1, 1), True
+    first_game = [0.25 + 0.9 * 0.4 - 0.1 + 0.45 * -1.4, 0.9 * 0.5 + 0.3 + 0.45 * 0.5, -1.4, 0.5]
+    advantages, known = seat_advantages(seats, values, rewards, ended, 0.9, 0.5)
+    assert advantages[:, 0] == pytest.approx([*first_game, 0.9 * 0.6 - 0.2, 0, 0])
+    assert known[:, 0].tolist() == [True] * 5 + [False] * 2
+    advantages, known = seat_advantages(seats, values, rewards, ended, 0.9, 0.5, last_values=[[1, 7]])
+    assert advantages[:, 0] == pytest.approx([*first_game, 0.9 * 0.6 - 0.2 + 0.45 * 0.3, 0, 0.3]) and known[6]
+    with pytest.raises(ValueError, match="steps, games, players"):
+        seat_advantages(seats, values, rewards[:, :, 0], ended)

@@ -10,14 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from stormagents.training.advantages import OPEN, estimate
 from stormenv import Game
 from stormenv.core.constants import MAX_SEATS
 from stormenv.jit import Array, kernel
 
-OPEN = -1
-"""The seat has neither decided again nor finished."""
-CLOSED = -2
-"""It was the seat's last decision, and `final` holds what followed."""
 NO_ACTION = -1
 """The action of an afterstate."""
 
@@ -87,7 +84,7 @@ class Decisions:
         """GAE along each seat's own decisions. Column 0 is the decider's; the rest train the other seats' values."""
         advantages = np.zeros((self.count, MAX_SEATS), np.float32)
         discounts = self._discounts(gamma)
-        _estimate(
+        estimate(
             self.following, self.rewards, self.potentials, self.values, self.final, discounts, gae_lambda, advantages
         )
         return advantages
@@ -130,33 +127,6 @@ class Decisions:
         for name in self.names:
             getattr(self, name)[: self.count] = torch.as_tensor(saved[name]) if name in _ON_DEVICE else saved[name]
         self.following[: self.count] = OPEN
-
-
-@kernel
-def _estimate(
-    following: Array,
-    rewards: Array,
-    potentials: Array,
-    values: Array,
-    final: Array,
-    discounts: Array,
-    gae_lambda: float,
-    advantages: Array,
-) -> None:
-    for decision in range(len(advantages) - 1, -1, -1):
-        after = following[decision]
-        if after == OPEN:
-            continue
-        for seat in range(MAX_SEATS):
-            if after == CLOSED:
-                future = final[decision, seat]
-            else:
-                future = values[after, seat] + gae_lambda * advantages[after, seat]
-            if seat == 0:
-                # Potential-based shaping (Ng, Harada and Russell, 1999). The potential after the end is 0.
-                future += 0 if after == CLOSED else potentials[after]
-                future = rewards[decision] + discounts[decision] * future - potentials[decision]
-            advantages[decision, seat] = future - values[decision, seat]
 
 
 @kernel

@@ -13,8 +13,9 @@ from stormagents.agent import MixedAgent
 from stormagents.nets.agent import NetworkAgent
 from stormagents.nets.networks import Choices, Network, all_values
 from stormagents.nets.sampling import sample
-from stormagents.ppo.buffer import CLOSED, NO_ACTION, OPEN, Decisions
+from stormagents.ppo.buffer import NO_ACTION, Decisions
 from stormagents.ppo.config import PpoConfig
+from stormagents.training.advantages import CLOSED, OPEN
 from stormagents.training.devices import copy_rows
 from stormagents.training.league import LEARNER
 from stormagents.training.learner import Diverged
