@@ -13,13 +13,25 @@ if TYPE_CHECKING:
     from stormagents.baselines import register_script
     from stormagents.nets.networks import Network
     from stormagents.sb3.vecenv import SeatVecEnv
+    from stormagents.training.advantages import seat_advantages
 
 if "OMP_WAIT_POLICY" not in os.environ:
     # Torch's idle threads would spin for milliseconds, on cores that the thread they wait for needs.
     os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 
-__all__ = ["Agent", "Network", "SeatVecEnv", "evaluate", "load", "register_script", "resume", "tournament", "train"]
+__all__ = [
+    "Agent",
+    "Network",
+    "SeatVecEnv",
+    "evaluate",
+    "load",
+    "register_script",
+    "resume",
+    "seat_advantages",
+    "tournament",
+    "train",
+]
 
 _HOMES = {
     "Agent": "agent",
@@ -29,6 +41,7 @@ _HOMES = {
     "load": "api.specs",
     "register_script": "baselines",
     "resume": "api.train",
+    "seat_advantages": "training.advantages",
     "tournament": "api.tournament",
     "train": "api.train",
 }
