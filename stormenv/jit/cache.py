@@ -24,7 +24,7 @@ from stormenv.io import write_atomically
 
 UNUSED_DAYS = 30
 _SEAL_BYTES = 4
-_COMPILER_FILES = ("compiler.py", "hooks.py", "scratch.py")
+_COMPILER_FILES = ("compiler.py", "hooks.py", "scratch.py", "vectors.py")
 
 
 class KernelCache:

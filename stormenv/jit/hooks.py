@@ -7,9 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba.core import types
-from numba.core.imputils import lower_builtin
-from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import overload
 
 
 class Hook:
@@ -19,7 +17,7 @@ class Hook:
         self.__name__ = declaration.__name__
         self.__doc__ = declaration.__doc__
         self.implementations: dict[str, Callable[..., Any]] = {}
-        self._teach_numba()
+        overload(self, jit_options={"_nrt": False, "forceinline": True})(self._chooser)
 
     def register(self, dtype: np.dtype, implementation: Callable[..., Any]) -> None:
         tag = _tag(dtype.names)
@@ -32,21 +30,15 @@ class Hook:
     def __call__(self, record: Any, *arguments: Any) -> Any:
         return self.implementations[_tag(record.dtype.names)](record, *arguments)
 
-    def _teach_numba(self) -> None:
-        def callee(record_type: Any) -> Any:
-            return types.Dispatcher(self.implementations[_tag(record_type.fields)])
+    def _chooser(self, record: Any, *arguments: Any) -> Any:
+        chosen = self.implementations[tag := _tag(record.fields)]
 
-        def resolve(template: Any, arguments: Any, keywords: Any) -> Any:
-            return template.context.resolve_function_type(callee(arguments[0]), arguments, keywords)
+        def call(record: Any, *arguments: Any) -> Any:
+            return chosen(record, *arguments)
 
-        template = type(f"Hook_{self.__name__}", (AbstractTemplate,), {"key": self, "generic": resolve})
-        infer_global(self, types.Function(template))
-
-        @lower_builtin(self, types.VarArg(types.Any))
-        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            call = context.get_function(callee(signature.args[0]), signature)
-            context.add_linking_libs(getattr(call, "libs", ()))
-            return call(builder, arguments)
+        # Under one name, the symbols of two games that two processes cached could clash.
+        call.__qualname__ = self.__name__ + tag
+        return call
 
 
 def hook(declaration: Callable[..., Any]) -> Hook:
