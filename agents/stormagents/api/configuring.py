@@ -14,6 +14,9 @@ from stormagents.ppo.config import PpoConfig
 from stormagents.td.config import TdConfig
 from stormagents.training.config import CONFIG_FORMAT, SELF, RunConfig, own_word
 from stormagents.training.learner import Setup, blaming
+from stormagents.training.pinning import as_released, pinned
+from stormagents.training.rewards import reward_function
+from stormagents.training.run_folder import RunFolder
 from stormenv import Game
 from stormenv.core import registry
 from stormenv.core.options import read_rules
@@ -60,11 +63,14 @@ def shipped_configs() -> dict[str, Path]:
 def read_config(source: Source, settings: Sequence[str] = ()) -> Document:
     """A dict, a file or the name of a shipped config, with each `key.path=value` of `settings` applied."""
     if isinstance(source, Mapping):
-        document, beside = Document(copy.deepcopy(dict(source))), Path()
+        document, beside, is_of_a_run = Document(copy.deepcopy(dict(source))), Path(), False
     else:
         path = _find_config(Path(source).expanduser())
-        document, beside = read_yaml(path), path.parent
+        document, beside, run = read_yaml(path), path.parent, RunFolder(path.parent)
+        is_of_a_run = path == run.config and (run.versions.exists() or run.resume.exists())
     document.take_format(CONFIG_FORMAT)
+    if is_of_a_run:
+        document.data = as_released(document.data)
     _expand_rules(document, beside)
     for setting in settings:
         name, equals, value = setting.partition("=")
@@ -154,6 +160,10 @@ def _prepare(document: Document, fresh: bool, trust: bool) -> Setup:
         counts = [Document(game.options_dict() | {"num_players": count}) for count in config.players or ()]
         games = [Game(definition, validate(definition.options, each), config.observation) for each in counts] or [game]
 
+    with blaming("reward"):
+        reward_function(config.reward, game)
+
+    config = validate(model, Document(pinned(config.model_dump(mode="json"), lambda name: _newest(name, game))))
     yardsticks = [SELF] if game.cooperative else default_opponents(game)
     opponents = tuple(map(own_word, config.evaluation.opponents or yardsticks))
     config = config.model_copy(update={"evaluation": config.evaluation.model_copy(update={"opponents": opponents})})
@@ -172,4 +182,21 @@ def _prepare(document: Document, fresh: bool, trust: bool) -> Setup:
         resolved: dict[str, Any] = {"device": devices.available(config.device)}
     resolved |= {"game": game.id, "rules": game.options_dict(), "observation": game.encoding.name}
     setup = Setup(config.model_copy(update=resolved), pkgutil.resolve_name(learner_name), game, games, agents, first)
+    if fresh and (name := str(config.init_from).strip().lower()) in ("ppo", "expert"):
+        with blaming("init_from"):
+            setup = _from_the_newest_that_fits(setup, name)
     return dataclasses.replace(setup, config=setup.learner.prepare(setup))
+
+
+def _newest(name: str, game: Game) -> str:
+    """Where none fits the name stays, and is refused at its key when it is loaded."""
+    return next(specs.bundled_versions(name, game))[0] if specs.has_bundled(game, name) else name
+
+
+def _from_the_newest_that_fits(setup: Setup, name: str) -> Setup:
+    """Where none does it is the newest, and the learner says what that needs."""
+    starts = [
+        dataclasses.replace(setup, config=setup.config.model_copy(update={"init_from": version}), init_from=checkpoint)
+        for version, checkpoint in specs.bundled_versions(name, setup.game)
+    ]
+    return next(filter(setup.learner.can_start_from, starts), starts[0])

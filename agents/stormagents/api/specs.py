@@ -4,7 +4,7 @@ import copy
 import os
 import re
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -98,7 +98,7 @@ def _network(request: Request) -> Agent | None:
     from stormagents.nets.checkpoint import ValueMetadata
     from stormagents.nets.value_agent import ValueAgent
 
-    about = _about(checkpoint, spec)
+    about = _about(checkpoint, spec, game)
     if isinstance(checkpoint.metadata, ValueMetadata):
         return ValueAgent(checkpoint.value_network(game), checkpoint.value, game, seed, **about)
     network = checkpoint.network(game, trust=trust)
@@ -111,7 +111,7 @@ def _deep(request: Request, spec: str) -> Agent:
     from stormagents.nets.value_agent import ValueAgent
 
     metadata = checkpoint.value.model_copy(update={"search": checkpoint.value.search.deeper()})
-    about = _about(checkpoint, spec, "deep-v0:")
+    about = _about(checkpoint, spec, request.game, "deep-v0:")
     return ValueAgent(checkpoint.value_network(request.game), metadata, request.game, request.seed, **about)
 
 
@@ -123,7 +123,8 @@ def _lookahead(request: Request, spec: str) -> Agent:
         )
     from stormagents.nets.lookahead import LookaheadAgent
 
-    network, about = checkpoint.network(game, trust=trust), _about(checkpoint, spec, "lookahead-v0:")
+    require(checkpoint.policy.reward == "game", f"lookahead needs a critic of the game's returns, and {spec} has none")
+    network, about = checkpoint.network(game, trust=trust), _about(checkpoint, spec, game, "lookahead-v0:")
     return LookaheadAgent(network, checkpoint.policy, game, seed, deterministic=True, **about)
 
 
@@ -218,11 +219,25 @@ def has_bundled(game: Game, name: str = "ppo") -> bool:
         return False
 
 
-def _about(checkpoint: "Checkpoint", spec: str, prefix: str = "") -> dict[str, Any]:
-    name, options = spec, dict(checkpoint.metadata.options)
+def bundled_versions(name: str, game: Game) -> Iterator[tuple[str, "Checkpoint"]]:
+    """Those of a bundled agent that fit the game's map, deck and figures, newest first. There is at least one."""
+    from stormagents.nets.checkpoint import Checkpoint
+
+    files = [file for file in PRETRAINED.glob(f"{game.id}.*.safetensors") if name in _names_of(file)]
+    found = False
+    for file in sorted(files, key=lambda file: -int(_bundled_name(file).partition("-v")[2])):
+        if (checkpoint := Checkpoint.read(file)).metadata.fits(game):
+            found = True
+            yield _bundled_name(file), checkpoint
+    require(found, f"there is no bundled agent {name} for {game.id}{' with these options' if files else ''}")
+
+
+def _about(checkpoint: "Checkpoint", spec: str, game: Game, prefix: str = "") -> dict[str, Any]:
+    name, options = spec, checkpoint.metadata.options_nearest(game)
     if checkpoint.path.parent == PRETRAINED:
         name = _bundled_name(checkpoint.path)
-        del options["num_players"]  # the manual gives the numbers that each has met
+        if not checkpoint.metadata.players:
+            del options["num_players"]  # the manual gives the numbers that each has met
     return {"name": prefix + name, "sha256": checkpoint.sha256(), "trained_options": options}
 
 
@@ -231,14 +246,7 @@ def _match(pattern: str, spec: str) -> re.Match[str] | None:
 
 
 def _bundled(name: str, game: Game) -> "Checkpoint":
-    """The newest of that name that fits the game's map, deck and figures."""
-    from stormagents.nets.checkpoint import Checkpoint
-
-    files = [file for file in PRETRAINED.glob(f"{game.id}.*.safetensors") if name in _names_of(file)]
-    for file in sorted(files, key=lambda file: -int(_bundled_name(file).partition("-v")[2])):
-        if (checkpoint := Checkpoint.read(file)).metadata.fits(game):
-            return checkpoint
-    raise InputError(f"there is no bundled agent {name} for {game.id}{' with these options' if files else ''}")
+    return next(bundled_versions(name, game))[1]
 
 
 def _bundled_name(file: Path) -> str:

@@ -39,7 +39,7 @@ class NetworkAgent(MixedAgent):
         self._about = about
 
     def about(self) -> dict[str, Any]:
-        metadata = self.metadata.model_dump(mode="json", include={"step", "encoding", "trained_against", "imitated"})
+        metadata = self.metadata.about("imitated")
         return {"name": self.name, **self._about, **metadata, "sampling": "argmax" if self.deterministic else "sampled"}
 
     def check_game(self, game: Game) -> None:

@@ -21,6 +21,8 @@ from stormenv.core.registry import find_definition
 from stormenv.io import Document, InputError, Settings, between, validate
 
 _KIND = "checkpoint"
+NEWEST_FORMAT = 3
+"""A checkpoint has it if it sets a key that has a default here. The rest stay readable by earlier releases."""
 
 
 class _Provenance(Settings):
@@ -33,6 +35,24 @@ class _Provenance(Settings):
     reward_scale: Annotated[float, between(1e-6, 1e6)]
     trained_against: tuple[str, ...]
     written_by: str
+    players: tuple[int, ...] = ()
+    """The player counts that training mixed, if it did."""
+    reward: str = "game"
+
+    def about(self, *keys: str) -> dict[str, Any]:
+        """For an agent's `about()`: how it was trained, and these keys."""
+        about = self.model_dump(mode="json", include={"step", "encoding", "trained_against", *keys})
+        return about | ({} if self.reward == "game" else {"trained_reward": self.reward})
+
+    def options_nearest(self, game: Game) -> dict[str, Any]:
+        """Options that it learnt under. Of those that training mixed, they are this game's wherever it met them."""
+        options, theirs = dict(self.options), game.options_dict()
+        for name, values in ({"num_players": self.players} if self.players else {}).items():
+            options[name] = next(each for each in (theirs.get(name), options.get(name), *values) if each in values)
+        return options
+
+
+_LATER_KEYS = [key for key, field in _Provenance.model_fields.items() if not field.is_required()]
 
 
 class Metadata(_Provenance):
@@ -63,7 +83,10 @@ def layout_digest(game: Game, encoding: str) -> str:
 
 
 def save_checkpoint(path: Path, metadata: Metadata | ValueMetadata, network: nn.Module) -> None:
-    write_tensors(path, _KIND, metadata.format, metadata.model_dump(mode="json"), network.state_dict())
+    header = metadata.model_dump(mode="json")
+    unused = [key for key in _LATER_KEYS if getattr(metadata, key) == _Provenance.model_fields[key].default]
+    version = metadata.format if len(unused) == len(_LATER_KEYS) else NEWEST_FORMAT
+    write_tensors(path, _KIND, version, {key: header[key] for key in header if key not in unused}, network.state_dict())
 
 
 @dataclass(frozen=True)
@@ -74,7 +97,7 @@ class Checkpoint:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        metadata, weights = read_tensors(path, _KIND, ValueMetadata.format)
+        metadata, weights = read_tensors(path, _KIND, NEWEST_FORMAT)
         if not all(weight.float().isfinite().all() for weight in weights.values()):
             raise InputError(f"{path} is damaged: some weights are not finite")
         model: Any = ValueMetadata if "search" in metadata else Metadata

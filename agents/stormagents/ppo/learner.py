@@ -47,6 +47,7 @@ class Minibatch(NamedTuple):
 class PpoLearner(MaskablePPO):
     policy: Policy
     prepare = staticmethod(preparing.resolved)
+    can_start_from = staticmethod(preparing.can_start_from)
 
     def __init__(self, setup: Setup, league: League, cluster: Cluster) -> None:
         config, game = setup.config, setup.game

@@ -48,14 +48,23 @@ def teacher(setup: Setup) -> MixedAgent | None:
     return agent
 
 
+def can_start_from(setup: Setup) -> bool:
+    checkpoint, game = setup.init_from, setup.game
+    assert checkpoint is not None
+    known = checkpoint.policy
+    return known.architecture == setup.config.policy and (
+        known.encoding == game.encoding.name or can_widen(checkpoint, game)
+    )
+
+
 def first_weights(setup: Setup) -> Weights:
-    checkpoint, game, policy = setup.init_from, setup.game, setup.config.policy
+    checkpoint, game = setup.init_from, setup.game
     assert checkpoint is not None
     encoding, architecture = checkpoint.policy.encoding, checkpoint.policy.architecture
-    if (encoding, architecture) == (game.encoding.name, policy):
-        return checkpoint.network(game, trust=True).state_dict()
-    if architecture != policy or not can_widen(checkpoint, game):
+    if not can_start_from(setup):
         raise InputError(f"it needs `observation: {encoding}` and `policy: {architecture.model_dump(mode='json')}`")
+    if encoding == game.encoding.name:
+        return checkpoint.network(game, trust=True).state_dict()
     return widened(checkpoint, game)
 
 

@@ -42,6 +42,8 @@ class Rollouts:
         self.decisions = Decisions(games.seatings[0].batch.game, config.buffer_size, self.device)
         self.latest = {seating: np.full(seating.players.shape, OPEN) for seating in games.seatings}
         """The buffer position of each learner seat's open decision, if it has one."""
+        self.moving = {seating: np.full(seating.players.shape, OPEN) for seating in games.seatings}
+        """Where `latest` is an afterstate whose action has yet to be played: the position of that action."""
 
     def collect(self) -> None:
         """Add exactly `length` decisions to the buffer.
@@ -62,9 +64,9 @@ class Rollouts:
                 for seating, theirs in zip(seatings, actions, strict=False):
                     moving = np.flatnonzero(theirs >= 0)
                     if self.overlaps:
-                        stepping.append(engine.submit(seating.batch.step, theirs[moving], moving))
+                        stepping.append(engine.submit(seating.step, theirs[moving], moving))
                     else:
-                        self.settle(seating, seating.batch.step(theirs[moving], moving))
+                        self.settle(seating, seating.step(theirs[moving], moving))
 
     def drop_finished(self) -> None:
         moved = self.decisions.keep_open()
@@ -125,6 +127,8 @@ class Rollouts:
         kept = np.flatnonzero((reached.to_move != seats) & ~reached.finished()[np.arange(len(rows)), seats])
         if not len(kept):
             return
+        if seating.reward:
+            self.moving[seating][rows[kept], seats[kept]] = self.latest[seating][rows[kept], seats[kept]]
         added = self.extend(seating, rows[kept], seats[kept])
         observations = reached[kept].observe(seats[kept])
         decisions.observations[added] = torch.from_numpy(observations)
@@ -177,6 +181,8 @@ class Rollouts:
         """Close the trajectories of the seats that a step finished."""
         decisions, latest, batch = self.decisions, self.latest[seating], seating.batch
         rows, seats = seating.settle(result)
+        if seating.reward:
+            self._pay(seating)
         if not len(rows):
             return
         has_decided = latest[rows, seats] != OPEN
@@ -184,7 +190,8 @@ class Rollouts:
         last = latest[rows, seats]
         latest[rows, seats] = OPEN
         decisions.following[last] = CLOSED
-        decisions.rewards[last] = seating.returns[rows, seats] * self.reward_scale
+        if not seating.reward:
+            decisions.rewards[last] = seating.returns[rows, seats] * self.reward_scale
         decisions.final[last] = self._final_values(seating, rows, seats, result, decisions.values[last])
         if (stopped := result.truncated[rows, seats]).any():
             # A truncated seat bootstraps from its own last view.
@@ -192,6 +199,16 @@ class Rollouts:
             values = self._values(batch.last_views[rows, seats])[:, 0]
             decisions.final[last[stopped], 0] = values + self._potentials(batch.states, rows, seats)
         seating.deal_again()
+
+    def _pay(self, seating: Seating) -> None:
+        """A step's rewards land on each seat's latest entry. What a seat's own action earns on the way is not luck."""
+        rows, moving = seating.stepped, self.moving[seating]
+        entries = self.latest[seating][rows]
+        if self.keeps_afterstates:
+            entries = np.where((moving[rows] == OPEN) | seating.finished[rows], entries, moving[rows])
+            moving[rows] = OPEN
+        is_due = (seating.paid != 0) & (entries != OPEN)
+        self.decisions.rewards[entries[is_due]] += seating.paid[is_due] * self.reward_scale
 
     def _final_values(self, seating: Seating, rows: Array, seats: Array, result: StepResult, guesses: Array) -> Array:
         """The other seats' returns. Those still playing keep the critic's guess, shifted so that all sum to zero."""

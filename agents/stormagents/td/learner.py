@@ -21,6 +21,7 @@ from stormagents.nets.value_inputs import ValueInputs
 from stormagents.search.planner import Planner
 from stormagents.td.config import TdConfig
 from stormagents.td.rollouts import Examples, play
+from stormagents.training.config import GAME
 from stormagents.training.devices import Adam
 from stormagents.training.league import League, Weights
 from stormagents.training.learner import Diverged, Setup, Tree, blaming
@@ -45,6 +46,8 @@ class TdLearner:
         config, game = setup.config, setup.game
         if config.observation != game.encoding_names[0]:
             raise SettingError(("observation",), "td does not read this; name its features with `value.encoding`")
+        if config.reward != GAME:
+            raise SettingError(("reward",), "td learns chances of winning or a team's score, and no other reward")
         if config.td.n_envs < len(setup.player_counts):
             raise SettingError(("td", "n_envs"), "there must be at least one game for each of `players`")
         with blaming("value", "encoding"):
@@ -58,6 +61,13 @@ class TdLearner:
         with blaming("init_from"):
             _first_network(setup, inputs)
         return config.model_copy(update={"value": config.value.model_copy(update={"encoding": inputs.name})})
+
+    @classmethod
+    def can_start_from(cls, setup: Setup) -> bool:
+        assert setup.init_from is not None
+        known, wanted = setup.init_from.value, setup.config.value
+        with blaming("value", "encoding"):
+            return (known.encoding, known.hidden) == (ValueInputs(setup.game, wanted.encoding).name, wanted.hidden)
 
     def __init__(self, setup: Setup, league: League, cluster: Cluster) -> None:
         self.setup = setup
@@ -175,6 +185,6 @@ def _first_network(setup: Setup, inputs: ValueInputs) -> ValueNetwork:
     if checkpoint is None:
         return new_value_network(inputs, game, config.value.hidden, reward_scale(game), config.seed)
     encoding, hidden = checkpoint.value.encoding, checkpoint.value.hidden
-    if (encoding, hidden) != (inputs.name, config.value.hidden):
+    if not TdLearner.can_start_from(setup):
         raise InputError(f"it needs `value: {{encoding: {encoding}, hidden: {list(hidden)}}}`")
     return checkpoint.value_network(game)

@@ -7,13 +7,18 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_serializer
 
 from stormagents.cluster import own_cores
+from stormagents.imports import REFERENCE
 from stormagents.quantities import Size, Steps, as_list
-from stormenv.io import ANY_CASE, Document, KeyPath, Settings, between, short_repr, validate
+from stormagents.training.pinning import as_released
+from stormenv.io import ANY_CASE, Document, KeyPath, Settings, between, short_repr, suggest, validate
 
 CONFIG_FORMAT = 1
 
 SELF = "self"
 PAST = "past"
+
+GAME = "game"
+PLACE = "place"
 
 
 class Schedule(Settings):
@@ -78,6 +83,14 @@ def _device(name: str) -> str:
     return name
 
 
+def _reward(name: str) -> str:
+    if (word := name.strip().lower()) in (GAME, PLACE):
+        return word
+    if not re.fullmatch(REFERENCE, name.strip()):
+        raise ValueError(f"{short_repr(name)} is not a reward or a module:function; {suggest(name, (GAME, PLACE))}")
+    return name.strip()
+
+
 class RunConfig(Settings):
     """An algorithm's config is a subclass, which adds its own keys."""
 
@@ -89,6 +102,7 @@ class RunConfig(Settings):
         "players",
         "observation",
         "max_cycles",
+        "reward",
         "seed",
     )
     """The keys, as `key.path`, by which the saved state is laid out."""
@@ -100,6 +114,7 @@ class RunConfig(Settings):
     players: Annotated[tuple[Annotated[int, between(1, 8)], ...] | None, BeforeValidator(as_list)] = None
     observation: str = "vector"
     max_cycles: Annotated[int, between(1, 2**31)] | None = None
+    reward: Annotated[str, AfterValidator(_reward)] = GAME
 
     seed: Annotated[int, between(0, 2**63 - 1)] = 0
     total_steps: Steps = 5_000_000
@@ -113,6 +128,7 @@ class RunConfig(Settings):
     opponents: Annotated[dict[str, Size], AfterValidator(_some_weight)] = Field(default_factory=lambda: {SELF: 1.0})
     league: League = League()
     evaluation: Evaluation = Evaluation()
+    curve_names: dict[str, str] = Field(default_factory=dict)
 
     @property
     def own_threads(self) -> int:
@@ -120,10 +136,11 @@ class RunConfig(Settings):
         return self.threads or own_cores()
 
     def differences(self, earlier: Mapping[str, Any]) -> list[str]:
-        """The keys, as `key.path`, in which a config that was written out differs. Keys that it lacks do not count."""
+        """The keys, as `key.path`, in which a stored config differs. Options that it lacks do not count."""
         if earlier.get("algorithm", "ppo") != self.algorithm:
             return ["algorithm"]
-        then, now = validate(type(self), Document(dict(earlier))).model_dump(mode="json"), self.model_dump(mode="json")
+        then = validate(type(self), Document(as_released(earlier))).model_dump(mode="json")
+        now = self.model_dump(mode="json")
         reordered = [] if list(then["opponents"]) == list(now["opponents"]) else ["the list of opponents"]
         return reordered + list(_differences(then, now))
 
@@ -137,7 +154,7 @@ class RunConfig(Settings):
 
 def _differences(then: Any, now: Any, *key: str) -> Iterator[str]:
     if isinstance(then, dict) and isinstance(now, dict):
-        for name in then:
-            yield from _differences(then[name], now.get(name), *key, name)
+        for name in then if key[:1] == ("rules",) else then | now:
+            yield from _differences(then.get(name), now.get(name), *key, name)
     elif then != now:
         yield ".".join(key)

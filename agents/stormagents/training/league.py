@@ -87,8 +87,11 @@ class League:
             if not seated[player]:
                 del self.snapshots[player], self.snapshot_weights[player], self.records[player]
 
-    def curves(self) -> dict[str, float]:
-        curves = {f"league/{spec}_beats_learner": self.records[player].win_rate for player, spec in self.specs.items()}
+    def curves(self, names: Mapping[str, str]) -> dict[str, float]:
+        curves = {
+            f"league/{names.get(spec, spec)}_beats_learner": self.records[player].win_rate
+            for player, spec in self.specs.items()
+        }
         if rates := [self.records[player].win_rate for player in self.pool]:
             curves |= {"league/past_beats_learner": float(np.mean(rates)), "league/best_past": max(rates)}
         return curves | {"league/snapshots": len(rates)}

@@ -52,6 +52,8 @@ class Setup:
             "encoding": game.encoding.name,
             "layout": layout_digest(game, game.encoding.name),
             "step": step,
+            "players": tuple(sorted(set(self.config.players or ()))),
+            "reward": self.config.reward,
             "trained_against": tuple(spec if spec in (SELF, PAST) else self.agents[spec].name for spec in seated),
             "written_by": f"stormenv {stormenv.__version__}",
         }
@@ -66,6 +68,11 @@ class Learner(Protocol):
     def prepare(cls, setup: Setup) -> RunConfig:
         """The config with its automatic values filled in. A `SettingError` refuses it, before any folder is made."""
         return setup.config
+
+    @classmethod
+    def can_start_from(cls, setup: Setup) -> bool:
+        """Whether `init_from` fits the config's network. The newest bundled agent that does is taken."""
+        return True
 
     def __init__(self, setup: Setup, league: League, cluster: Cluster) -> None: ...
 

@@ -8,6 +8,7 @@ import numpy as np
 from stormagents.cluster import Cluster
 from stormagents.training.config import RunConfig
 from stormagents.training.league import LEARNER, League
+from stormagents.training.rewards import Reward, reward_function
 from stormenv import Batch, Game
 from stormenv.core.stepping import StepResult
 from stormenv.io import InputError, require
@@ -17,24 +18,38 @@ _MOST_DEALS = 1000
 
 
 class Seating:
-    """The games of one player count. A play loop steps `batch`, then calls `settle` and `deal_again`."""
+    """The games of one player count. A play loop calls `step`, `settle` and `deal_again`."""
 
-    def __init__(self, batch: Batch, league: League, rng: np.random.Generator) -> None:
+    def __init__(self, batch: Batch, league: League, rng: np.random.Generator, reward: Reward | None) -> None:
         self.batch = batch
         self.league = league
         self.rng = rng
+        self.reward = reward
         self.seats = batch.game.num_players
         self.players = np.zeros((batch.size, self.seats), np.int64)
         """Who holds each seat, for the whole of its game."""
         self.returns = np.zeros(self.players.shape, np.float32)
         self.finished = np.zeros(self.players.shape, bool)
         self.rows = np.arange(batch.size)
-        self.totals = np.zeros(3)
-        """The learner's seats in the games that ended this round, and their returns and decisions."""
+        self.stepped, self.paid = self.rows[:0], self.returns[:0]
+        """With a `reward`: the rows of the latest step, and what it paid their seats."""
+        self.earned = np.zeros(self.players.shape, np.float32)
+        self.totals = np.zeros(4)
+        """The learner's seats in the games that ended this round, and their returns, decisions and earnings."""
+        self._saved = ("players", "returns", "finished", *["earned"] * bool(reward))
 
     def deciders(self, part: slice = slice(None)) -> Array:
         """Who is to move in each row, or in a part of the rows."""
         return self.players[self.rows[part], self.batch.to_move[part]]
+
+    def step(self, actions: Array, rows: Array) -> StepResult:
+        if self.reward is None:
+            return self.batch.step(actions, rows)
+        before, result = self.batch.states[rows], self.batch.step(actions, rows)
+        paid = self.reward(before, self.batch.states[rows], result.rewards[rows]) if len(rows) else 0
+        self.stepped, self.paid = rows, paid * ~self.finished[rows]
+        self.earned[rows] += self.paid
+        return result
 
     def settle(self, result: StepResult) -> tuple[Array, Array]:
         """Take in a step's result. Give the rows and seats in which it ended the learner's play."""
@@ -52,7 +67,8 @@ class Seating:
         over = np.flatnonzero((self.finished | (self.players != LEARNER)).all(axis=1))
         ours = self.players[over] == LEARNER
         decisions = self.batch.games.deals["decisions"][over, : self.seats]
-        self.totals += ours.sum(), self.returns[over][ours].sum(), decisions[ours].sum()
+        self.totals += ours.sum(), self.returns[over][ours].sum(), decisions[ours].sum(), self.earned[over][ours].sum()
+        self.earned[over] = 0
         self.deal(over, self.batch.game_ids[over] + self.batch.games.plan.stride)
         return over
 
@@ -76,17 +92,14 @@ class Seating:
         self.league.note(self.players[rows], np.where(self.finished[rows], (lead + 1) / 2, 1.0))
 
     def saved(self) -> dict[str, Any]:
-        return {"batch": self.batch.to_dict(), **{name: getattr(self, name).copy() for name in _SEATING}}
+        return {"batch": self.batch.to_dict(), **{name: getattr(self, name).copy() for name in self._saved}}
 
     def restore(self, saved: Mapping[str, Any]) -> None:
         fresh, self.batch = self.batch, Batch.from_dict(self.batch.game, saved["batch"], threads=self.batch.threads)
         for name, key in (("size", "number of games"), ("seed", "seed"), ("max_cycles", "max_cycles")):
             require(getattr(fresh, name) == getattr(self.batch, name), f"it has another {key}")
-        for name in _SEATING:
+        for name in self._saved:
             getattr(self, name)[:] = saved[name]
-
-
-_SEATING = ("players", "returns", "finished")
 
 
 class Games:
@@ -106,7 +119,7 @@ class Games:
             )
             settings = {"purpose": "train", "stride": count * cluster.size, "threads": config.own_threads}
             batch = Batch(game, len(ids), config.seed, False, config.max_cycles, **settings)  # type: ignore[arg-type]
-            self.seatings.append(Seating(batch, league, self.rng))
+            self.seatings.append(Seating(batch, league, self.rng, reward_function(config.reward, game)))
             self.seatings[-1].deal(np.arange(len(ids)), ids)
 
     def close_round(self) -> dict[str, float]:
@@ -114,12 +127,14 @@ class Games:
         players = np.concatenate([seating.players.ravel() for seating in self.seatings])
         seated = np.bincount(players, minlength=self.league.next_player)
         self.league.close_round(self.cluster.sum(self.league.results), self.cluster.sum(seated))
-        seats, returns, decisions = self.cluster.sum(
+        seats, returns, decisions, earned = self.cluster.sum(
             np.sum([seating.totals for seating in self.seatings], axis=0)
         ).tolist()
         for seating in self.seatings:
             seating.totals[:] = 0
-        return {"rollout/mean_return": returns / seats, "rollout/decisions_a_game": decisions / seats} if seats else {}
+        totals = {"mean_return": returns, "decisions_a_game": decisions}
+        totals |= {"mean_reward": earned} if self.seatings[0].reward else {}
+        return {f"rollout/{name}": total / seats for name, total in totals.items() if seats}
 
     def saved(self) -> dict[str, Any]:
         return {"rng": self.rng.bit_generator.state, "tables": [seating.saved() for seating in self.seatings]}

@@ -37,7 +37,8 @@ class Trainer:
         curves |= learner.games.close_round()
         if config.opponents.get(PAST) and self.has_just_passed(config.league.snapshot_every):
             self.league.add_snapshot(learner.weights(), learner.snapshot)
-        return curves | {"time/steps_a_second": steps / (time.perf_counter() - start)} | self.league.curves()
+        curves["time/steps_a_second"] = steps / (time.perf_counter() - start)
+        return curves | self.league.curves(config.curve_names)
 
     def evaluate(self) -> tuple[dict[str, float], float]:
         """The curves of play against each evaluation opponent, and the mean return over them all.
@@ -50,9 +51,10 @@ class Trainer:
             opponent = agent if spec == SELF else self.setup.agents[spec]
             result = score(agent, opponent, game, config.evaluation.games, config.seed, "select")
             returns.append(result.mean_return)
-            curves[f"eval/return_vs_{spec}"] = result.mean_return
+            name = config.curve_names.get(spec, spec)
+            curves[f"eval/return_vs_{name}"] = result.mean_return
             if result.win_rate is not None:
-                curves[f"eval/win_rate_vs_{spec}"] = result.win_rate
+                curves[f"eval/win_rate_vs_{name}"] = result.win_rate
         return curves, float(np.mean(returns))
 
     def identities(self) -> dict[str, str]:

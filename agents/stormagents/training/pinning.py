@@ -1,0 +1,52 @@
+"""A run names each bundled agent with its version, so that it keeps its opponents when newer ones are bundled."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+_BARE = re.compile(r"(\s*(?:lookahead|deep)(?:-v0)?:)?\s*(ppo|expert)\s*", re.IGNORECASE)
+
+
+def pinned(config: Mapping[str, Any], version_of: Callable[[str], str]) -> dict[str, Any]:
+    """A config as it is written out, with a version for each `ppo` and `expert` that it plays or imitates.
+
+    `curve_names` keeps the user's spelling of each, and a spelling that is already there keeps its version.
+    """
+    config = {key: dict(value) if isinstance(value, dict) else value for key, value in config.items()}
+    opponents, evaluation, imitation, names = (
+        config[key] if isinstance(config.get(key), dict) else {}
+        for key in ("opponents", "evaluation", "imitation", "curve_names")
+    )
+    yardsticks = evaluation["opponents"] if isinstance(evaluation.get("opponents"), list) else []
+    meanings = {written: spec for spec, written in names.items()}
+
+    def pin(spec: Any) -> Any:
+        if not (isinstance(spec, str) and (bare := _BARE.fullmatch(spec))):
+            return spec
+        if spec not in meanings:
+            if (version := version_of(bare[2].lower())) == bare[2].lower():
+                return spec
+            full = (bare[1] or "") + version
+            # Listed both with and without its version, an agent stays two players.
+            meanings[spec] = full.upper() if full in (*opponents, *yardsticks, *meanings.values()) else full
+        return meanings[spec]
+
+    if opponents:
+        config["opponents"] = {pin(spec): weight for spec, weight in opponents.items()}
+    if yardsticks:
+        evaluation["opponents"] = [pin(spec) for spec in yardsticks]
+    if imitation.get("weight") and "teacher" in imitation:
+        imitation["teacher"] = pin(imitation["teacher"])
+    return config | {"curve_names": {spec: written for written, spec in meanings.items()}}
+
+
+def as_released(config: Mapping[str, Any]) -> dict[str, Any]:
+    """The config of a run folder. One from before runs stored versions gets those that its names meant then."""
+    if "curve_names" in config:
+        return dict(config)
+
+    def version_of(name: str) -> str:
+        return "ppo-v1" if (name, config.get("game")) == ("ppo", "royale-v0") else f"{name}-v0"
+
+    first = {"init_from": version_of("ppo")} if str(config.get("init_from")).strip().lower() == "ppo" else {}
+    return pinned(config, version_of) | first

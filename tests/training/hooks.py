@@ -1,0 +1,27 @@
+"""A researcher's own file."""
+
+import numpy as np
+
+
+def same(before, after, rewards):
+    return rewards
+
+
+def a_point_a_move(before, after, rewards):
+    return before.to_move[:, None] == np.arange(rewards.shape[1])
+
+
+def one_column(before, after, rewards):
+    return rewards[:, 0]
+
+
+def nan(before, after, rewards):
+    return rewards + np.nan
+
+
+def forgetful(before, after, rewards):
+    rewards += 1
+
+
+def misspelt(before, after, rewards):
+    return after["hpp"]

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+
+import stormagents
+import stormenv
+from stormagents.ppo.buffer import NO_ACTION
+from stormagents.training.advantages import CLOSED
+from stormagents.training.rewards import by_place
+from stormenv.io import InputError
+from tiny_runs import LEAGUE, TINY, progress, trainer, weights
+
+
+def test_place_pays_each_seat_once_by_the_order_of_going_out():
+    batch = stormenv.Batch(stormenv.load("royale", num_players=4, max_hp=4), 64, autoreset=False)
+    agent, paid, out_at = stormagents.load("random", batch.game), np.zeros((64, 4)), np.zeros((64, 4))
+    while len(rows := np.flatnonzero(batch.to_move >= 0)):
+        before, result = batch.states[rows], batch.step(agent.act_batch(batch, rows), rows)
+        paid[rows] += by_place(before, batch.states[rows], result.rewards[rows])
+        out_at += ~result.terminated
+    order = np.argsort(out_at + batch.states.returns() / 10, axis=1)
+    apart = np.array([len(set(row)) == 4 for row in (out_at + batch.states.returns() / 10).tolist()])
+    assert 0 < apart.sum() < 64 and paid.sum(axis=1) == pytest.approx(0, abs=1e-6)
+    assert np.allclose(np.take_along_axis(paid, order, 1)[apart], [-1, -1 / 3, 1 / 3, 1])
+
+
+def test_place_lands_on_each_seats_last_decision():
+    rollouts = trainer("reward=place", "ppo.n_steps=64").learner.rollouts
+    rollouts.collect()
+    rewards, following = (getattr(rollouts.decisions, name)[:2048] for name in ("rewards", "following"))
+    assert {-1, 0, 1} <= set(rewards[following == CLOSED].tolist()) <= {-1, -0.5, 0, 0.5, 1}
+    assert not rewards[following != CLOSED].any()
+
+
+def test_a_function_that_passes_on_the_games_rewards_changes_no_weight():
+    runs = [trainer(f"reward={name}", config=LEAGUE) for name in ("game", "training.hooks:same")]
+    for run in runs * 6:
+        run.advance()
+    assert all((weight == runs[1].learner.weights()[name]).all() for name, weight in runs[0].learner.weights().items())
+
+
+@pytest.mark.parametrize("overlaps", [False, True])
+def test_what_an_action_earns_lands_on_it_and_not_on_its_afterstate(overlaps):
+    rollouts = trainer("reward=training.hooks:a_point_a_move", "luck_weight=0.5", "rules.max_hp=15").learner.rollouts
+    rollouts.overlaps = overlaps
+    rollouts.collect()
+    is_a_choice = rollouts.decisions.actions[: rollouts.decisions.count] != NO_ACTION
+    assert not is_a_choice.all() and (rollouts.decisions.rewards[: len(is_a_choice)] == is_a_choice).all()
+
+
+def test_a_run_on_other_rewards_resumes_exactly_and_its_agent_says_so(tmp_path):
+    config = TINY | {"reward": "training.hooks:a_point_a_move", "total_steps": 1536, "luck_weight": 0.5}
+    whole = stormagents.train(config, tmp_path / "whole", quiet=True)
+    parts = stormagents.train(config | {"total_steps": 768}, tmp_path / "parts", quiet=True)
+    stormagents.resume(parts, settings=["total_steps=1536"], quiet=True)
+    assert weights(parts / "final.safetensors") == weights(whole / "final.safetensors")
+    last = progress(parts)[-1]
+    assert last["rollout/mean_reward"] == last["rollout/decisions_a_game"] and float(last["rollout/mean_return"]) == 0
+    game = stormenv.load("royale", **TINY["rules"])
+    assert stormagents.load(whole, game).about()["trained_reward"] == config["reward"]
+    with pytest.raises(InputError, match="reward cannot change on resume"):
+        stormagents.resume(parts, settings=["reward=place"])
+
+
+@pytest.mark.parametrize(
+    ("name", "told"),
+    [
+        ("one_column", r"gave shape \(32,\), and must give an array of shape \(32, 3\)"),
+        ("nan", "gave nan"),
+        ("forgetful", "gave nothing"),
+        ("misspelt", "raised InputError: royale-v0 has no field 'hpp'"),
+    ],
+)
+def test_a_faulty_function_is_named(name, told):
+    with pytest.raises(InputError, match=f"the reward function training.hooks:{name} {told}"):
+        trainer(f"reward=training.hooks:{name}").advance()
+
+
+@pytest.mark.parametrize(
+    ("config", "told"),
+    [
+        ({"game": "chasers", "reward": "place"}, "reward: the seats of chasers-v0 are one team"),
+        ({"game": "royale", "reward": "plaice"}, "did you mean 'place'"),
+        ({"game": "royale", "reward": "training.hooks:absent"}, "reward: training.hooks has no 'absent'"),
+        ({"game": "royale", "reward": "place", "algorithm": "td"}, "reward: td learns chances of winning"),
+    ],
+)
+def test_a_reward_that_cannot_be_paid_is_refused(config, told):
+    with pytest.raises(InputError, match=told):
+        trainer(config=config)
