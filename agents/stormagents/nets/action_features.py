@@ -61,7 +61,7 @@ def _cells_by_entity(game: Game) -> dict[Hashable, dict[Hashable, int]]:
             for cell, indices in enumerate(np.ndindex(span.shape), span.start):
                 described[tuple(_named(span, indices))][span.block.name] = cell
         for position, axis in enumerate(span.axes):
-            if axis.kind is None:
+            if axis.kind is None or not axis.labels:
                 continue
             if (each := span.size // len(axis.labels)) > MOST_FEATURES_A_BLOCK:
                 if axis.kind in named_kinds and not is_about_tuples:
