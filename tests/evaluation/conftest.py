@@ -1,4 +1,5 @@
 import shlex
+import warnings
 
 import pytest
 
@@ -41,9 +42,8 @@ def run(capsys):
 
 
 @pytest.fixture(scope="session")
-def runs(tmp_path_factory):
-    """Two barely trained runs of one config."""
-    config = {
+def config():
+    return {
         "game": "royale",
         "rules": {"num_players": 2, "max_hp": 3},
         "total_steps": 256,
@@ -52,5 +52,17 @@ def runs(tmp_path_factory):
         "ppo": {"n_envs": 16, "n_steps": 8, "batch_size": 128},
         "evaluation": {"games": 2, "opponents": ["random"]},
     }
+
+
+@pytest.fixture(scope="session")
+def comparison(config, tmp_path_factory):
+    configs = {"<slow>": config, "quick": config | {"ppo": config["ppo"] | {"learning_rate": 0.05}}}
+    with warnings.catch_warnings(action="ignore"):
+        return stormagents.compare(configs, tmp_path_factory.mktemp("compared"), 2, games=40)
+
+
+@pytest.fixture(scope="session")
+def runs(config, tmp_path_factory):
+    """Two barely trained runs of one config."""
     folder = tmp_path_factory.mktemp("runs")
     return [str(stormagents.train(config | {"seed": seed}, folder / f"é {seed}", quiet=True)) for seed in (0, 1)]

@@ -32,7 +32,7 @@ def keys_in(value):
     return set().union(*map(keys_in, value)) if isinstance(value, list) else set()
 
 
-def test_results_have_the_schemas_keys_and_types(runs, mini, monkeypatch):
+def test_results_have_the_schemas_keys_and_types(runs, mini, comparison, monkeypatch):
     monkeypatch.setattr("stormagents.evaluation.report.page.write_report", lambda *_: None)
     results = [
         stormagents.evaluate("random", mini, ["self"], 4, against="greedy", luck="solver", exact=True, replays="kept"),
@@ -40,6 +40,7 @@ def test_results_have_the_schemas_keys_and_types(runs, mini, monkeypatch):
         stormagents.tournament([*runs, "random"], games=2),
         stormagents.tournament(runs[0], games=2),
         stormagents.tournament(["random", "greedy"], mini, 2),
+        comparison,
     ]
     validator = jsonschema.Draft202012Validator(closed(SCHEMA))
     for result in results:

@@ -22,6 +22,7 @@ from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.evaluator import ALONE, Evaluator
 from stormagents.evaluation.files import Outputs
 from stormagents.evaluation.matches import Match, whole_rotations
+from stormagents.evaluation.result import Result
 from stormagents.evaluation.values import Borrowed, LookingAhead, Values
 from stormagents.search.planner import PlanningAgent
 from stormagents.search.solver import Optimal
@@ -121,6 +122,7 @@ def evaluate(
         **loader.about([*sides, *filter(None, others)], objects),
         "command": loader.command("evaluate", [sides[0].name], **flags),
     }
+    result = Result(result)
     kept.save(result, on_result if cluster.leads else None)
     if report is not None and is_run_folder(agent):
         with kept.sparing("report's training curve"):

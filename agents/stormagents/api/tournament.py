@@ -22,6 +22,7 @@ from stormagents.evaluation.crosstable import CrossTable, Pair
 from stormagents.evaluation.evaluator import ALONE, Evaluator
 from stormagents.evaluation.files import Outputs
 from stormagents.evaluation.matches import whole_rotations
+from stormagents.evaluation.result import Result
 from stormenv import Game
 from stormenv.io import InputError, PathLike, checked_whole, read_yaml
 
@@ -109,6 +110,7 @@ def tournament(
     }
     if ratings:
         result["method"]["ratings"] = "Bradley-Terry" if game.num_players == 2 else "Plackett-Luce"
+    result = Result(result)
     kept.save(result, on_result if cluster.leads else None)
     kept.finish(result)
     return result

@@ -34,7 +34,7 @@ def command(
         typer.Option(
             metavar="VALUES",
             help="Also correct for luck, with these values: fitted (on separate games), critic (the agent's), solver, "
-            "or a checkpoint.",
+            "expert or a checkpoint.",
         ),
     ] = "none",
     fit_games: Annotated[int, typer.Option(metavar="N", help="Games for --luck fitted to learn from.")] = 8000,

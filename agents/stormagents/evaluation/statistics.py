@@ -59,6 +59,11 @@ def return_bounds(game: Game) -> Bounds | None:
     return None if game.cooperative else Bounds(game.share_to_return(0.0), 1.0)
 
 
+def difference_bounds(game: Game) -> Bounds | None:
+    bounds = return_bounds(game)
+    return bounds and Bounds(bounds.low - bounds.high, bounds.high - bounds.low)
+
+
 def win_share(game: Game, mean_return: float) -> float | None:
     """The share of wins that a competitive return stands for. A win shared by k counts 1/k."""
     if game.cooperative:
@@ -72,7 +77,7 @@ def raw_interval(sample: Moments, bounds: Bounds | None) -> Interval:
         return mean_interval(sample, bounds)
     span = bounds.high - bounds.low
     share = (sample.mean - bounds.low) / span
-    reach = _quantile(sample) * sample.error / span
+    reach = t_quantile(sample.count) * sample.error / span
     weight = reach**2 / (share * (1 - share))  # z squared over the effective number of games
     centre, half = (share + weight / 2) / (1 + weight), math.sqrt(reach**2 + weight**2 / 4) / (1 + weight)
     wilson = bounds.low + span * (centre - half), bounds.low + span * (centre + half)
@@ -94,7 +99,7 @@ def corrected_interval(corrected: Moments, raw: Moments, bounds: Bounds | None) 
 
 
 def student_interval(sample: Moments) -> Interval:
-    half = _quantile(sample) * sample.error
+    half = t_quantile(sample.count) * sample.error
     return sample.mean - half, sample.mean + half
 
 
@@ -103,8 +108,9 @@ def games_worth(game_variance: float, sample: Moments) -> float | None:
     return game_variance / sample.error**2 if sample.error and game_variance else None
 
 
-def _quantile(sample: Moments) -> float:
-    return float(stdtrit(max(sample.count - 1, 1), 1 - TAIL))
+def t_quantile(count: int) -> float:
+    """How many standard errors a 95% interval reaches from the mean of so many."""
+    return float(stdtrit(max(count - 1, 1), 1 - TAIL))
 
 
 def _allowing_for_the_unseen(interval: Interval, sample: Moments, bounds: Bounds) -> Interval:

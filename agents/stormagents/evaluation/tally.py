@@ -7,7 +7,7 @@ import numpy as np
 
 from stormagents.evaluation import statistics
 from stormagents.evaluation.matches import AGENT, OPPONENT, Chunk, Match, games_per_deal
-from stormagents.evaluation.statistics import Bounds, Interval, Moments, games_worth, return_bounds, win_share
+from stormagents.evaluation.statistics import Interval, Moments, games_worth, return_bounds, win_share
 from stormenv import Game
 from stormenv.jit import Array
 
@@ -95,8 +95,7 @@ class Difference:
 
     def __init__(self, game: Game) -> None:
         self.raw, self.corrected = Sample(game), Sample(game)
-        bounds = return_bounds(game)
-        self.bounds = bounds and Bounds(bounds.low - bounds.high, bounds.high - bounds.low)
+        self.bounds = statistics.difference_bounds(game)
 
     def add(self, ours: Chunk, theirs: Chunk) -> None:
         self.raw.add(ours.returns - theirs.returns)

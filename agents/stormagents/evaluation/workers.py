@@ -48,7 +48,7 @@ def across_ranks(work: Callable[[int], Result], chunks: int, workers: int, clust
 def in_order(work: Callable[[int], Result], chunks: int, workers: int) -> Iterator[Result]:
     """`map(work, range(chunks))`, with only a few results in memory at a time."""
     workers = min(workers, chunks)
-    method = _start_method(work) if workers > 1 else None
+    method = start_method(work) if workers > 1 else None
     if method is None:
         for chunk in range(chunks):
             with one_torch_thread():
@@ -91,12 +91,13 @@ def _at(work: Callable[[int], Result], share: range, index: int) -> Result:
     return work(share[index])
 
 
-def _start_method(work: object) -> str | None:
+def start_method(work: object, can_fork: bool = True) -> str | None:
     """A fork needs no pickling, but CUDA and JAX do not survive one. None means that the work must stay here."""
     if multiprocessing.current_process().daemon:
         return None
     torch = sys.modules.get("torch")
-    if sys.platform == "linux" and "jax" not in sys.modules and not (torch and torch.cuda.is_initialized()):
+    can_fork &= sys.platform == "linux" and "jax" not in sys.modules
+    if can_fork and not (torch and torch.cuda.is_initialized()):
         return "fork"
     try:
         pickle.dumps(work)

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -28,11 +27,45 @@ class Section(NamedTuple):
 
 
 def write_report(path: PathLike, result: Result) -> None:
-    title, sections = _of_tournament(result) if "ranking" in result else _of_evaluation(path, result)
-    template = resources.files(__package__).joinpath("report.html").read_text("utf-8")
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    words = {"title": title, "setting": tables.setting(result), "sections": [each for each in sections if each.parts]}
-    write_atomically(path, environment.from_string(template).render(words, result=result))
+    if "configs" in result:
+        title, sections = _of_comparison(result)
+    else:
+        title, sections = _of_tournament(result) if "ranking" in result else _of_evaluation(path, result)
+    write_atomically(path, _render("report.html", result, title=title, sections=[s for s in sections if s.parts]))
+
+
+def notebook_html(result: Result) -> str:
+    """The tables that the terminal shows."""
+    exact = _exact_tables(result["exact"]) if "exact" in result else []
+    return _render("notebook.html", result, tables=[*tables.main_tables(result), *exact])
+
+
+def _render(template: str, result: Result, **words: Any) -> str:
+    loader = jinja2.PackageLoader(__package__, "")
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    return environment.get_template(template).render(words, setting=tables.setting(result), result=result)
+
+
+def _of_comparison(result: Result) -> tuple[str, list[Section]]:
+    def estimate(each: Result) -> charts.Estimate:
+        return each["mean"], each["ci95"] or [each["mean"]] * 2
+
+    configs, differences = result["configs"], result["differences"]
+    axis = "mean score" if result["cooperative"] else "mean return"
+    names, leads = [each["name"] for each in differences], {"": [*map(estimate, differences)]}
+    chart = charts.intervals(names, leads, f"{axis} less that of {configs[0]['name']}", 0)
+    curves = {each["name"]: [(at["step"], estimate(at)) for at in each["curve"]] for each in configs if each["curve"]}
+    rows = [[f"seed {seed}", *(f"{each['scores'][seed]:.3f}" for each in configs)] for seed in range(result["seeds"])]
+    sections = [
+        Section("Results", [*tables.comparison_tables(result), chart]),
+        Section(
+            "Learning curves",
+            [charts.curves(curves, axis)] if curves else [],
+            "From the runs' own evaluations, on other games than those above. Bands are 95% intervals over seeds.",
+        ),
+        Section("Each run", [Table("", [axis, *(each["name"] for each in configs)], rows)]),
+    ]
+    return f"Comparison of {len(configs)} configs", sections
 
 
 def _of_evaluation(path: PathLike, result: Result) -> tuple[str, list[Section]]:

@@ -29,6 +29,36 @@ def sides(result: Result) -> dict[str, list[Result]]:
     return found
 
 
+def main_tables(result: Result) -> list[Table]:
+    if "configs" in result:
+        return comparison_tables(result)
+    return tournament_tables(result) if "ranking" in result else evaluation_tables(result)
+
+
+def comparison_tables(result: Result) -> list[Table]:
+    def figure(value: float, interval: list[float] | None, style: str) -> str:
+        return f"{value:{style}} {span(interval, style)}" if interval else f"{value:{style}}"
+
+    def cells(each: Result) -> list[str]:
+        if result["cooperative"]:
+            return [figure(each["mean"], each["ci95"], ".3f")]
+        return [figure(each["win_rate"], each["win_rate_ci95"], ".1%"), figure(each["mean"], each["ci95"], "+.3f")]
+
+    configs, opponents, seeds = result["configs"], result["opponents"], result["seeds"]
+    measures = ["mean score [95%]"] if result["cooperative"] else ["win rate [95%]", "mean return [95%]"]
+    title = f"Final checkpoints, over {seeds} seed{'s' * (seeds > 1)}"
+    note = f"Each played the same {result['games']:,} games with each {other_side(result)}: {', '.join(opponents)}."
+    found = [Table(title, ["config", *measures], [[each["name"], *cells(each)] for each in configs], note)]
+    if len(opponents) > 1:
+        rows = [[name, *(cells(each["by_opponent"][at])[0] for each in configs)] for at, name in enumerate(opponents)]
+        header = [other_side(result), *(each["name"] for each in configs)]
+        found.append(Table(f"{measure(result).capitalize()} by {other_side(result)}", header, rows))
+    rows = [[each["name"], figure(each["mean"], each["ci95"], "+.3f")] for each in result["differences"]]
+    title = f"Mean {'score' if result['cooperative'] else 'return'} less that of {configs[0]['name']}"
+    note = "An interval that holds 0 does not tell them apart."
+    return [*found, Table(title, ["config", "difference [95%]"], rows, note)]
+
+
 def evaluation_tables(result: Result) -> list[Table]:
     tables = [table for name, entries in sides(result).items() for table in _agent_tables(result, name, entries)]
     return tables if result["against"] is None else [*tables, _differences(result)]
@@ -118,6 +148,8 @@ def _agent_tables(result: Result, name: str, entries: list[Result]) -> list[Tabl
         note = f"{note} It also imitated {teacher}."
     if learnt := result["agents"][name].get("trained_options"):
         note = f"{note} It learnt under other options: {', '.join(learnt)}.".strip()
+    if reward := result["agents"][name].get("trained_reward"):
+        note = f"{note} It learnt on other rewards, {reward}; these are the game's own.".strip()
     tables = [Table(name, [other_side(result), "games", *measures], raw, note)]
     if entries[0]["corrected"]:
         rows = [[entry["opponent"], _worth(entry["corrected"]), *_measures(entry["corrected"])] for entry in entries]

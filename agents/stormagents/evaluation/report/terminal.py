@@ -7,17 +7,17 @@ from rich.table import Column
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from stormagents.evaluation.report.tables import Result, Table, evaluation_tables, setting, tournament_tables
+from stormagents.evaluation.report.tables import Result, Table, main_tables, setting
 from stormenv.io import printable
 
 _SHOWN = 5
 
 
 def print_result(result: Result) -> None:
-    """Show what `evaluate` or `tournament` returns."""
+    """Show what `evaluate`, `tournament` or `compare` returns."""
     console = Console(highlight=False)
     console.print(Text(printable(setting(result))), soft_wrap=True)
-    for table in (tournament_tables if "ranking" in result else evaluation_tables)(result):
+    for table in main_tables(result):
         _print_table(table, console)
     if "exact" in result:
         console.print()
