@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from stormagents.agent import Agent
+    from stormagents.api.compare.compare import compare
     from stormagents.api.evaluate import evaluate
     from stormagents.api.specs import load
     from stormagents.api.tournament import tournament
     from stormagents.api.train import resume, train
     from stormagents.baselines import register_script
+    from stormagents.functions import from_function
     from stormagents.nets.networks import Network
     from stormagents.sb3.vecenv import SeatVecEnv
     from stormagents.training.advantages import seat_advantages
@@ -24,7 +26,9 @@ __all__ = [
     "Agent",
     "Network",
     "SeatVecEnv",
+    "compare",
     "evaluate",
+    "from_function",
     "load",
     "register_script",
     "resume",
@@ -37,7 +41,9 @@ _HOMES = {
     "Agent": "agent",
     "Network": "nets.networks",
     "SeatVecEnv": "sb3.vecenv",
+    "compare": "api.compare.compare",
     "evaluate": "api.evaluate",
+    "from_function": "functions",
     "load": "api.specs",
     "register_script": "baselines",
     "resume": "api.train",
