@@ -22,7 +22,7 @@ def no_display(monkeypatch):
 @every_game
 @pytest.mark.filterwarnings("ignore:.*prints the board")
 def test_pettingzoos_render_test_passes(name, monkeypatch):
-    monkeypatch.setattr("stormenv.envs.rendering.RENDER_FPS", 1000)
+    monkeypatch.setattr("stormenv.envs.shared.rendering.RENDER_FPS", 1000)
     render_test(lambda render_mode=None: aec_env(name, render_mode=render_mode))
 
 
