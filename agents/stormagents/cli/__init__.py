@@ -7,29 +7,25 @@ import importlib
 import pkgutil
 from collections.abc import Sequence
 
-import typer
+from stormagents.cli.ending import ending_plainly, leave_quietly
+from stormagents.signals import on_stop_signals
 
-from stormagents.cli.ending import ending_plainly
+with on_stop_signals(leave_quietly):  # these imports take long enough for a Ctrl-C to land in them
+    import typer
 
-app = typer.Typer(
-    help="Train, evaluate and play agents for royale, chasers and riders.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-
-
-@app.callback()
-def _commands() -> None:
-    pass
-
-
-for _module in pkgutil.iter_modules(__path__):
-    if _command := getattr(importlib.import_module(f"{__name__}.{_module.name}"), "command", None):
-        app.command(_module.name)(ending_plainly()(_command))
+    app = typer.Typer(
+        help="Train, evaluate and play agents for royale, chasers and riders.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for _module in pkgutil.iter_modules(__path__):
+        if _command := getattr(importlib.import_module(f"{__name__}.{_module.name}"), "command", None):
+            app.command(_module.name)(ending_plainly()(_command))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command."""
-    app(arguments, prog_name="stormenv")
+    with on_stop_signals(leave_quietly):
+        app(arguments, prog_name="stormenv")

@@ -9,8 +9,14 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGXCPU")
+from stormagents.signals import on_stop_signals
+
 _BAD_INPUT, _FAILED, _SIGNALLED = 2, 1, 128
+
+
+def leave_quietly(number: int, frame: Any) -> None:
+    """The handler of signals until a command begins, when there is nothing to save or say."""
+    sys.exit(_SIGNALLED + number)
 
 
 @contextlib.contextmanager
@@ -42,7 +48,7 @@ def ending_plainly() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _signals_raised() -> Iterator[list[int]]:
-    """Make each signal that asks us to stop act as Ctrl-C does. One that is ignored, as under nohup, stays so."""
+    """Make each signal that asks us to stop act as Ctrl-C does."""
     received: list[int] = []
     process, report_unraisable = os.getpid(), sys.unraisablehook
 
@@ -61,10 +67,7 @@ def _signals_raised() -> Iterator[list[int]]:
             stack.callback(again.cancel)
             again.start()
 
-    with contextlib.ExitStack() as stack:
-        for number in (getattr(signal, name) for name in _STOP_SIGNALS if hasattr(signal, name)):
-            if threading.current_thread() is threading.main_thread() and signal.getsignal(number) != signal.SIG_IGN:
-                stack.callback(signal.signal, number, signal.signal(number, stop))
+    with on_stop_signals(stop), contextlib.ExitStack() as stack:
         stack.callback(setattr, sys, "unraisablehook", report_unraisable)
         sys.unraisablehook = raise_again
         yield received
