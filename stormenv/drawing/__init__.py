@@ -35,7 +35,11 @@ def picture(state: State, scale: float = 1.0) -> Array:
 
 
 def svg(state: State) -> str:
+    """The picture as SVG text. It is what a `State` shows in Jupyter."""
     return scene_svg(scene_of(state))
+
+
+State._repr_svg_ = svg  # type: ignore[attr-defined]  # set here, since the core cannot import drawing
 
 
 def write_gif(

@@ -79,3 +79,9 @@ def test_wrong_types_and_an_unwritable_gif_get_plain_messages(tmp_path):
     ]:
         with pytest.raises(ValueError, match=words):
             call()
+
+
+def test_a_state_shows_its_picture_in_a_notebook():
+    state = stormenv.load("chasers", preset="mini").new_state()
+    words = [text.text for text in ElementTree.fromstring(state._repr_svg_()).iterfind(".//{*}text")]
+    assert "Player 0 to act" in words
