@@ -67,8 +67,8 @@ class KeyedAgent(Agent):
     @trusted
     def act_batch(self, batch: Batch, rows: ArrayLike) -> Array:
         self.check_game(batch.game)
-        chosen = batch.checked_rows(rows)
-        return self.decide(batch.states[chosen], batch.noise_keys(chosen, self.key))
+        keys = batch.noise_keys(rows, self.key)  # which checks the rows
+        return self.decide(batch.states[np.asarray(rows)], keys)
 
     def check_game(self, game: Game) -> None:
         """Refuse a game that this agent cannot play. Compiled code would misread it."""
