@@ -43,7 +43,11 @@ def test_another_host_or_origin_is_refused(client, headers):
 
 
 def test_a_request_must_be_small_json(client):
-    assert client.post("/api/replays", json={"text": "x" * 2**20}).status_code == 413
+    in_pieces = {"content": iter([b" " * 2**19] * 3), "headers": {"Content-Type": "application/json"}}
+    for large in ({"json": {"text": "x" * 2**20}}, in_pieces):
+        answer = client.post("/api/replays", **large)
+        assert answer.status_code == 413 and "1,024 KiB" in answer.json()["error"]
+        assert answer.headers["x-content-type-options"] == "nosniff"
     assert client.post("/api/tables", data={"game": "royale"}).status_code == 415
 
 

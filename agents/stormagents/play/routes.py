@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from stormagents.play.graph import graph
-from stormagents.play.guard import Guard
+from stormagents.play.guard import guard
 from stormagents.play.hosting import HostedGames, NotHosted, Stale
 from stormagents.play.insight import amount
 from stormagents.play.live_game import LiveGame
@@ -64,7 +64,7 @@ class TakeOver(Change):
 def make_app(lobby: Lobby, opened: LiveGame | None = None, host: str = "127.0.0.1") -> FastAPI:
     """`opened` is a game for the page to show first."""
     app, games = FastAPI(openapi_url=None), HostedGames()
-    app.add_middleware(Guard, host=host)
+    guard(app, host)
     app.add_exception_handler(InputError, _refusal)
     app.add_exception_handler(RequestValidationError, _refusal)
     first_game, run = games.add(opened).id if opened else None, secrets.token_hex(8)
