@@ -2,8 +2,10 @@
 
 import contextlib
 import os
+from collections.abc import Mapping
 from typing import Any
 
+from stormenv.core.constants import MAX_SEATS
 from stormenv.io import Document, InputError, PathLike, Settings, read_yaml, short_repr
 
 RULES_FORMAT = 1
@@ -24,6 +26,15 @@ def changed_options(options: Options) -> dict[str, Any]:
             if name in kept and options.model_validate(fewer).model_dump(mode="json") == every:
                 kept = fewer
     return kept
+
+
+def player_counts(model: type[Options], values: Mapping[str, Any]) -> list[int]:
+    """The numbers of players that these other options allow."""
+    counts = []
+    for count in range(1, MAX_SEATS + 1):
+        with contextlib.suppress(ValueError):
+            counts.append(model.model_validate({**values, "num_players": count}).num_players)
+    return counts
 
 
 def read_rules(path: PathLike) -> Document:

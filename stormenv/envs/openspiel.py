@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from stormenv.core import registry
-from stormenv.core.constants import CHANCE, MAX_SEATS, TERMINAL
+from stormenv.core.constants import CHANCE, TERMINAL
 from stormenv.core.contract import Definition
 from stormenv.core.game import Game
 from stormenv.core.loading import load
+from stormenv.core.options import player_counts
 from stormenv.io import Document, InputError, need, parse_yaml, validate
 
 if TYPE_CHECKING:
@@ -143,7 +144,7 @@ def _unpickle(game: Game, params: dict[str, Any]) -> SpielGame:
 def _game_type(definition: Definition) -> Any:
     kinds, defaults = pyspiel.GameType, validate(definition.options, Document({})).model_dump(mode="json")
     parameters = {name: v if isinstance(v, bool) else _NOT_SET.get(type(v), "") for name, v in defaults.items()}
-    counts = [count for count in range(1, MAX_SEATS + 1) if _seats(definition, count)]
+    counts = player_counts(definition.options, {})
     return pyspiel.GameType(
         short_name=f"stormenv_{definition.id.removesuffix('-v0').replace('-', '_')}",
         long_name=f"stormenv {definition.id}",
@@ -160,11 +161,3 @@ def _game_type(definition: Definition) -> Any:
         provides_observation_tensor=True,
         parameter_specification=parameters | {"players": _NOT_SET[int], "rules": "", "observation": ""},
     )
-
-
-def _seats(definition: Definition, count: int) -> bool:
-    try:
-        validate(definition.options, Document({"num_players": count}))
-    except InputError:
-        return False
-    return True

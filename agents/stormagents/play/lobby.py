@@ -8,9 +8,8 @@ from typing import Any, Literal
 
 from stormagents.play.roster import Roster
 from stormenv import Game
-from stormenv.core.constants import MAX_SEATS
 from stormenv.core.contract import Definition
-from stormenv.core.options import Options, changed_options
+from stormenv.core.options import changed_options, player_counts
 from stormenv.core.registry import find_definition, game_ids, versioned
 from stormenv.drawing import scene_of
 from stormenv.drawing.vector import panel_svg
@@ -34,11 +33,8 @@ class Lobby:
 
     def form(self, game: Game, typed: Mapping[str, str]) -> dict[str, Any]:
         scene, fields = scene_of(game.new_state()), game.definition.options.model_fields
-        counts = [str(count) for count in range(1, MAX_SEATS + 1)]
-        known = {
-            "num_players": [count for count in counts if _options_if_valid(game, {**typed, "num_players": count})],
-            "preset": list(scene.guide.presets),
-        }
+        counts = player_counts(game.definition.options, _values(game.definition, typed))
+        known = {"num_players": list(map(str, counts)), "preset": list(scene.guide.presets)}
         options = [
             {"name": name, "value": text, "choices": known.get(name) or _choices(fields[name].annotation)}
             for name, text in _typed(game.options_dict()).items()
@@ -58,22 +54,14 @@ def typed_game(name: str, typed: Mapping[str, str]) -> Game:
     if versioned(name) not in game_ids():
         raise InputError(f"there is no game {short_repr(name)}; {suggest(name, game_ids())}")
     definition = find_definition(name)
-    return Game(definition, _options(definition, typed))
+    return Game(definition, validate(definition.options, Document(_values(definition, typed))))
 
 
-def _options(definition: Definition, typed: Mapping[str, str]) -> Options:
+def _values(definition: Definition, typed: Mapping[str, str]) -> dict[str, Any]:
     """An option that is text is taken as it stands, and any other is read as YAML."""
     fields = definition.options.model_fields
     texts = [name for name in typed if name not in fields or fields[name].annotation is str]
-    values = {key: text if key in texts else parse_yaml(text, key, numbered=False).data for key, text in typed.items()}
-    return validate(definition.options, Document(values))
-
-
-def _options_if_valid(game: Game, typed: Mapping[str, str]) -> Options | None:
-    try:
-        return _options(game.definition, typed)
-    except InputError:
-        return None
+    return {key: text if key in texts else parse_yaml(text, key, numbered=False).data for key, text in typed.items()}
 
 
 def _typed(options: Mapping[str, Any]) -> dict[str, str]:

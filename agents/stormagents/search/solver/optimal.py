@@ -6,8 +6,8 @@ import numpy as np
 
 from stormagents.agent import MixedAgent
 from stormagents.search.hashing import MISSING
-from stormagents.search.planner import any_of
-from stormagents.search.solver.solution import TIE, Limits, Solution, solve
+from stormagents.search.planner import any_of, best_actions
+from stormagents.search.solver.solution import Limits, Solution, solve
 from stormenv import Game, State, StateArray
 from stormenv.io import InputError
 from stormenv.jit import Array
@@ -45,8 +45,7 @@ class Optimal(MixedAgent):
         return any_of(self._best(states), keys)
 
     def _best(self, states: StateArray) -> Array:
-        values = self._action_values(states)
-        return values >= values.max(axis=1, keepdims=True) - TIE
+        return best_actions(self._action_values(states))
 
     def _action_values(self, states: StateArray) -> Array:
         """(len(states), num_actions), with -inf for an illegal action."""

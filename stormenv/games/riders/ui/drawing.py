@@ -11,8 +11,7 @@ from stormenv.games.riders.rules.weapons import defense_dice
 from stormenv.games.riders.state import Phase
 from stormenv.games.riders.ui import drawing_map, guide
 from stormenv.games.riders.ui.drawing_map import HERO_ICONS, Dungeon, figure_actions, monster_look, mount_icon
-from stormenv.games.riders.ui.guide import options_of
-from stormenv.games.riders.ui.text import figure_name
+from stormenv.games.riders.ui.text import figure_name, options_of
 from stormenv.kit import NOBODY, TERMINAL, State
 
 _DOING = {

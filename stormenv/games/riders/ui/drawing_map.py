@@ -9,7 +9,7 @@ from stormenv.drawing.colours import FAINT, GOLD, INK, LIGHT, PAPER, RED, SEATS,
 from stormenv.drawing.icons import icon
 from stormenv.games.riders.actions import slot_of
 from stormenv.games.riders.rules.limits import Direction
-from stormenv.games.riders.ui.guide import options_of
+from stormenv.games.riders.ui.text import options_of
 from stormenv.kit import NOBODY, TERMINAL, State
 
 HERO_ICONS = ("shield", "axe", "bow", "star")
@@ -171,28 +171,18 @@ class Dungeon:
             panel.box(body, SEATS[seat], corner, INK, 1.5)
             icon(panel, HERO_ICONS[rules.rank[figure]], x, y - radius * 0.08, radius * 1.3, INK, SEATS[seat])
             if saddle:
-                steed = int(state.steed[seat])
-                icon(
-                    panel,
-                    mount_icon(self.position, steed),
-                    saddle[0] + 2,
-                    y - radius * 0.08,
-                    radius * 1.35,
-                    INK,
-                    SEATS[seat],
-                )
-                self._life(
-                    saddle[0] + radius * 0.55,
-                    y + radius * 1.05,
-                    radius,
-                    rules.mount_life[steed] - state.mount_wounds[seat],
-                )
+                self._mount(seat, *saddle, radius)
             parts.token(panel, seat, body.x + radius * 0.42, y + radius * 1.02, self._badge_size(radius) * 0.92)
             if state.carrying[figure]:
                 panel.circle(x + radius * 0.6, y - radius * 0.9, radius * 0.52, PAPER, INK, 1)
                 icon(panel, "gem", x + radius * 0.6, y - radius * 0.87, radius * 0.75, RELIC, PAPER)
-        self._life(x + radius * 0.55, y + radius * 1.05, radius, rules.life[figure] - state.wounds[figure])
+        self._life(x, y, radius, rules.life[figure] - state.wounds[figure])
         panel.spot(body.inset(-radius / 5), figure_actions(self.position, figure))
+
+    def _mount(self, seat: int, x: float, y: float, radius: float) -> None:
+        steed = int(self.state.steed[seat])
+        icon(self.panel, mount_icon(self.position, steed), x + 2, y - radius * 0.08, radius * 1.35, INK, SEATS[seat])
+        self._life(x, y, radius, self.rules.mount_life[steed] - self.state.mount_wounds[seat])
 
     def _badge_size(self, radius: float) -> float:
         return min(radius * 0.5, self.side / 8.5)
@@ -203,7 +193,8 @@ class Dungeon:
         self.panel.text(x, y, words, reach * 1.25, ink, "middle", fit=reach * 2)
 
     def _life(self, x: float, y: float, radius: float, life: int) -> None:
-        reach = self._badge_size(radius)
+        """A heart at the lower right of the figure at (x, y)."""
+        x, y, reach = x + radius * 0.55, y + radius * 1.05, self._badge_size(radius)
         icon(self.panel, "heart", x, y + reach * 0.1, reach * 2.6, "#c2352b", INK)
         self.panel.text(x, y, max(0, life), reach * 1.4, LIGHT, "middle", bold=True, fit=reach * 1.7)
 

@@ -1,19 +1,17 @@
 """What a person who plays is told and asked."""
 
-from typing import cast
-
 import numpy as np
 
 from stormenv.drawing import Guide, Panel
 from stormenv.drawing.colours import FAINT, GOLD, LIGHT
 from stormenv.drawing.parts import lone_die
-from stormenv.games.riders.options import PRESETS, RidersOptions
+from stormenv.games.riders.options import PRESETS
 from stormenv.games.riders.rules.figures import Card, Upgrade
 from stormenv.games.riders.rules.limits import MOVEMENT
 from stormenv.games.riders.rules.quests import quests_done
 from stormenv.games.riders.state import Phase
 from stormenv.games.riders.ui import text
-from stormenv.games.riders.ui.text import figure_name
+from stormenv.games.riders.ui.text import figure_name, options_of
 from stormenv.kit import NOBODY, State
 
 _FACES = {"die:hit": ("tick", LIGHT), "die:crit": ("star", GOLD), "die:miss": ("no", FAINT)}
@@ -32,10 +30,6 @@ _PROMPTS = {
     Phase.PLACE_RIDER: "Pick where your rider comes back.",
     Phase.PLACE: "Pick where your hero comes back.",
 }
-
-
-def options_of(position: State) -> RidersOptions:
-    return cast(RidersOptions, position.game.options)
 
 
 def prompt(position: State) -> str:

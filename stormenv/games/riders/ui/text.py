@@ -99,14 +99,14 @@ def ending(position: State) -> str:
 
 def figure_name(position: State, figure: int) -> str:
     """Such as "player 1's scout" or "orc 2", with the monster's number."""
-    options, rules = _options(position), position.game.rules
+    options, rules = options_of(position), position.game.rules
     if figure >= rules.first_monster:
         number = figure - rules.first_monster
         return f"{options.monsters[number].kind} {number}"
     return f"player {rules.side[figure]}'s {list(options.heroes)[rules.rank[figure]]}"
 
 
-def _options(position: State) -> RidersOptions:
+def options_of(position: State) -> RidersOptions:
     return cast(RidersOptions, position.game.options)
 
 
@@ -198,7 +198,7 @@ def _map(position: State) -> list[str]:
 
 
 def _figure(position: State, figure: int) -> str:
-    state, rules, options = position.record, position.game.rules, _options(position)
+    state, rules, options = position.record, position.game.rules, options_of(position)
     if figure >= rules.first_monster:
         name = options.monsters[figure - rules.first_monster].kind
         notes = [f"{options.bestiary[name].attack}, overkill {rules.overkill[figure]}, move {rules.move[figure]}"]
@@ -220,7 +220,7 @@ def _weapon(name: str, attack: str | None, is_exhausted: bool) -> str:
 
 
 def _guild(position: State, seat: int) -> list[str]:
-    state, rules, options = position.record, position.game.rules, _options(position)
+    state, rules, options = position.record, position.game.rules, options_of(position)
     rivals = (rival for rival in range(position.game.num_players) if rival != seat)
     quests = [f"player {rival}'s heroes {state.kills[seat, rival]}/{rules.rival_kills}" for rival in rivals]
     quests += [f"hunt {state.hunted[seat]}/{rules.hunt}"] * bool(rules.hunt)
@@ -237,7 +237,7 @@ def _guild(position: State, seat: int) -> list[str]:
 
 
 def _landmarks(position: State) -> list[str]:
-    options, relics = _options(position), position.record.relics[: position.game.rules.relics]
+    options, relics = options_of(position), position.record.relics[: position.game.rules.relics]
     landmarks = {
         "Relics": [_space(position, space) for space in relics if space != NOBODY],
         "Portals": [f"{one} with {other}" for one, other in options.portals],
