@@ -1,11 +1,14 @@
 """What is said about a position, for the page and the terminal alike."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from stormenv import TERMINAL, Game, State
 from stormenv.drawing import Guide, scene_of
+from stormenv.io import printable
+from stormenv.replays import Replay
 
 
 class Choice(NamedTuple):
@@ -40,6 +43,19 @@ def label(state: State, action: int | str) -> str:
 @functools.lru_cache(maxsize=8)
 def guide_of(game: Game) -> Guide:
     return scene_of(game.new_state()).guide
+
+
+def narrate(replay: Replay, *, moves: bool = True, positions: bool = False) -> Iterator[str]:
+    """A replay's notes, its moves, the positions before its choices, and its result."""
+    yield f"{replay.game.id}, {replay.game.num_players} players, {len(replay.moves):,} moves, all legal."
+    yield from (printable(f"{key}: {value}") for key, value in replay.notes.items())
+    for number, (move, state) in enumerate(zip_longest(replay.moves, replay.walk()), 1):
+        if (positions and len(state.legal_actions()) > 1) if move else moves:
+            yield f"\n{state.describe()}\n"
+        if move and moves:
+            yield f"{number:5}. {state.tell(move)}"
+    returns = ", ".join(f"player {seat} {value:+.3g}" for seat, value in enumerate(state.returns()))
+    yield f"Returns: {returns}." if state.to_move == TERMINAL else "The game is unfinished."
 
 
 def result(state: State, seats: Sequence[str]) -> str:
