@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 from typing import NamedTuple
 
 from stormenv import TERMINAL, Game, State
@@ -49,13 +48,17 @@ def narrate(replay: Replay, *, moves: bool = True, positions: bool = False) -> I
     """A replay's notes, its moves, the positions before its choices, and its result."""
     yield f"{replay.game.id}, {replay.game.num_players} players, {len(replay.moves):,} moves, all legal."
     yield from (printable(f"{key}: {value}") for key, value in replay.notes.items())
-    for number, (move, state) in enumerate(zip_longest(replay.moves, replay.walk()), 1):
-        if (positions and len(state.legal_actions()) > 1) if move else moves:
+    states = replay.walk()
+    for number, (move, state) in enumerate(zip(replay.moves, states, strict=False), 1):
+        if positions and len(state.legal_actions()) > 1:
             yield f"\n{state.describe()}\n"
-        if move and moves:
+        if moves:
             yield f"{number:5}. {state.tell(move)}"
-    returns = ", ".join(f"player {seat} {value:+.3g}" for seat, value in enumerate(state.returns()))
-    yield f"Returns: {returns}." if state.to_move == TERMINAL else "The game is unfinished."
+    last = next(states)
+    if moves:
+        yield f"\n{last.describe()}\n"
+    returns = ", ".join(f"player {seat} {value:+.3g}" for seat, value in enumerate(last.returns()))
+    yield f"Returns: {returns}." if last.to_move == TERMINAL else "The game is unfinished."
 
 
 def result(state: State, seats: Sequence[str]) -> str:
