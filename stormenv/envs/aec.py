@@ -20,6 +20,7 @@ from stormenv.jit import Array
 
 Observation = dict[str, Array]
 
+_MASK = np.dtype(np.int8)
 _ADVICE = "If your library cannot let one agent leave before the others, pass keep_eliminated=True"
 
 
@@ -107,19 +108,19 @@ class AllSeatsEnv(AECEnv[str, Observation, Any]):
     def observe(self, agent: str) -> Observation:
         if agent == self._decider:
             batch = self._current.batch
-            return {"observation": batch.observations[0].copy(), "action_mask": batch.masks[0].astype(np.int8)}
+            return {"observation": batch.observations[0].copy(), "action_mask": batch.masks[0].astype(_MASK)}
         self._need_reset("observe()")
         if agent not in self._seats:
             raise InputError(f"there is no agent {short_repr(agent)}; the agents are {', '.join(self.possible_agents)}")
         view = self._current.state.observation(self._seats[agent])
-        return {"observation": view, "action_mask": np.zeros(self.game.num_actions, np.int8)}
+        return {"observation": view, "action_mask": np.zeros(self.game.num_actions, _MASK)}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:
             self._need_reset("last()")
             raise RuntimeError("last() has no agent to tell of: the game is over; call reset()")
         agent = self.agent_selection
-        view, info = self.observe(agent) if observe else None, dict(self.infos.get(agent, ()))
+        view, info = self.observe(agent) if observe else None, {**self.infos.get(agent, {})}
         return view, self._cumulative_rewards[agent], self.terminations[agent], self.truncations[agent], info
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
@@ -187,5 +188,5 @@ class AllSeatsEnv(AECEnv[str, Observation, Any]):
             raise RuntimeError(f"call reset() before {what}")
 
     def _observation_space(self) -> spaces.Space[Any]:
-        mask = spaces.Box(0, 1, (self.game.num_actions,), np.int8)
+        mask = spaces.Box(0, 1, (self.game.num_actions,), _MASK.type)
         return spaces.Dict({"observation": observation_box(self.game), "action_mask": mask})

@@ -36,14 +36,14 @@ class OneGame:
         return self.batch.deal(ONLY_ROW, [self.next_game - 1], start)
 
     def is_legal(self, action: Any) -> bool:
-        return (number := self.game.actions.id_of(action)) >= 0 and self.batch.masks[0, number]
+        return (number := self.game.actions.id_of(action)) >= 0 and self.batch.masks.item(number)
 
     def step(self, action: Any) -> StepResult | None:
         """Play an action. Return the result if a seat finished. This is `Batch.step` less its cost per call."""
         batch = self.batch
         number = action if type(action) is int else self.game.actions.id_of(action)
         with batch.lock:
-            if not (0 <= number < self.game.num_actions and batch.masks[0, number]):
+            if not (0 <= number < self.game.num_actions and batch.masks.item(number)):
                 raise self.state.refusal(action)
             self._action[0] = number
             if not batch.step_rows(batch.games, self._result, ONLY_ROW, self._action, ALONE, CALLER):
