@@ -2,6 +2,8 @@
 
 import numpy as np
 
+import stormagents
+
 
 def same(before, after, rewards):
     return rewards
@@ -25,3 +27,9 @@ def forgetful(before, after, rewards):
 
 def misspelt(before, after, rewards):
     return after["hpp"]
+
+
+class Counter(stormagents.Callback):
+    def on_curves(self, run, step, curves):
+        run.state["rounds"] = run.state.get("rounds", 0) + 1
+        run.record("mine/rounds", run.state["rounds"])

@@ -10,6 +10,7 @@ from typing import Any
 
 from stormagents.api import specs
 from stormagents.baselines import default_opponents
+from stormagents.imports import find_attribute
 from stormagents.ppo.config import PpoConfig
 from stormagents.td.config import TdConfig
 from stormagents.training.config import CONFIG_FORMAT, SELF, RunConfig, own_word
@@ -162,6 +163,9 @@ def _prepare(document: Document, fresh: bool, trust: bool) -> Setup:
 
     with blaming("reward"):
         reward_function(config.reward, game)
+    for place, reference in enumerate(config.callbacks):
+        with blaming("callbacks", place):
+            find_attribute(reference)
 
     config = validate(model, Document(pinned(config.model_dump(mode="json"), lambda name: _newest(name, game))))
     yardsticks = [SELF] if game.cooperative else default_opponents(game)

@@ -3,13 +3,15 @@
 import contextlib
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stormagents.api.configuring import Source, prepare, read_config
 from stormagents.cluster import Cluster, join_cluster
+from stormagents.training.callbacks import Callback, checked_callback, made_callback
 from stormagents.training.learner import Setup
+from stormagents.training.progress import RunPath
 from stormagents.training.run_folder import RunFolder, new_run_path
 from stormenv.io import InputError, PathLike, check_outputs
 
@@ -28,20 +30,22 @@ def train(
     quiet: bool = False,
     watcher: "Watcher | None" = None,
     trust: bool = False,
-) -> Path:
+    callbacks: Sequence[Callback] = (),
+) -> RunPath:
     """Train from a dict, a file or a shipped config's name, and return the run folder.
 
     `settings` are `key.path=value`, as for `--set`. `watcher` is told the step and the score of each evaluation.
-    `trust` allows opponents and teachers whose files run code when they are loaded.
+    `trust` allows opponents and teachers whose files run code when they are loaded. `callbacks` follow the config's.
     """
     check_outputs({}, folders={"--out": "runs" if out is None else out})
     setup = prepare(read_config(config, settings), trust=trust)
     with join_cluster(setup.config.device) as cluster:
         if out is None and cluster.size > 1:
             raise InputError("under torchrun, name the run folder with --out, so that a restart can find it")
+        listeners = _callbacks(setup, callbacks, cluster)
         name = setup.game.name if isinstance(config, Mapping) else Path(config).stem
         folder = RunFolder(new_run_path(name) if out is None else Path(out).expanduser())
-        return _run(setup, folder, cluster, quiet, watcher, is_new=True)
+        return _run(setup, folder, cluster, quiet, watcher, listeners, is_new=True)
 
 
 def resume(
@@ -51,7 +55,8 @@ def resume(
     quiet: bool = False,
     watcher: "Watcher | None" = None,
     trust: bool = False,
-) -> Path:
+    callbacks: Sequence[Callback] = (),
+) -> RunPath:
     """Continue a run exactly where it was last saved, and return its folder. The keywords are those of `train`."""
     run = RunFolder(Path(folder).expanduser())
     if not run.config.is_file():
@@ -65,19 +70,33 @@ def resume(
     except InputError:  # its files may have moved along with it
         setup = prepare(document, fresh=fresh, trust=trust)
     with join_cluster(setup.config.device) as cluster:
-        return _run(setup, run, cluster, quiet, watcher, is_new=False)
+        return _run(setup, run, cluster, quiet, watcher, _callbacks(setup, callbacks, cluster), is_new=False)
+
+
+def _callbacks(setup: Setup, given: Sequence[Callback], cluster: Cluster) -> list[Callback]:
+    try:
+        listed = [checked_callback(each) for each in (given if isinstance(given, Iterable) else [given])]
+        return [*map(made_callback, setup.config.callbacks), *listed] if cluster.leads else []
+    except InputError as error:
+        raise InputError(f"callbacks: {error}") from error.__cause__
 
 
 def _run(
-    setup: Setup, folder: RunFolder, cluster: Cluster, quiet: bool, watcher: "Watcher | None", is_new: bool
-) -> Path:
+    setup: Setup,
+    folder: RunFolder,
+    cluster: Cluster,
+    quiet: bool,
+    watcher: "Watcher | None",
+    callbacks: list[Callback],
+    is_new: bool,
+) -> RunPath:
     from stormagents.training.run import run
 
     with folder.claimed() if cluster.leads else contextlib.nullcontext():
         if is_new and cluster.leads and folder.holds_a_run() and not _is_restart(setup, folder):
             raise InputError(f"{folder.path} already holds a run; continue it with --resume, or choose another --out")
-        run(setup, folder, cluster, quiet=quiet, watcher=watcher)
-    return folder.path
+        run(setup, folder, cluster, quiet=quiet, watcher=watcher, callbacks=callbacks)
+    return RunPath(folder.path)
 
 
 def _is_restart(setup: Setup, folder: RunFolder) -> bool:

@@ -83,6 +83,12 @@ def _device(name: str) -> str:
     return name
 
 
+def _reference(name: str) -> str:
+    if not re.fullmatch(REFERENCE, name.strip()):
+        raise ValueError(f"expected module:name, not {short_repr(name)}")
+    return name.strip()
+
+
 def _reward(name: str) -> str:
     if (word := name.strip().lower()) in (GAME, PLACE):
         return word
@@ -128,6 +134,7 @@ class RunConfig(Settings):
     opponents: Annotated[dict[str, Size], AfterValidator(_some_weight)] = Field(default_factory=lambda: {SELF: 1.0})
     league: League = League()
     evaluation: Evaluation = Evaluation()
+    callbacks: Annotated[tuple[Annotated[str, AfterValidator(_reference)], ...], BeforeValidator(as_list)] = ()
     curve_names: dict[str, str] = Field(default_factory=dict)
 
     @property

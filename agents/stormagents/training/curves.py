@@ -1,20 +1,15 @@
 """A run's curves, in TensorBoard and in progress.csv."""
 
 import csv
-import io
 import math
-import re
 import warnings
 from collections.abc import Mapping
 
 from torch.utils.tensorboard import SummaryWriter
 
+from stormagents.training.progress import read_rows
 from stormagents.training.run_folder import RunFolder
-from stormenv.io import open_atomically, read_text
-
-Row = dict[str, str]
-
-_MOST_BYTES = 2**30
+from stormenv.io import open_atomically
 
 
 class Curves:
@@ -26,7 +21,7 @@ class Curves:
     def __init__(self, folder: RunFolder, step: int, repeats: bool) -> None:
         self.path = folder.progress
         try:
-            rows = _rows(read_text(self.path, _MOST_BYTES), step) if self.path.exists() else []
+            rows = read_rows(self.path, step) if self.path.exists() else []
         except (ValueError, OverflowError, KeyError, csv.Error):
             rows, kept = [], folder.keep(self.path, step)
             warnings.warn(f"{self.path} is no longer a table of steps, so it starts anew. See {kept}", stacklevel=1)
@@ -75,16 +70,3 @@ class Curves:
         except PermissionError:
             self.is_behind = True
             warnings.warn(f"{self.path} is locked; it catches up once it is free. TensorBoard has all", stacklevel=1)
-
-
-def _rows(text: str, step: int) -> list[Row]:
-    """The table as we or a spreadsheet saved it, without a last line that a kill cut short."""
-    delimiter = found[0] if (found := re.search(r"[,;\t]", text)) else ","
-    rows = list(csv.DictReader(io.StringIO(text), delimiter=delimiter))
-    if rows and not text.endswith("\n") and (None in rows[-1].values() or float(rows[-1]["step"]) > step):
-        rows.pop()
-    if any(None in row for row in rows):
-        raise ValueError("a row is longer than the heading")
-    if delimiter != ",":
-        rows = [{name: (cell or "").replace(",", ".") for name, cell in row.items()} for row in rows]
-    return [row | {"step": str(int(float(row["step"])))} for row in rows if any(row.values())]

@@ -4,13 +4,14 @@ import contextlib
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from stormagents.cluster import Cluster
 from stormagents.console import outliving_readers, progress_bar
+from stormagents.training.callbacks import Callback, Callbacks
 from stormagents.training.curves import Curves
 from stormagents.training.devices import computing_on
 from stormagents.training.learner import Diverged, Setup
@@ -32,7 +33,15 @@ class Stopped(KeyboardInterrupt):
         self.signal_number = signal_number
 
 
-def run(setup: Setup, folder: RunFolder, cluster: Cluster, *, quiet: bool, watcher: Watcher | None = None) -> None:
+def run(
+    setup: Setup,
+    folder: RunFolder,
+    cluster: Cluster,
+    *,
+    quiet: bool,
+    watcher: Watcher | None = None,
+    callbacks: Sequence[Callback] = (),
+) -> None:
     """Train until `total_steps`, from the folder's resume state if it has one."""
     config, talks = setup.config, cluster.leads and not quiet
     with contextlib.ExitStack() as stack:
@@ -51,35 +60,46 @@ def run(setup: Setup, folder: RunFolder, cluster: Cluster, *, quiet: bool, watch
             curves.write_text("config", config_text(config))
         show = stack.enter_context(progress_bar(talks))
         signals = stack.enter_context(_signals_noted())
+        listeners = Callbacks(callbacks, trainer, folder.path)
+        listeners.tell("on_start")
+        stack.callback(listeners.tell, "on_end")
 
-        while trainer.step < config.total_steps:
+        def agreed() -> list[bool]:
+            """Whether any rank has had a signal, and whether a callback ends the run."""
+            return (cluster.sum(np.array([len(signals), listeners.end_the_run])) > 0).tolist()
+
+        is_ending = agreed()[1]
+        while trainer.step < config.total_steps and not is_ending:
             try:
                 figures = trainer.advance()
             except Diverged as error:
                 advice = f"Nothing was saved from it, and {folder.path} still resumes. Try a lower learning rate."
                 raise Diverged(f"training diverged at step {trainer.step:,}: {error}. {advice}") from None
             is_last = trainer.step >= config.total_steps
-            stopping = cluster.sum(np.array([len(signals)])).item() > 0
             score = None
-            with _saving_on_failure(trainer, folder):
+            with _saving_on_failure(trainer, folder, listeners):
                 if is_last or trainer.has_just_passed(config.evaluation.every or config.checkpoint_every):
                     score = _evaluate(trainer, folder, figures)
+            figures = listeners.after_round(figures, score)
             if curves:
                 curves.write(trainer.step, figures)
-            if is_last or stopping or trainer.has_just_passed(config.checkpoint_every):
-                _save(trainer, folder)
+            stopping, is_ending = agreed()
+            if is_last or stopping or is_ending or trainer.has_just_passed(config.checkpoint_every):
+                _save(trainer, folder, listeners)
+                is_ending = agreed()[1]
             status = f"{trainer.step:,} steps, {figures['time/steps_a_second']:,.0f} steps/s"
             show(status, trainer.step, config.total_steps)
             if talks and score is not None:
                 print(f"{status}: {_results(figures)}", file=sys.stderr)
             if watcher and score is not None:
-                with _saving_on_failure(trainer, folder):
+                with _saving_on_failure(trainer, folder, listeners):
                     watcher(trainer.step, score)
-            if stopping and not is_last:
+            if stopping and not (is_last or is_ending):
                 message = f"Stopped and saved at step {trainer.step:,}. Continue with --resume {folder.path}"
                 raise Stopped(message, signals[0] if signals else signal.SIGTERM)
-        if cluster.leads:
+        if cluster.leads and (trainer.step >= config.total_steps or not listeners.failures):
             trainer.learner.write_checkpoint(folder.final, trainer.step)
+    listeners.raise_failure()
 
 
 def _evaluate(trainer: Trainer, folder: RunFolder, figures: dict[str, float]) -> float | None:
@@ -101,24 +121,26 @@ def _results(figures: Mapping[str, float]) -> str:
     return against("eval/win_rate_vs_", ".1%") or against("eval/return_vs_", ".2f")
 
 
-def _save(trainer: Trainer, folder: RunFolder) -> None:
+def _save(trainer: Trainer, folder: RunFolder, listeners: Callbacks) -> None:
     """The resume state goes last: a run killed before it repeats these steps, and writes the same files again."""
+    if trainer.cluster.leads:
+        trainer.learner.write_checkpoint(path := folder.checkpoint(trainer.step), trainer.step)
+        listeners.tell("on_checkpoint", trainer.step, path)
     saved = trainer.saved()
     if trainer.cluster.leads:
-        trainer.learner.write_checkpoint(folder.checkpoint(trainer.step), trainer.step)
         write_resume(folder.resume, saved)
         if trainer.config.keep_checkpoints:
             folder.prune(trainer.config.keep_checkpoints, trainer.step)
 
 
 @contextlib.contextmanager
-def _saving_on_failure(trainer: Trainer, folder: RunFolder) -> Iterator[None]:
+def _saving_on_failure(trainer: Trainer, folder: RunFolder, listeners: Callbacks) -> Iterator[None]:
     """A user's code that raises between rounds costs no training. One rank of several cannot save alone."""
     try:
         yield
     except Exception as error:
         if trainer.cluster.size == 1 and not (isinstance(error, OSError) and error.errno):
-            _save(trainer, folder)
+            _save(trainer, folder, listeners)
         raise
 
 

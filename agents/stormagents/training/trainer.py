@@ -24,6 +24,7 @@ class Trainer:
         self.learner = setup.learner(setup, self.league, cluster)
         self.step = self.previous_step = 0
         self.best_score = -math.inf
+        self.callback_state = "{}"
 
     def has_just_passed(self, interval: int) -> bool:
         return self.step // interval > self.previous_step // interval
@@ -69,6 +70,7 @@ class Trainer:
             "best_score": self.best_score,
             "config": self.config.model_dump_json(),
             "agents": list(self.identities().items()),
+            "callback_state": self.callback_state,
             "league": self.league.saved(),
             "ranks": self.cluster.gather(own),
         }
@@ -78,5 +80,6 @@ class Trainer:
             raise ValueError(f"it was trained by {len(saved['ranks'])} processes, not {self.cluster.size}")
         self.step = int(saved["step"])
         self.best_score = float(saved["best_score"])
+        self.callback_state = saved.get("callback_state", "{}")
         self.league.restore(saved["league"], self.learner.snapshot)
         self.learner.restore(saved, saved["ranks"][self.cluster.rank])

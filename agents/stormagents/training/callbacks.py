@@ -1,0 +1,146 @@
+"""Users' code that follows a run: trackers, curves of their own, and stopping early."""
+
+import json
+import math
+import numbers
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from stormagents.agent import Agent
+from stormagents.imports import find_attribute, hook_error
+from stormenv.io import InputError, require, short_repr, suggest
+
+if TYPE_CHECKING:
+    from stormagents.training.trainer import Trainer
+
+
+class Run:
+    """A run in progress, as its callbacks see it."""
+
+    def __init__(self, trainer: "Trainer", folder: Path) -> None:
+        self.folder = folder
+        self.game = trainer.setup.game
+        self.config: dict[str, Any] = trainer.config.model_dump(mode="json")
+        self.state: dict[str, Any] = json.loads(trainer.callback_state)
+        """Whatever the callbacks keep here, in JSON's types, comes back on a resume."""
+        self._trainer = trainer
+        self._recorded: dict[str, float] = {}
+        self._is_stopped = False
+
+    @property
+    def step(self) -> int:
+        return self._trainer.step
+
+    def agent(self) -> Agent:
+        """A frozen copy of the learner as it is now."""
+        return self._trainer.learner.agent()
+
+    def record(self, name: str, value: float) -> None:
+        """Add a point to a curve of your own. Later callbacks see it among this round's curves."""
+        require(isinstance(name, str) and name.strip() not in ("", "step"), f"{short_repr(name)} cannot name a curve")
+        self._recorded[name] = finite_number(name, value)
+
+    def stop(self) -> None:
+        """End the run after this round, with its final checkpoint."""
+        self._is_stopped = True
+
+
+class Callback:
+    """Override any of these. Under torchrun they are called on the first rank alone."""
+
+    def on_start(self, run: Run) -> None:
+        """Before the first round, of a resume too."""
+
+    def on_evaluation(self, run: Run, step: int, score: float) -> None:
+        """`score` is the mean return by which the best checkpoint is chosen."""
+
+    def on_curves(self, run: Run, step: int, curves: dict[str, float]) -> None:
+        """After every update."""
+
+    def on_checkpoint(self, run: Run, step: int, path: Path) -> None:
+        """After each file in `checkpoints/` is written."""
+
+    def on_end(self, run: Run) -> None:
+        """However the run ends, short of a kill."""
+
+
+_EVENTS = [name for name in vars(Callback) if name.startswith("on_")]
+
+
+def finite_number(name: str, value: Any) -> float:
+    number = value.item() if getattr(value, "shape", None) == () else value
+    if not (isinstance(number, numbers.Real) and math.isfinite(number)):
+        raise InputError(f"the curve {name} must be one finite number, not {short_repr(value)}")
+    return float(number)
+
+
+def checked_callback(callback: Any) -> Callback:
+    require(isinstance(callback, Callback), f"expected a stormagents.Callback object, not {short_repr(callback)}")
+    for name in dir(type(callback)):
+        if name.startswith("on_") and name not in _EVENTS:
+            raise InputError(f"{type(callback).__name__}.{name} would never be called; {suggest(name, _EVENTS)}")
+    return callback
+
+
+def made_callback(reference: str) -> Callback:
+    make = find_attribute(reference)
+    try:
+        callback = make()
+    except Exception as error:
+        raise hook_error(f"{reference}()", error) from error
+    return checked_callback(callback)
+
+
+class Callbacks:
+    """A run's callbacks. One that raises is called no more, and its error waits until the run has been saved."""
+
+    def __init__(self, callbacks: Sequence[Callback], trainer: "Trainer", folder: Path) -> None:
+        self.callbacks = list(callbacks)
+        self.trainer = trainer
+        self.run = Run(trainer, folder)
+        self.failures: list[BaseException] = []
+
+    @property
+    def end_the_run(self) -> bool:
+        return self.run._is_stopped or bool(self.failures)
+
+    def tell(self, event: str, *arguments: Any) -> None:
+        for callback in list(self.callbacks):
+            self._tell(callback, event, *arguments)
+
+    def after_round(self, figures: Mapping[str, float], score: float | None) -> dict[str, float]:
+        """The round's curves, with those that the callbacks recorded."""
+        step, recorded = self.trainer.step, self.run._recorded
+        curves = {name: float(figure) for name, figure in figures.items() if math.isfinite(figure)}
+        if score is not None:
+            self.tell("on_evaluation", step, score)
+        for callback in list(self.callbacks):
+            self._tell(callback, "on_curves", step, curves | recorded)
+        self.run._recorded = {}
+        return curves | recorded
+
+    def raise_failure(self) -> None:
+        if self.failures:
+            raise self.failures[0]
+
+    def _tell(self, callback: Callback, event: str, *arguments: Any) -> None:
+        try:
+            getattr(callback, event)(self.run, *arguments)
+            self.trainer.callback_state = _as_text(self.run.state)
+        except (Exception, SystemExit) as error:
+            hook, kept = f"{type(callback).__name__}.{event}", f"No training is lost: {self.run.folder} resumes."
+            if isinstance(error, InputError):
+                error.args = (f"{hook}: {error}. {kept}",)
+            else:
+                error.add_note(f"The callback {hook} raised this. {kept}")
+            self.callbacks.remove(callback)
+            self.run.state = json.loads(self.trainer.callback_state)
+            self.failures.append(error)
+
+
+def _as_text(state: dict[str, Any]) -> str:
+    try:
+        return json.dumps(state)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"run.state must hold only JSON's types ({error})") from None
