@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from stormagents.nets.networks import Network
     from stormagents.sb3.vecenv import SeatVecEnv
     from stormagents.training.advantages import seat_advantages
+    from stormagents.training.callbacks import Callback
 
 if "OMP_WAIT_POLICY" not in os.environ:
     # Torch's idle threads would spin for milliseconds, on cores that the thread they wait for needs.
@@ -24,6 +25,7 @@ if "OMP_WAIT_POLICY" not in os.environ:
 
 __all__ = [
     "Agent",
+    "Callback",
     "Network",
     "SeatVecEnv",
     "compare",
@@ -39,6 +41,7 @@ __all__ = [
 
 _HOMES = {
     "Agent": "agent",
+    "Callback": "training.callbacks",
     "Network": "nets.networks",
     "SeatVecEnv": "sb3.vecenv",
     "compare": "api.compare.compare",
