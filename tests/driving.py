@@ -22,6 +22,12 @@ SHORT_GAMES = {
 }
 every_game = pytest.mark.parametrize("name", SHORT_GAMES)
 
+
+def slow(*values):
+    """One case of a parametrized test that `make test` leaves out."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 ANYTHING = st.recursive(
     st.none() | st.booleans() | st.integers() | st.integers(-1, 9) | st.floats() | st.text(max_size=4),
     lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=4) | st.integers(), inner, max_size=2),

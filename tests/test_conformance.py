@@ -1,17 +1,23 @@
 import pytest
 
 import stormenv
-from stormenv.conformance import CHECKS, observations_show_every_field, observations_tell_positions_apart
+from driving import slow
+from stormenv.conformance import (
+    CHECKS,
+    observations_show_every_field,
+    observations_tell_positions_apart,
+    the_jit_on_equals_the_jit_off,
+)
 
 GAMES = [
     ("royale", {}),
-    ("royale", {"num_players": 7, "max_hp": 3, "trade_offers": 9, "trade_size": 32, "max_walls": 32}),
-    ("royale", {"num_players": 2, "max_hp": 99, "max_turns": 60, "storm_cost": 15, "observation": "grid"}),
+    slow("royale", {"num_players": 7, "max_hp": 3, "trade_offers": 9, "trade_size": 32, "max_walls": 32}),
+    slow("royale", {"num_players": 2, "max_hp": 99, "max_turns": 60, "storm_cost": 15, "observation": "grid"}),
     ("chasers", {}),
-    ("chasers", {"preset": "mini"}),
+    slow("chasers", {"preset": "mini"}),
     ("riders", {"max_rounds": 8}),
-    ("riders", {"num_players": 4, "max_rounds": 4}),
-    ("riders", {"preset": "citadel", "observation": "grid", "max_rounds": 6}),
+    slow("riders", {"num_players": 4, "max_rounds": 4}),
+    slow("riders", {"preset": "citadel", "observation": "grid", "max_rounds": 6}),
 ]
 
 EVENTFUL_RIDERS = {
@@ -23,8 +29,8 @@ EVENTFUL_RIDERS = {
 
 
 @pytest.mark.filterwarnings("ignore:.*for want of a change alone")
-@pytest.mark.parametrize("check", CHECKS)
-@pytest.mark.parametrize(("name", "options"), GAMES, ids=[f"{name}{n}" for n, (name, _) in enumerate(GAMES)])
+@pytest.mark.parametrize("check", [slow(each) if each is the_jit_on_equals_the_jit_off else each for each in CHECKS])
+@pytest.mark.parametrize(("name", "options"), GAMES)
 def test_conformance(name, options, check):
     check(stormenv.load(name, **options))
 
@@ -34,8 +40,8 @@ def test_conformance(name, options, check):
     ("name", "options"),
     [
         ("chasers", {"sheets": None, "num_players": 2}),
-        pytest.param("royale", {}, marks=pytest.mark.slow),
-        pytest.param("riders", EVENTFUL_RIDERS, marks=pytest.mark.slow),
+        slow("royale", {}),
+        slow("riders", EVENTFUL_RIDERS),
     ],
 )
 def test_every_field_reaches_every_encoding(name, options):

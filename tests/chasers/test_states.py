@@ -139,6 +139,7 @@ def test_an_impossible_state_is_refused(fields, message):
 
 
 @pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.slow
 def test_the_largest_game_conforms(check):
     deck = [
         {"name": f"c{n}", "copies": 3 + (n < 3), "proximity": [1, 4]} | EFFECTS[n % len(EFFECTS)] for n in range(32)

@@ -36,6 +36,7 @@ def test_pictures_keep_their_size_and_change_as_play_goes_on(name):
 
 
 @every_game
+@pytest.mark.slow
 def test_every_position_is_drawn_and_every_decision_differently(name):
     states = list(playout(stormenv.load(name, **SHORT_GAMES[name]), 0))
     drawings = {bytes(state): svg(state) for state in states if state.to_move >= 0}

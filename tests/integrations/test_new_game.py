@@ -35,6 +35,7 @@ def test_it_has_both_faces():
     check_env(gymnasium.make("stormenv/pig-v0", on_illegal="random").unwrapped, skip_render_check=True)
 
 
+@pytest.mark.slow
 def test_search_beats_random_play():
     assert stormagents.evaluate("mcts:200", "pig", ["random"], 200)["results"][0]["win_rate_ci95"][0] > 0.5
 

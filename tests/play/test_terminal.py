@@ -2,6 +2,7 @@ import io
 
 import pytest
 
+from driving import slow
 from stormagents.cli import main
 from stormenv.replays import read_replay
 
@@ -25,7 +26,7 @@ def typing(monkeypatch, capsys):
     [
         (DUEL, "wins"),
         (["--game", "chasers", "--seed", 1], "The team scores"),
-        (["--game", "riders", "--set", "max_rounds=3", "--seed", 1], "Look back over"),
+        slow(["--game", "riders", "--set", "max_rounds=3", "--seed", 1], "Look back over"),
     ],
 )
 def test_a_whole_game_is_played_by_number(typing, arguments, ending):

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from driving import slow
 from promises.players import SETTINGS, facts_of
 
 
-@pytest.mark.parametrize("setting", SETTINGS)
+@pytest.mark.parametrize("setting", [slow(each) if "riders" in each else each for each in SETTINGS])
 def test_the_scripts_and_the_search_move_as_released(setting):
     then, now = json.loads(Path(__file__).with_name("players.json").read_text())[setting], facts_of(setting)
     assert now.pop("potentials") == pytest.approx(then.pop("potentials"), abs=2e-6)

@@ -64,12 +64,14 @@ def test_a_map_past_the_limit_is_refused():
     ("strong", "weak", "least"),
     [("heuristic", "random", 0.97), ("heuristic", "greedy", 0.65), ("greedy", "random", 0.8)],
 )
+@pytest.mark.slow
 def test_the_baselines_form_a_ladder(preset, strong, weak, least):
     game = stormenv.load("riders", preset=preset)
     assert score(stormagents.load(strong, game), stormagents.load(weak, game), game, 100).win_rate >= least
 
 
 @pytest.mark.parametrize("name", ["royale", "chasers", "riders"])
+@pytest.mark.slow
 def test_using_one_game_imports_no_other(name):
     code = f"import sys, stormenv; stormenv.Batch(stormenv.load('{name}'), 2); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()

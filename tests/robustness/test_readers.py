@@ -64,6 +64,7 @@ def test_a_checkpoint_with_any_metadata_plays_or_is_refused(checkpoint, data, va
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory with RLIMIT_DATA")
+@pytest.mark.slow
 def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path):
     with (tmp_path / "huge").open("wb") as file:
         file.truncate(2**33)

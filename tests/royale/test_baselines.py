@@ -136,6 +136,7 @@ def test_the_heuristic_does_not_sell_the_card_that_would_finish_it(face, asked):
         {"num_players": 4, "max_turns": 12, "location_costs": [15] * 16, "storm_cost": 0},
     ],
 )
+@pytest.mark.slow
 def test_the_heuristic_beats_random_under_other_options(options):
     assert (
         win_rate("heuristic", "random", 2000 if "max_turns" in options else 300, **options)

@@ -6,7 +6,7 @@ import pytest
 
 import stormagents
 import stormenv
-from driving import SHORT_GAMES, every_game, run_python
+from driving import SHORT_GAMES, run_python, slow
 from helpers import edited, play
 from stormagents.evaluation.matches import score
 from stormenv.io import InputError
@@ -19,7 +19,7 @@ def opening(name, size=6):
     return batch
 
 
-@every_game
+@pytest.mark.parametrize("name", ["royale", "chasers", slow("riders")])
 @pytest.mark.parametrize("simulations", [1, 2, 3, 50])
 def test_any_budget_gives_legal_moves_and_leaves_the_games_alone(name, simulations):
     batch = opening(name)
@@ -62,6 +62,7 @@ def test_a_team_of_searchers_comes_near_the_optimum_of_chasers():
 
 
 @pytest.mark.parametrize(("name", "options"), [("royale", {"max_hp": 8}), ("riders", {"preset": "arena"})])
+@pytest.mark.slow
 def test_a_small_search_beats_random_play(name, options):
     game = stormenv.load(name, num_players=2, **options)
     agents = (stormagents.load(spec, game) for spec in ("mcts:30", "random"))
