@@ -17,7 +17,7 @@ play: install
 	$(BIN)/stormenv play
 
 test: install
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow"
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow and not extra"
 
 test-extras: install-all
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile -m "slow or extra"
