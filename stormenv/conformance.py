@@ -133,8 +133,8 @@ def observations_tell_positions_apart(game: Game) -> None:
         for pair in rng.sample(pairs, min(len(pairs), 12)):
             (state, other), seat = rng.sample(pair, 2), rng.randrange(game.num_players)
             borrowed = _with(state, name, rng.choice(rng.choice(pairs)).record[name])
-            tried = (_nearest(state, other, name), _nudged(state, name, rng), borrowed)
-            for changed in [each for each in tried if each and each != state]:
+            near = (_nearest(state, other, name), _nudged(state, name, rng), borrowed)
+            for changed in [each for each in near if each and each != state]:
                 for encoding in game.encoding_names:
                     _assert_told_apart(state, changed, seat, encoding)
     _warn_of_the_rest(game, {name for name in fields if changes[name]}, f"in {MOST_GAMES} games of random play")

@@ -1,1 +1,1 @@
-"""A table to sit at, in a browser or a terminal. Nothing here knows any game."""
+"""Playing and watching, in a browser or a terminal. Nothing here knows any game."""

@@ -41,7 +41,7 @@ class SeatVecEnv(VecEnv):
         self._games = ManyGames(self.game, num_envs, opponents, seat, on_illegal, max_cycles, threads)
         self._renderer = Renderer(render_mode)
         super().__init__(self._games.batch.size, observation_box(self.game), spaces.Discrete(self.game.num_actions))
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
+        self.metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # type: ignore[dict-item]
         self._actions: Any = None
         self._lengths = np.zeros(self.num_envs, np.int64)
 

@@ -2,7 +2,7 @@
 
 from stormenv.games.royale import actions, options, state
 from stormenv.games.royale.observation import features, view
-from stormenv.games.royale.rules import health, turn
+from stormenv.games.royale.rules import health, turn, validity
 from stormenv.games.royale.ui import text
 from stormenv.kit import Definition
 
@@ -12,7 +12,7 @@ DEFINITION = Definition(
     rules=options.RULES,
     write_rules=options.write_rules,
     state=state.STATE,
-    check=state.check,
+    check=validity.check,
     actions=actions.Act,
     outcomes=actions.Outcome,
     features=features.Feature,
