@@ -168,10 +168,10 @@ class AllSeatsEnv(AECEnv[str, Observation, Any]):
         del self._leaving[0]
         # New containers, since the caller may have kept the old ones.
         self.agents = [other for other in self.agents if other != agent]
-        self._cumulative_rewards, self.terminations, self.truncations = (
-            _Remaining({other: values[other] for other in self.agents})
-            for values in (self._cumulative_rewards, self.terminations, self.truncations)
-        )
+        kept = [_Remaining(each) for each in (self._cumulative_rewards, self.terminations, self.truncations)]
+        for values in kept:
+            del values[agent]
+        self._cumulative_rewards, self.terminations, self.truncations = kept
         self.rewards = _Remaining.fromkeys(self.agents, 0.0)
         self.infos = _Remaining({other: self.infos.get(other, {}) for other in self.agents})
         self._select()
