@@ -54,10 +54,10 @@ def test_with_the_solvers_values_every_action_gets_its_true_value(search):
 
 
 def test_looking_deeper_corrects_a_rough_value():
-    optimal, states = stormagents.load("optimal", MINI), decisions(MINI, 60)
+    optimal, states = stormagents.load("optimal", MINI), decisions(MINI, 300)
 
     def rough(states):
-        return optimal.values(states) + np.random.default_rng(0).normal(0, 1, (len(states), 1))
+        return optimal.values(states) + np.random.default_rng(0).normal(0, 2, (len(states), 1))
 
     def loss(depth):
         chosen = Planner(rough, Search(depth=depth)).plan(states).action_values.argmax(axis=1)

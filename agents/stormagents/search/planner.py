@@ -86,6 +86,9 @@ class Planner:
         values[~known] = self._plan(states[~known], 0, is_first=False).values
         return values
 
+    def agent(self, game: Game, seed: int = 0) -> "PlanningAgent":
+        return PlanningAgent(self, game, seed)
+
     def _plan(self, states: StateArray, depth: int, *, is_first: bool) -> Plans:
         game, search = states.game, self.search
         plans = Plans(states.returns(), np.full((len(states), game.num_actions), -np.inf))
