@@ -1,4 +1,4 @@
-# The bundled `expert-v0`. The optimum is known here, so `stormenv solve --grade` checks the learner.
+# The bundled `expert-v0`. The optimum is known here, so `evaluate.py --exact` checks the learner.
 algorithm: td
 game: chasers
 rules: {preset: mini}

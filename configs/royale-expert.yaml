@@ -2,7 +2,7 @@
 algorithm: td
 game: royale
 players: [2, 2, 3, 4, 4, 4, 4, 4, 4, 6]
-total_steps: 3e7
+total_steps: 6.7e6
 checkpoint_every: 1e9
 device: auto
 value: {hidden: [128, 64]}

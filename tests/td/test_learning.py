@@ -75,6 +75,7 @@ def test_the_compiled_network_equals_torchs_and_its_chances_add_up(pig, hidden):
     assert np.array_equal(values[7:8], NetworkValue(network, inputs)(states[7:8]))
 
 
+@pytest.mark.slow
 def test_it_learns_most_of_the_optimum_in_seconds():
     run = trainer("td.n_envs=256", "td.averaging=0.3", "value.hidden=[64]", config=TD)
     before = grade(run.learner.agent(), MINI)["share_of_optimum"]

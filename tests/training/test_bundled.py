@@ -7,9 +7,9 @@ from stormagents.evaluation.exact import grade
 from stormagents.evaluation.matches import score
 
 
-def test_each_file_is_under_three_megabytes():
+def test_each_file_is_under_three_megabytes_and_all_under_fifteen():
     sizes = [file.stat().st_size for file in PRETRAINED.glob("*.safetensors")]
-    assert len(sizes) == 6 and max(sizes) < 3e6
+    assert len(sizes) == 8 and max(sizes) < 3e6 and sum(sizes) < 15e6
 
 
 @pytest.mark.parametrize(
@@ -47,3 +47,17 @@ def test_it_is_within_one_percent_of_optimal_on_mini():
 def test_a_scenario_that_none_was_trained_on_is_told_so():
     with pytest.raises(ValueError, match="no bundled agent ppo for riders-v0 with these options"):
         stormagents.load("ppo", stormenv.load("riders", preset="citadel"))
+
+
+def test_the_expert_is_within_half_a_percent_of_optimal_on_mini():
+    game = stormenv.load("chasers", preset="mini")
+    assert grade(stormagents.load("expert-v0", game), game)["share_of_optimum"] > 0.995
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("players", "least"), [(2, 0.55), (4, 0.33), (7, 0.19)])
+def test_the_expert_beats_greedy_in_royale_and_its_chances_add_up(players, least):
+    expert = stormagents.load("expert", game := stormenv.load("royale", num_players=players))
+    assert score(expert, stormagents.load("greedy", game), game, 200).win_rate > least
+    states = stormenv.Batch(game, 20).states
+    assert game.return_to_share(expert.values(states)).sum(axis=1) == pytest.approx(1)
