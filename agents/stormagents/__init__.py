@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from stormagents.functions import from_function
     from stormagents.nets.networks import Network
     from stormagents.sb3.vecenv import SeatVecEnv
+    from stormagents.search.planner import Planner, Search
     from stormagents.training.advantages import seat_advantages
     from stormagents.training.callbacks import Callback
 
@@ -27,6 +28,8 @@ __all__ = [
     "Agent",
     "Callback",
     "Network",
+    "Planner",
+    "Search",
     "SeatVecEnv",
     "compare",
     "evaluate",
@@ -43,6 +46,8 @@ _HOMES = {
     "Agent": "agent",
     "Callback": "training.callbacks",
     "Network": "nets.networks",
+    "Planner": "search.planner",
+    "Search": "search.planner",
     "SeatVecEnv": "sb3.vecenv",
     "compare": "api.compare.compare",
     "evaluate": "api.evaluate",
