@@ -3,7 +3,6 @@
 import contextlib
 import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from stormagents.cluster import Cluster
 from stormagents.console import outliving_readers, progress_bar
+from stormagents.signals import on_stop_signals
 from stormagents.training.callbacks import Callback, Callbacks
 from stormagents.training.curves import Curves
 from stormagents.training.devices import computing_on
@@ -21,8 +21,6 @@ from stormagents.training.trainer import Trainer
 
 Watcher = Callable[[int, float], None]
 """Told the step and the score of each evaluation. It may raise to end the run."""
-
-_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGXCPU")
 
 
 class Stopped(KeyboardInterrupt):
@@ -154,8 +152,5 @@ def _signals_noted() -> Iterator[list[int]]:
             raise KeyboardInterrupt
         received.append(number)
 
-    with contextlib.ExitStack() as stack:
-        for number in (getattr(signal, name) for name in _STOP_SIGNALS if hasattr(signal, name)):
-            if threading.current_thread() is threading.main_thread() and signal.getsignal(number) != signal.SIG_IGN:
-                stack.callback(signal.signal, number, signal.signal(number, note))
+    with on_stop_signals(note):
         yield received
