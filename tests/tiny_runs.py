@@ -7,6 +7,7 @@ from pathlib import Path
 
 from safetensors.numpy import load_file
 
+import stormagents
 from stormagents.api.configuring import prepare, read_config
 from stormagents.cluster import Cluster
 from stormagents.training.trainer import Trainer
@@ -53,3 +54,13 @@ def start(*arguments, **keywords):
     """`stormenv ...` in a process of its own."""
     command = [sys.executable, "-c", "from stormagents.cli import main; main()", *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **keywords)
+
+
+def resumes_exactly(config, folder, **keywords):
+    """Train whole and in two parts, check that the weights agree, and give the whole run."""
+    whole = stormagents.train(config | {"total_steps": 1024}, folder / "whole", quiet=True, **keywords)
+    parts = stormagents.train(config | {"total_steps": 512}, folder / "parts", quiet=True, **keywords)
+    stormagents.resume(parts, settings=["total_steps=1024"], quiet=True, **keywords)
+    assert weights(parts / "final.safetensors") == weights(whole / "final.safetensors")
+    assert weights(whole / "final.safetensors") != weights(whole / "checkpoints/512.safetensors")
+    return whole

@@ -19,6 +19,9 @@ class Agent(abc.ABC):
 
     An agent may also have `probabilities(state)`, an array over all action ids, which exact grades and luck correction
     use. They must be the probabilities with which it really acts.
+
+    An agent with memory has `begin(seat)`, which gives the object that plays one seat of one game. That object's `act`
+    is then asked in place of the agent's, and its `end(returns)`, if it has one, is called when the game is left.
     """
 
     name = "agent"

@@ -153,6 +153,7 @@ def test_the_onnx_export_acts_as_the_original(checkpoint, tmp_path):
     assert [file.name for file in tmp_path.iterdir()] == ["agent.onnx"]
 
 
+@pytest.mark.slow
 def test_a_best_response_gains_against_random(tmp_path):
     result = exploit("random", GAME, 60_000, 600, out=tmp_path, threads=1, quiet=True)
     assert result["results"][0]["difference"]["ci95"][0] > 0.05

@@ -125,6 +125,7 @@ def test_checkpoints_land_within_a_rollout_and_old_ones_can_be_pruned(tmp_path):
 
 
 @pytest.mark.parametrize("writes", range(2, 11))
+@pytest.mark.slow
 def test_a_full_disk_spoils_no_checkpoint_and_the_run_resumes(writes, unbroken, tmp_path, monkeypatch):
     left, sync = iter(range(writes)), os.fsync
 

@@ -4,20 +4,22 @@ import copy
 import dataclasses
 import os
 import pkgutil
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from stormagents.api import specs
 from stormagents.baselines import default_opponents
-from stormagents.imports import find_attribute
+from stormagents.imports import REFERENCE, find_attribute
 from stormagents.ppo.config import PpoConfig
 from stormagents.td.config import TdConfig
 from stormagents.training.config import CONFIG_FORMAT, SELF, RunConfig, own_word
-from stormagents.training.learner import Setup, blaming
+from stormagents.training.learner import Learner, Setup, blaming
 from stormagents.training.pinning import as_released, pinned
 from stormagents.training.rewards import reward_function
 from stormagents.training.run_folder import RunFolder
+from stormagents.training.varying import checked_lists, variants
 from stormenv import Game
 from stormenv.core import registry
 from stormenv.core.options import read_rules
@@ -28,6 +30,7 @@ from stormenv.io import (
     Settings,
     parse_yaml,
     read_yaml,
+    require,
     short_repr,
     suggest,
     validate,
@@ -106,16 +109,31 @@ def _expand_rules(document: Document, beside: Path) -> None:
 
 
 def algorithm_of(document: Document) -> tuple[type[RunConfig], str]:
-    """Its entry in `ALGORITHMS`. The keys of other algorithms are refused."""
-    name = str(document.data.get("algorithm", "ppo")).strip().lower()
-    if name not in ALGORITHMS:
+    """Its entry in `ALGORITHMS`, or the like for a user's own. The keys of other algorithms are refused."""
+    name = str(document.data.get("algorithm", "ppo")).strip()
+    if re.fullmatch(REFERENCE, name):
+        entry = _users_learner(document, name).Config, name
+    elif (name := name.lower()) in ALGORITHMS:
+        entry = ALGORITHMS[name]
+    else:
         raise document.error(("algorithm",), f"{short_repr(name)} is not an algorithm; {suggest(name, ALGORITHMS)}")
     for other, (model, _) in ALGORITHMS.items():
         for key in document.data:
-            if key in model.model_fields and key not in ALGORITHMS[name][0].model_fields:
+            if key in model.model_fields and key not in entry[0].model_fields:
                 raise document.error((key,), f"this is a key of `algorithm: {other}`, and {name} does not take it")
     document.data["algorithm"] = name
-    return ALGORITHMS[name]
+    return entry
+
+
+def _users_learner(document: Document, name: str) -> type[Learner]:
+    try:
+        learner = find_attribute(name)
+        require(isinstance(learner, type) and issubclass(learner, Learner), f"{name} is no stormagents.Learner")
+        require(not learner.__abstractmethods__, f"{name} lacks {', '.join(sorted(learner.__abstractmethods__))}")
+        require(issubclass(learner.Config, RunConfig), f"{name}.Config must extend the Config of its base class")
+    except InputError as error:
+        raise document.error(("algorithm",), str(error)) from None
+    return learner
 
 
 def _point_to_our_keys(document: Document, model: type[RunConfig]) -> None:
@@ -156,10 +174,10 @@ def _prepare(document: Document, fresh: bool, trust: bool) -> Setup:
         definition = registry.find_definition(config.game)
     options = validate(definition.options, document.part("rules"))
     with blaming("observation"):
-        game = Game(definition, options, config.observation)
-    with blaming("players"):
-        counts = [Document(game.options_dict() | {"num_players": count}) for count in config.players or ()]
-        games = [Game(definition, validate(definition.options, each), config.observation) for each in counts] or [game]
+        function = re.fullmatch(REFERENCE, config.observation.strip())
+        game = Game(definition, options, "vector" if function else config.observation)
+    config = config.model_copy(update={"vary": checked_lists(config, game)})
+    games = variants(config, game)
 
     with blaming("reward"):
         reward_function(config.reward, game)
@@ -184,7 +202,11 @@ def _prepare(document: Document, fresh: bool, trust: bool) -> Setup:
 
     with blaming("device"):
         resolved: dict[str, Any] = {"device": devices.available(config.device)}
-    resolved |= {"game": game.id, "rules": game.options_dict(), "observation": game.encoding.name}
+    resolved |= {
+        "game": game.id,
+        "rules": game.options_dict(),
+        "observation": function[0] if function else game.encoding.name,
+    }
     setup = Setup(config.model_copy(update=resolved), pkgutil.resolve_name(learner_name), game, games, agents, first)
     if fresh and (name := str(config.init_from).strip().lower()) in ("ppo", "expert"):
         with blaming("init_from"):

@@ -22,6 +22,10 @@ def export(spec: str, game: Game, onnx: Path | None, sb3: Path | None, *, trust:
         write_atomically(onnx, value_as_onnx(checkpoint.value_network(game), checkpoint.value, game))
         return
     network, seen = checkpoint.network(game, trust=trust), checkpoint.seen_as(game)
+    policy = checkpoint.policy
+    is_plain = policy.encoding == seen.encoding.name and not policy.vary and not policy.architecture.memory
+    reason = "has memory, varied options or an observation function, which Stable-Baselines3 cannot give it"
+    require(sb3 is None or is_plain, f"{spec} {reason}; use --onnx")
     for path, convert in ((onnx, policy_as_onnx), (sb3, as_sb3_zip)):
         if path is not None:
             write_atomically(path, convert(network, checkpoint.policy, seen))

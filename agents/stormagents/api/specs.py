@@ -14,6 +14,7 @@ from stormagents.baselines import Scripted, scripts_for
 from stormagents.imports import find_attribute
 from stormagents.training.run_folder import RunFolder
 from stormenv import Game, State
+from stormenv.core.players import has_memory
 from stormenv.core.registry import versioned
 from stormenv.io import InputError, require, short_repr, suggest
 
@@ -96,13 +97,15 @@ def _network(request: Request) -> Agent | None:
         return None
     from stormagents.nets.agent import NetworkAgent
     from stormagents.nets.checkpoint import ValueMetadata
+    from stormagents.nets.recurrent_agent import RecurrentAgent
     from stormagents.nets.value_agent import ValueAgent
 
     about = _about(checkpoint, spec, game)
     if isinstance(checkpoint.metadata, ValueMetadata):
         return ValueAgent(checkpoint.value_network(game), checkpoint.value, game, seed, **about)
     network = checkpoint.network(game, trust=trust)
-    return NetworkAgent(network, checkpoint.policy, game, seed, deterministic=deterministic, **about)
+    kind = RecurrentAgent if network.recurrence else NetworkAgent
+    return kind(network, checkpoint.policy, game, seed, deterministic=deterministic, **about)
 
 
 def _deep(request: Request, spec: str) -> Agent:
@@ -124,6 +127,7 @@ def _lookahead(request: Request, spec: str) -> Agent:
     from stormagents.nets.lookahead import LookaheadAgent
 
     require(checkpoint.policy.reward == "game", f"lookahead needs a critic of the game's returns, and {spec} has none")
+    require(not checkpoint.policy.architecture.memory, f"lookahead takes no policy with memory, and {spec} is one")
     network, about = checkpoint.network(game, trust=trust), _about(checkpoint, spec, game, "lookahead-v0:")
     return LookaheadAgent(network, checkpoint.policy, game, seed, deterministic=True, **about)
 
@@ -134,7 +138,8 @@ def _users_agent(request: Request) -> Agent:
         made = make(request.game, request.seed)
     except Exception as error:
         raise InputError(f"{reference}(game, seed) raised {type(error).__name__}: {error}") from error
-    require(callable(getattr(made, "act", None)), f"{reference} returned {short_repr(made)}, which has no act(state)")
+    can_play = callable(getattr(made, "act", None)) or has_memory(made)
+    require(can_play, f"{reference} returned {short_repr(made)}, which has no act(state)")
     made = made_deterministic(made, reference) if request.deterministic else made
     if not isinstance(made, Agent):
         return _Adopted(made, reference)
@@ -270,7 +275,7 @@ class _Adopted(Agent):
     def __init__(self, inner: Any, name: str) -> None:
         self.inner = inner
         self.name = name
-        for optional in ("act_batch", "probabilities"):
+        for optional in ("act_batch", "probabilities", "begin"):
             if hasattr(inner, optional):
                 setattr(self, optional, getattr(inner, optional))
 

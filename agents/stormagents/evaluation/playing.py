@@ -11,6 +11,7 @@ from stormagents.agent import Agent
 from stormenv import Batch, Game, State, StateArray
 from stormenv.core.asking import IllegalAnswer, ask
 from stormenv.core.constants import MAX_BLOCKS
+from stormenv.core.players import Players
 from stormenv.core.replay import Replay
 from stormenv.io import InputError, as_id
 from stormenv.jit import Array, kernel, local_ints
@@ -123,6 +124,7 @@ def play(
     log = [np.zeros((3, 0), np.int32)]
     offered = np.zeros((len(agents), len(game.definition.actions)), np.int64)
     lows = np.full(seating.shape, np.inf)
+    players = Players()
 
     def so_far() -> Played:
         rows, actors, actions = np.concatenate(log, axis=1)
@@ -154,12 +156,13 @@ def play(
         try:
             for index, agent in enumerate(agents):
                 if (theirs := deciders == index).any():
-                    actions[theirs] = _legal_actions(agent, batch, rows[theirs])
+                    actions[theirs] = _legal_actions(players.of(agent, batch, rows[theirs]), batch, rows[theirs])
         except RowFault as fault:
             raise so_far().fault(fault.row, str(fault)) from fault.__cause__
         log.append(np.array([rows, seats, actions], np.int32))
         lasted += ~out
         out |= batch.step(actions, rows).terminated
+    players.end(batch, np.arange(len(deals)))
     return so_far()
 
 

@@ -1,12 +1,13 @@
 """The shape of a policy network, as a config and a checkpoint give it."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_serializer, model_validator
 
+from stormagents.imports import REFERENCE
 from stormagents.quantities import as_list
-from stormenv.io import Settings, between, short_repr, suggest
+from stormenv.io import SettingError, Settings, between, short_repr, suggest
 
 POLICY_KINDS = ("blocks", "mlp", "conv")
 
@@ -19,7 +20,7 @@ Hidden = Annotated[
 def _policy_kind(kind: str) -> str:
     if kind.strip().lower() in POLICY_KINDS:
         return kind.strip().lower()
-    if not re.fullmatch(r"[\w.]+:\w+", kind):
+    if not re.fullmatch(REFERENCE, kind):
         raise ValueError(f"{short_repr(kind)} is not a policy or a module:Class; {suggest(kind, POLICY_KINDS)}")
     return kind
 
@@ -29,7 +30,20 @@ class Architecture(Settings):
     hidden: Hidden = (128, 128)
     action_width: Annotated[int, between(1, 512)] = 64
     channels: Annotated[int, between(1, 128)] = 16
+    memory: Annotated[int, between(0, 2048)] = 0
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
 
     @property
     def is_built_in(self) -> bool:
         return self.kind in POLICY_KINDS
+
+    @model_validator(mode="after")
+    def _settings_have_a_reader(self) -> Self:
+        if self.settings and self.is_built_in:
+            raise SettingError(("settings",), f"these are for a network of your own, and `{self.kind}` takes none")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _without_unused_keys(self, dump: Any) -> dict[str, Any]:
+        """Earlier releases know neither."""
+        return {key: value for key, value in dump(self).items() if value or key not in ("memory", "settings")}

@@ -3,23 +3,25 @@
 A network is asked only about legal actions, which are a handful of a game's hundreds.
 """
 
+import inspect
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from stormagents.imports import find_attribute
+from stormagents.imports import find_attribute, hook_error
 from stormagents.nets.action_features import ActionFeatures
 from stormagents.nets.architecture import Architecture
+from stormagents.nets.observer import appended, with_room_for
 from stormagents.nets.scoring import Terms, compiled_scores, plain_scores
 from stormenv import Game
 from stormenv.core.constants import MAX_SEATS
 from stormenv.core.encoding import GRID
-from stormenv.io import InputError
+from stormenv.io import InputError, require, short_repr, suggest
 from stormenv.jit import Array
 
 _ROW_MULTIPLE = 64
@@ -40,8 +42,25 @@ class Choices(NamedTuple):
         return cls(torch.from_numpy(rows).to(device), torch.from_numpy(actions).to(device))
 
 
+class LossInputs(NamedTuple):
+    """A minibatch, and what the network made of it. An afterstate has no choices, and its action is -1."""
+
+    observations: Tensor
+    choices: Choices
+    log_probs: Tensor
+    """Of each of `choices`."""
+    actions: Tensor
+    values: Tensor
+    """The observer's, from this pass."""
+    targets: Tensor
+    """For `values`."""
+    advantages: Tensor
+    progress: float
+    """The share of `total_steps` that has passed."""
+
+
 class Network(nn.Module):
-    """The base of every policy. A subclass is built as `Subclass(game, architecture)`.
+    """The base of every policy. A subclass is built as `Subclass(game, architecture, **settings)`.
 
     `forward` returns a logit for each of `choices`, and values of shape (len(observations), 8): the expected return of
     the observer and then of the seats after it. A value head with one column will do if only training needs it.
@@ -50,8 +69,17 @@ class Network(nn.Module):
     fast = False
     """The trainer sets this to run the large layers in bfloat16."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.recurrence: Recurrence | None = None
+        """With `policy.memory`, the part whose state is appended to each observation before `forward` gets it."""
+
     def forward(self, observations: Tensor, choices: Choices) -> tuple[Tensor, Tensor]:
         raise NotImplementedError
+
+    def extra_losses(self, minibatch: LossInputs) -> Mapping[str, Tensor]:
+        """Terms to add to PPO's loss, by name. Each is one number, a mean over the minibatch, and gets a curve."""
+        return {}
 
     def run(self, layers: nn.Module, inputs: Tensor) -> Tensor:
         """`layers(inputs)`, at the precision that the trainer chose."""
@@ -76,6 +104,25 @@ def linear(inputs: int, outputs: int, gain: float = math.sqrt(2)) -> nn.Linear:
 def perceptron(inputs: int, hidden: Sequence[int]) -> nn.Sequential:
     sizes = itertools.pairwise((inputs, *hidden))
     return nn.Sequential(*(part for size in sizes for part in (linear(*size), nn.ReLU(inplace=True))))
+
+
+class Recurrence(nn.Module):
+    """A GRU over one seat's observations, at its own decisions."""
+
+    def __init__(self, features: int, width: int) -> None:
+        super().__init__()
+        self.reader = perceptron(features, [width])
+        self.cell = nn.GRUCell(width, width)
+
+    def forward(self, observations: Tensor, memories: Tensor) -> Tensor:
+        return self.cell(self.reader(observations.flatten(1)), memories)
+
+    def unrolled(self, observations: Tensor, memories: Tensor, widths: list[int]) -> Tensor:
+        """For sequences that are laid out by depth, longest first, with `widths` of them at each depth."""
+        states = [memories]
+        for inputs in self.reader(observations.flatten(1)).split(widths):
+            states.append(self.cell(inputs, states[-1][: len(inputs)]))
+        return torch.cat(states[1:])
 
 
 class Mlp(Network):
@@ -165,7 +212,40 @@ def build_network(game: Game, architecture: Architecture, seed: int = 0) -> Netw
         raise InputError(f"{architecture.kind} is not a subclass of stormagents.Network")
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        return kind(game, architecture)
+        seen = with_room_for(game, architecture.memory) if architecture.memory else game
+        network = kind(seen, architecture) if architecture.is_built_in else _users_network(kind, seen, architecture)
+        if architecture.memory:
+            network.recurrence = Recurrence(game.encoding.size, architecture.memory)
+        return network
+
+
+def _users_network(kind: type[Network], game: Game, architecture: Architecture) -> Network:
+    parameters = list(inspect.signature(kind).parameters.values())[2:]
+    known = [each.name for each in parameters]
+    for name in () if any(each.kind == each.VAR_KEYWORD for each in parameters) else architecture.settings:
+        require(name in known, f"{architecture.kind} has no setting {short_repr(name)}; {suggest(name, known)}")
+    try:
+        return kind(game, architecture, **architecture.model_copy(deep=True).settings)  # type: ignore[call-arg]
+    except Exception as error:
+        raise hook_error(architecture.kind, error) from error
+
+
+def check_outputs(network: Network, name: str, observations: Tensor, masks: Array) -> None:
+    """Try a new network on a few positions, so that a wrong shape is told under its name."""
+    choices, count = Choices.of(masks), len(observations)
+    if network.recurrence:
+        observations = appended(observations, torch.zeros(count, network.recurrence.cell.hidden_size))
+    try:
+        with torch.no_grad():
+            logits, values = network(observations, choices)
+            shapes = tuple(logits.shape), tuple(values.shape)
+    except Exception as error:
+        raise hook_error(f"{name}.forward", error) from error
+    require(
+        shapes[0] == choices.rows.shape and shapes[1][:1] == (count,) and values.numel() <= count * MAX_SEATS,
+        f"{name}.forward gave shapes {shapes[0]} and {shapes[1]} for {count} positions with {len(choices.rows)} "
+        f"choices; it must give a logit for each choice, and from 1 to {MAX_SEATS} values for each position",
+    )
 
 
 def log_softmax(logits: Tensor, rows: Tensor, count: int) -> Tensor:

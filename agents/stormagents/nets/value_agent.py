@@ -13,14 +13,14 @@ from stormenv.jit import Array
 
 class ValueAgent(PlanningAgent):
     def __init__(self, network: ValueNetwork, metadata: ValueMetadata, game: Game, seed: int = 0, **about: Any) -> None:
-        self.value = NetworkValue(network, ValueInputs(game, metadata.encoding))
+        self.value = NetworkValue(network, ValueInputs(game, metadata.encoding, metadata.vary))
         super().__init__(Planner(self.value, metadata.search), game, seed)
         self.metadata = metadata
         self.name = about.get("name", "value network")
         self._about = about
 
     def about(self) -> dict[str, Any]:
-        metadata = self.metadata.model_dump(mode="json", include={"step", "encoding", "trained_against", "search"})
+        metadata = self.metadata.about("search")
         return {"name": self.name, **self._about, **metadata}
 
     def features(self, states: StateArray) -> tuple[Array, Array]:

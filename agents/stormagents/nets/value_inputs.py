@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from stormagents.nets.observer import Varied, option_features
 from stormenv import Game, StateArray
 from stormenv.core import engine
 from stormenv.core.encoding import Encoding, View
@@ -26,9 +27,9 @@ class Inputs(NamedTuple):
 
 
 class ValueInputs:
-    """One of a game's value encodings, or else one of its ordinary ones."""
+    """One of a game's value encodings, or else one of its ordinary ones, and then any options that `vary`."""
 
-    def __init__(self, game: Game, name: str | None = None) -> None:
+    def __init__(self, game: Game, name: str | None = None, vary: Varied | None = None) -> None:
         own = {each.name: each for each in planning_of(game.definition).encodings}
         self.name = versioned(name) if name else [game.encoding_names[0], *own][-1]
         if chosen := own.get(self.name):
@@ -38,7 +39,8 @@ class ValueInputs:
         else:
             known = [each.removesuffix("-v0") for each in (*own, *game.encoding_names)]
             raise InputError(f"{game.id} has no encoding {short_repr(name)}; {suggest(name, known)}")
-        self.size = self.encoding.size + 1
+        self.vary = vary or {}
+        self.size = self.encoding.size + len(option_features(game, self.vary)) + 1
         self._kernels = observe, game.definition.potential or _no_potential
 
     @property
@@ -52,6 +54,10 @@ class ValueInputs:
         features = torch.empty(shape, pin_memory=True).numpy() if pinned else np.empty(shape, np.float32)
         inputs = Inputs(features, np.zeros(shape[:2], np.float32))
         _writer(*self._kernels)(states.records, states.game.rules, self.encoding.places, *inputs)
+        if self.vary:
+            features[:, :, self.encoding.size : -1] = inputs.playing[:, :, None] * option_features(
+                states.game, self.vary
+            )
         return inputs
 
 

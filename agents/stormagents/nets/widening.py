@@ -10,8 +10,10 @@ from stormenv import Game
 
 def can_widen(checkpoint: Checkpoint, game: Game) -> bool:
     narrow, wide = checkpoint.seen_as(game).encoding, game.encoding
-    is_flat = checkpoint.policy.architecture.kind in ("mlp", "blocks") and len(narrow.shape) == len(wide.shape) == 1
-    return is_flat and wide.layout.names[: narrow.size] == narrow.layout.names
+    policy = checkpoint.policy
+    is_plain = policy.encoding == narrow.name and not policy.vary and not policy.architecture.memory
+    is_flat = policy.architecture.kind in ("mlp", "blocks") and len(narrow.shape) == len(wide.shape) == 1
+    return is_plain and is_flat and wide.layout.names[: narrow.size] == narrow.layout.names
 
 
 def widened(checkpoint: Checkpoint, game: Game) -> dict[str, Tensor]:

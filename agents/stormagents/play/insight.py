@@ -35,7 +35,9 @@ class Adviser:
     def __init__(self, roster: Roster, game: Game, name: str) -> None:
         self.name, self.game, self._roster = name, game, roster
         self._agent: Any = roster.agent(name, game)
-        self._has_values = callable(getattr(self._agent, "values", None))
+        self._has_values = (
+            callable(getattr(self._agent, "values", None)) and "trained_reward" not in self._agent.about()
+        )
         self._roller = self._agent if isinstance(self._agent, Scripted) else Scripted(list(scripts_for(game))[-1], game)
         self._known: dict[bytes, Array] = {}
 
@@ -54,7 +56,8 @@ class Adviser:
         state, legal = node.state, node.state.legal_actions()
         if not legal:
             return []
-        chances = self._agent.probabilities(state) if hasattr(self._agent, "probabilities") else None
+        player = node.player_of(self._agent)
+        chances = player.probabilities(state) if hasattr(player, "probabilities") else None
         costs = None
         if "optimal" in self._roster.names(self.game):
             worth = self._roster.agent("optimal", self.game).action_values(state)

@@ -13,6 +13,7 @@ from stormagents.play.words import guide_of
 from stormenv import CHANCE, TERMINAL, Game, State
 from stormenv.core import engine
 from stormenv.core.generator import seed_key
+from stormenv.core.players import begun, end, has_memory
 from stormenv.io import IllegalAction, InputError
 from stormenv.jit import Record, new_record
 from stormenv.replays import Replay
@@ -28,6 +29,7 @@ class Node(NamedTuple):
     """The move that led here."""
     midway: bool = False
     """It is inside a run of actions that a person made at once."""
+    previous: "Node | None" = None
 
     def after(self, move: int | str | None, *, midway: bool = False) -> "Node":
         """The next node. With no move, chance plays or the only legal action is taken."""
@@ -37,10 +39,28 @@ class Node(NamedTuple):
         elif state.to_move != TERMINAL:
             deal.decisions[state.to_move] += 1
         state.apply(move)  # type: ignore[arg-type]
-        return Node(state, deal, move if isinstance(move, str) else self.state.move_names[move], midway)  # type: ignore[index]
+        return Node(state, deal, move if isinstance(move, str) else self.state.move_names[move], midway, self)  # type: ignore[index]
+
+    def player_of(self, agent: Any) -> Any:
+        """The agent or, if it has memory, a new player that has been asked about this seat's earlier decisions."""
+        if not has_memory(agent):
+            return agent
+        seat, node, earlier = self.state.to_move, self.previous, []
+        while node is not None:
+            if node.state.to_move == seat and len(node.state.legal_actions()) > 1:
+                earlier.append(node)
+            node = node.previous
+        player = begun(agent, seat)
+        for node in reversed(earlier):
+            node._answer(player)
+        return player
 
     def choice_of(self, agent: Any) -> int:
-        """What the agent plays here. A keyed agent draws its noise as in a batch, so it repeats after an undo."""
+        """What the agent plays here."""
+        return self._answer(self.player_of(agent))
+
+    def _answer(self, agent: Any) -> int:
+        """A keyed agent draws its noise as in a batch, so it repeats after an undo."""
         if not isinstance(agent, KeyedAgent):
             choice = agent.act(self.state.clone())
             if (action := self.state.game.actions.id_of(choice)) not in self.state.legal_actions():
@@ -65,6 +85,8 @@ class LiveGame:
         self.nodes = [Node(game.new_state(), deal, "")]
         self.guide = guide_of(game)
         self._told: dict[int, str] = {}
+        self._players: dict[int, Any] = {}
+        """By seat, for agents with memory. An undo forgets them."""
 
     @classmethod
     def start(cls, roster: Roster, game: Game, seats: Sequence[str], seed: int | None = None) -> Self:
@@ -135,7 +157,7 @@ class LiveGame:
         while self.waits_for_agent:
             name, node = self.seats[self.state.to_move], self.nodes[-1]
             try:
-                self.nodes.append(node.after(node.choice_of(self.roster.agent(name, self.game))))
+                self.nodes.append(node.after(node._answer(self._player(self.roster.agent(name, self.game)))))
             except Exception as error:  # an agent from the command line is anyone's code, and the game must outlive it
                 raise InputError(f"{name} could not move: {error}") from error
             self._settle()
@@ -148,6 +170,7 @@ class LiveGame:
             raise InputError("there is no move to undo")
         del self.nodes[index + 1 :]
         self._told.clear()
+        self._players.clear()
         self.revision += 1
 
     def taken_over(self, stop: int, seats: Sequence[str]) -> "LiveGame":
@@ -167,10 +190,17 @@ class LiveGame:
     def replay(self) -> Replay:
         return Replay(self.game, tuple(node.move for node in self.nodes[1:]), {"seed": self.seed, "seats": self.seats})
 
+    def _player(self, agent: Any) -> Any:
+        if has_memory(agent) and self.state.to_move not in self._players:
+            self._players[self.state.to_move] = self.nodes[-1].player_of(agent)
+        return self._players.get(self.state.to_move, agent)
+
     def _settle(self) -> None:
         while self.state.to_move == CHANCE or len(self.state.legal_actions()) == 1:
             self.nodes.append(self.nodes[-1].after(None))
         self.revision += 1
+        if self.state.to_move == TERMINAL:
+            end(self._players.values(), self.state)
 
     def _last_choice(self) -> int | None:
         if self.only_watched or PERSON not in self.seats:

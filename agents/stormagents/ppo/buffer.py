@@ -5,6 +5,7 @@ They have no action, and stand in their seat's trajectory like any decision.
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,8 +23,9 @@ _ON_DEVICE = ("observations", "masks", "taught")
 """The wide columns, which only the network reads."""
 
 
-def columns(game: Game) -> dict[str, tuple[tuple[int, ...], type]]:
+def columns(game: Game, memory: int) -> dict[str, tuple[tuple[int, ...], type]]:
     """What is kept of a decision. Values have a column a seat, starting from the decider."""
+    remembered: dict[str, Any] = {"memories": ((memory,), np.float32)} if memory else {}
     return {
         "observations": (game.encoding.shape, np.float32),
         "masks": ((game.num_actions,), np.bool_),
@@ -37,7 +39,7 @@ def columns(game: Game) -> dict[str, tuple[tuple[int, ...], type]]:
         "following": ((), np.int64),
         "final": ((MAX_SEATS,), np.float32),
         "rewards": ((), np.float32),
-    }
+    } | (remembered)
 
 
 class Decisions:
@@ -60,10 +62,12 @@ class Decisions:
     final: Array
     """After a closed decision: the decider's value (0 unless truncated), then the other seats' returns."""
     rewards: Array
+    memories: Array
+    """With `policy.memory`: the decider's, before this observation."""
 
-    def __init__(self, game: Game, capacity: int, device: torch.device) -> None:
-        self.names = tuple(columns(game))
-        for name, (shape, dtype) in columns(game).items():
+    def __init__(self, game: Game, memory: int, capacity: int, device: torch.device) -> None:
+        self.names = tuple(columns(game, memory))
+        for name, (shape, dtype) in columns(game, memory).items():
             zeros: Array = np.zeros((capacity, *shape), dtype)
             setattr(self, name, torch.from_numpy(zeros).to(device) if name in _ON_DEVICE else zeros)
         self.count = 0

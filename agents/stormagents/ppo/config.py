@@ -4,9 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import model_validator
 
-from stormagents.nets.architecture import Architecture
 from stormagents.quantities import Flag, Share, Size
-from stormagents.training.config import RunConfig, Schedule, Scheduled
+from stormagents.training.config import PolicyConfig, Schedule, Scheduled
 from stormenv.core.constants import MAX_SEATS
 from stormenv.io import ANY_CASE, KeyPath, SettingError, Settings, between
 
@@ -28,6 +27,7 @@ class Hyperparameters(Settings):
     vf_coef: Size = 0.5
     max_grad_norm: Annotated[float, between(1e-6, 1e6)] = 0.5
     target_kl: Size | None = None
+    sequence_length: Annotated[int, between(1, 4096)] = 16
 
     @property
     def rollout(self) -> int:
@@ -47,11 +47,10 @@ class Imitation(Settings):
     weight: Scheduled = Schedule.constant(0)
 
 
-class PpoConfig(RunConfig):
-    fixed_on_resume = (*RunConfig.fixed_on_resume, "policy", "reward_scale", "ppo.n_envs")
+class PpoConfig(PolicyConfig):
+    fixed_on_resume = (*PolicyConfig.fixed_on_resume, "reward_scale", "ppo.n_envs")
 
     precision: Annotated[Literal["auto", "float32", "bfloat16"], ANY_CASE] = "auto"
-    policy: Architecture = Architecture()
     ppo: Hyperparameters = Hyperparameters()
     reward_scale: Annotated[float, between(1e-6, 1e6)] | None = None
     shaping: Scheduled = Schedule.constant(0)

@@ -4,8 +4,7 @@ import copy
 import math
 import time
 from collections import defaultdict
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -15,28 +14,35 @@ from stable_baselines3.common.utils import explained_variance, update_learning_r
 from torch import Tensor
 
 from stormagents.cluster import Cluster
+from stormagents.imports import hook_error
 from stormagents.nets.agent import NetworkAgent
-from stormagents.nets.checkpoint import Metadata, save_checkpoint
-from stormagents.nets.networks import Choices, Network, all_values, log_softmax, row_sums
+from stormagents.nets.checkpoint import Metadata
+from stormagents.nets.networks import Choices, LossInputs, Network, all_values, log_softmax, row_sums
+from stormagents.nets.observer import appended
 from stormagents.ppo import preparing
 from stormagents.ppo.buffer import NO_ACTION, Decisions
 from stormagents.ppo.config import PpoConfig
 from stormagents.ppo.policy import Policy, give_spaces
 from stormagents.ppo.rollouts import Rollouts
-from stormagents.training.league import League, Weights
+from stormagents.ppo.sequences import Sequences
+from stormagents.training.league import League
 from stormagents.training.learner import Diverged, Setup, Tree
-from stormagents.training.seating import Games
+from stormagents.training.policy_learner import PolicyLearner
 from stormenv.core.constants import MAX_SEATS
+from stormenv.io import require, short_repr
 from stormenv.jit import Array
 
 OTHER_SEATS_WEIGHT = 0.5
 """The weight of the other seats' values, together, in the value loss. The decider's own has weight 1."""
 
-_LEARNED_FROM = ("observations", "masks", "taught", "actions", "log_probs", "values", "seats")
+_LEARNED_FROM = ("observations", "masks", "taught", "actions", "log_probs", "values", "seats", "memories")
+_OTHER_CURVES = ("loss", "gradient_norm", "learning_rate", "explained_variance")
 
 
 class Minibatch(NamedTuple):
     positions: Array
+    widths: list[int]
+    """With `policy.memory`: how many of its sequences reach each depth."""
     entries: float
     """Its size over all ranks, like `choices` (no afterstates) and its advantages' `mean` and `spread`."""
     choices: float
@@ -44,48 +50,49 @@ class Minibatch(NamedTuple):
     spread: float
 
 
-class PpoLearner(MaskablePPO):
+class PpoLearner(PolicyLearner, MaskablePPO):
     policy: Policy
-    prepare = staticmethod(preparing.resolved)
-    can_start_from = staticmethod(preparing.can_start_from)
+    config: PpoConfig
+    _trains_memory = True
+
+    @classmethod
+    def prepare(cls, setup: Setup) -> PpoConfig:
+        super().prepare(setup)
+        return preparing.resolved(setup)
 
     def __init__(self, setup: Setup, league: League, cluster: Cluster) -> None:
-        config, game = setup.config, setup.game
-        scheduled = {"n_envs", "learning_rate", "clip_range", "clip_range_vf", "ent_coef"}
-        super().__init__(
+        config, shown = setup.config, {"observation": setup.config.observation, "vary": setup.config.vary}
+        ours = {"n_envs", "learning_rate", "clip_range", "clip_range_vf", "ent_coef", "sequence_length"}
+        MaskablePPO.__init__(
+            self,
             Policy,
             None,  # type: ignore[arg-type]
-            policy_kwargs=Policy.arguments(game, config.policy, config.seed),
+            policy_kwargs=Policy.arguments(setup.game, config.policy, config.seed, **shown),
             device=cluster.device(config.device),
             _init_setup_model=False,
-            **config.ppo.model_dump(exclude=scheduled),
+            **config.ppo.model_dump(exclude=ours),
         )
-        self.setup = setup
-        self.config: PpoConfig = config
+        PolicyLearner.__init__(self, setup, league, cluster, config.ppo.n_envs)
+        self.network.fast = config.precision == "bfloat16"
+        self.optimizer = self.policy.optimizer
         self.progress = 0.0
-        self.cluster = cluster
         self.rng = np.random.default_rng([config.seed, cluster.rank, 1])
-        give_spaces(self, game)
-        self._setup_model()
-        if setup.init_from:
-            self.network.load_state_dict(preparing.first_weights(setup))
         teacher = preparing.teacher(setup)
         if isinstance(teacher, NetworkAgent):
             teacher = copy.copy(teacher)
             teacher.chunk = None
-        self.games = Games(config, setup.player_counts, config.ppo.n_envs, league, cluster)
-        self.rollouts = Rollouts(config, self.games, self.network, teacher)
+        self.rollouts = Rollouts(config, self.games, self.network, self.observer, teacher)
+
+    def _new_network(self) -> Network:
+        give_spaces(self, self.setup.game)
+        self._setup_model()
+        return self.policy.network
 
     def _setup_model(self) -> None:
         """Unlike the stock set-up, this seeds no global generator and makes no buffer."""
         self._setup_lr_schedule()
         arguments: Any = (self.observation_space, self.action_space, self.lr_schedule)
         self.policy = Policy(*arguments, **self.policy_kwargs).to(self.device)
-        self.network.fast = self.config.precision == "bfloat16"
-
-    @property
-    def network(self) -> Network:
-        return self.policy.network
 
     def learn(self, *arguments: Any, **keywords: Any) -> NoReturn:
         raise NotImplementedError("this PPO plays its own games and has no environment; run it with stormagents.train")
@@ -110,12 +117,14 @@ class PpoLearner(MaskablePPO):
             advantages, self.gamma, self.gae_lambda, self.config.luck_weight
         )
         finished = decisions.finished()
-        columns = {name: getattr(decisions, name)[: decisions.count] for name in _LEARNED_FROM}
+        columns = {
+            name: getattr(decisions, name)[: decisions.count] for name in _LEARNED_FROM if name in decisions.names
+        }
         columns |= {"advantages": advantages, "policy_advantages": policy_advantages}
         columns = {name: torch.as_tensor(column).to(self.device) for name, column in columns.items()}
         seen: dict[str, list[Tensor]] = defaultdict(list)
 
-        for minibatch in self._minibatches(finished, decisions.actions, policy_advantages):
+        for minibatch in self._minibatches(decisions, policy_advantages):
             loss, measures = self._loss(columns, minibatch)
             self.policy.optimizer.zero_grad()
             loss.backward()
@@ -139,19 +148,24 @@ class PpoLearner(MaskablePPO):
             curves["explained_variance"] = explained_variance(guesses, guesses + advantages[finished, 0])
         return {f"train/{name}": figure for name, figure in curves.items()}
 
-    def _minibatches(self, finished: Array, actions: Array, policy_advantages: Array) -> list[Minibatch]:
+    def _minibatches(self, decisions: Decisions, policy_advantages: Array) -> list[Minibatch]:
         """Every epoch's. They are of near-equal size, so none is a leftover of one, and each rank has as many."""
         count = math.ceil(self.config.ppo.rollout / self.config.ppo.batch_size)
-        parts = [p for _ in range(self.n_epochs) for p in np.array_split(self.rng.permutation(finished), count)]
-        own = [policy_advantages[part[actions[part] != NO_ACTION]].astype(np.float64) for part in parts]
-        sums = [(len(part), len(each), each.sum(), each @ each) for part, each in zip(parts, own, strict=True)]
+        if self.network.recurrence:
+            sequences = Sequences(decisions.following[: decisions.count], self.config.ppo.sequence_length)
+            parts = [part for _ in range(self.n_epochs) for part in sequences.shuffled(self.rng, count)]
+        else:
+            orders = [self.rng.permutation(decisions.finished()) for _ in range(self.n_epochs)]
+            parts = [(part, []) for order in orders for part in np.array_split(order, count)]
+        own = [policy_advantages[part[decisions.actions[part] != NO_ACTION]].astype(np.float64) for part, _ in parts]
+        sums = [(len(part), len(each), each.sum(), each @ each) for (part, _), each in zip(parts, own, strict=True)]
         minibatches = []
         for part, (entries, size, total, squares) in zip(parts, self.cluster.sum(np.array(sums)).tolist(), strict=True):
             if self.normalize_advantage and size > 1:
                 spread = math.sqrt(max(squares - total**2 / size, 0) / (size - 1)) + 1e-8
-                minibatches.append(Minibatch(part, entries, size, total / size, spread))
+                minibatches.append(Minibatch(*part, entries, size, total / size, spread))
             elif entries:
-                minibatches.append(Minibatch(part, entries, 1.0 if size == 0 else size, 0.0, 1.0))
+                minibatches.append(Minibatch(*part, entries, 1.0 if size == 0 else size, 0.0, 1.0))
         return minibatches
 
     def _loss(self, columns: Mapping[str, Tensor], minibatch: Minibatch) -> tuple[Tensor, dict[str, Tensor]]:
@@ -165,8 +179,12 @@ class PpoLearner(MaskablePPO):
         def mean(values: Tensor) -> Tensor:
             return values.sum() / minibatch.choices
 
-        choices = Choices.of(column("masks"))
-        logits, values = self.network(column("observations"), choices)
+        observations, choices = column("observations"), Choices.of(column("masks"))
+        if recurrence := self.network.recurrence:
+            observations = appended(
+                observations, recurrence.unrolled(observations, column("memories"), minibatch.widths)
+            )
+        logits, values = self.network(observations, choices)
         log_chances = log_softmax(logits, choices.rows, size)
         chances = log_chances.exp()
         actions = column("actions")
@@ -199,46 +217,40 @@ class PpoLearner(MaskablePPO):
             agreement = row_sums(chances * column("taught")[choices], choices.rows, size)
             loss = loss - weight * mean(is_a_choice * (agreement + 1e-6).log())
             measures["teacher_agreement"] = mean(agreement)
+        if not self.config.policy.is_built_in:
+            own, targets = all_values(values)[:, 0], column("values")[:, 0] + raw[:, 0]
+            inputs = LossInputs(observations, choices, log_chances, actions, own, targets, advantage, self.progress)
+            for name, term in self._extra_losses(inputs, measures).items():
+                measures[name] = term * (size / minibatch.entries)
+                loss = loss + measures[name]
         return loss, measures | {"loss": loss}
 
-    def _gradients(self) -> list[Tensor]:
-        return [parameter.grad for parameter in self.policy.parameters() if parameter.grad is not None]
-
-    def agent(self) -> NetworkAgent:
-        agent = self.snapshot(self.weights())
-        agent.network.cpu().eval().fast = False
-        return agent
-
-    def weights(self) -> Weights:
-        return self.network.state_dict()
-
-    def snapshot(self, weights: Weights) -> NetworkAgent:
-        network = copy.deepcopy(self.network).requires_grad_(False)
-        network.load_state_dict(weights)
-        return NetworkAgent(network, self._metadata(0), self.setup.game)
-
-    def write_checkpoint(self, path: Path, step: int) -> None:
-        save_checkpoint(path, self._metadata(step), self.network)
+    def _extra_losses(self, inputs: LossInputs, taken: Collection[str]) -> dict[str, Tensor]:
+        hook = f"{self.config.policy.kind}.extra_losses"
+        try:
+            terms = dict(self.network.extra_losses(inputs))
+        except Exception as error:
+            raise hook_error(hook, error) from error
+        for name, term in terms.items():
+            require(name not in taken and name not in _OTHER_CURVES, f"{hook} gave `{name}`, a name that PPO uses")
+            found = f"shape {tuple(term.shape)}" if isinstance(term, Tensor) else short_repr(term)
+            require(found == "shape ()", f"{hook} gave {found} for `{name}`, and must give a tensor of one number")
+            if not term.isfinite():
+                raise Diverged(f"{hook} gave {term.item()} for `{name}`")
+        return terms
 
     def _metadata(self, step: int) -> Metadata:
         rollouts = self.rollouts
-        return Metadata(
-            **self.setup.provenance(step),
-            architecture=self.config.policy,
-            reward_scale=rollouts.reward_scale,
-            shaping=rollouts.shaping,
-            imitated=rollouts.teacher.name if rollouts.teacher else None,
-        )
+        own = {"reward_scale": rollouts.reward_scale, "shaping": rollouts.shaping}
+        imitated = rollouts.teacher.name if rollouts.teacher else None
+        return super()._metadata(step).model_copy(update=own | {"imitated": imitated})
 
     def saved(self) -> tuple[Tree, Tree]:
-        optimizer = list(self.policy.optimizer.state_dict()["state"].items())
-        shared = {"shaping": self.rollouts.shaping, "network": self.weights(), "optimizer": optimizer}
+        shared = {"shaping": self.rollouts.shaping} | self._saved_network()
         return shared, {"rollouts": self.rollouts.saved(), "rng": self.rng.bit_generator.state}
 
     def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
-        optimizer = self.policy.optimizer
         self.rollouts.shaping = float(shared["shaping"])
-        self.network.load_state_dict(shared["network"])
-        optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(shared["optimizer"])})
+        self._restore_network(shared)
         self.rollouts.restore(own["rollouts"])
         self.rng.bit_generator.state = own["rng"]

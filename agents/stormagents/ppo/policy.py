@@ -12,6 +12,7 @@ from torch import Tensor, nn
 import stormenv
 from stormagents.nets.architecture import Architecture
 from stormagents.nets.networks import Choices, Network, all_values, build_network
+from stormagents.nets.observer import Observer
 from stormagents.training.devices import Adam
 from stormenv import Game
 from stormenv.envs.shared.arguments import observation_box
@@ -46,11 +47,10 @@ class Policy(MaskableActorCriticPolicy):
         super().__init__(observation_space, action_space, lr_schedule)
 
     @staticmethod
-    def arguments(game: Game, architecture: Architecture, seed: int) -> dict[str, Any]:
+    def arguments(game: Game, architecture: Architecture, seed: int, **observer: Any) -> dict[str, Any]:
         options = game.options_dict() | {"observation": game.encoding.name}
-        return {
-            "recipe": {"game": game.id, "options": options, "architecture": architecture.model_dump(), "seed": seed}
-        }
+        recipe = {"game": game.id, "options": options, "architecture": architecture.model_dump(), "seed": seed}
+        return {"recipe": recipe | observer}
 
     @property
     def network(self) -> Network:
@@ -58,6 +58,9 @@ class Policy(MaskableActorCriticPolicy):
 
     def _build(self, lr_schedule: Schedule) -> None:
         game = stormenv.load(self.recipe["game"], **self.recipe["options"])
+        game = Observer(game, self.recipe.get("observation", game.encoding.name), self.recipe.get("vary", {})).seen_as(
+            game
+        )
         network = build_network(game, Architecture(**self.recipe["architecture"]), self.recipe["seed"])
         self.mlp_extractor = _Heads(network, game)  # type: ignore[assignment]
         self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]

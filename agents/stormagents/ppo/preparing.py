@@ -6,14 +6,12 @@ import numpy as np
 import torch
 
 from stormagents.agent import MixedAgent
-from stormagents.nets.networks import build_network
-from stormagents.nets.widening import can_widen, widened
 from stormagents.ppo.buffer import columns
 from stormagents.ppo.config import PpoConfig
-from stormagents.training.league import Weights
-from stormagents.training.learner import Setup, blaming
+from stormagents.training.learner import Setup
+from stormagents.training.policy_learner import observer_of
 from stormagents.training.scale import reward_scale
-from stormenv.io import InputError, SettingError
+from stormenv.io import SettingError
 
 MOST_ROLLOUT_BYTES = 4 * 2**30
 """On the CPU. A GPU may hold four times as much."""
@@ -21,20 +19,20 @@ MOST_ROLLOUT_BYTES = 4 * 2**30
 
 def resolved(setup: Setup) -> PpoConfig:
     config, game = setup.config, setup.game
-    if config.ppo.n_envs < len(setup.player_counts):
-        raise SettingError(("ppo", "n_envs"), "there must be at least one game for each of `players`")
-    each = sum(math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype in columns(game).values())
+    if config.ppo.n_envs < len(setup.variants):
+        raise SettingError(("ppo", "n_envs"), "there must be at least one game for each of `players` and `vary`")
+    shown = observer_of(setup).seen_as(game)
+    each = sum(
+        math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype in columns(shown, config.policy.memory).values()
+    )
     limit = MOST_ROLLOUT_BYTES * (1 if config.device == "cpu" else 4)
     if (needed := each * config.buffer_size) > limit:
         message = f"a rollout would take {needed / 2**30:.1f} GiB, over the limit of {limit >> 30}"
         raise SettingError(("ppo", "n_steps"), f"{message}; lower n_steps or n_envs")
     if not config.shaping.is_zero and game.definition.potential is None:
         raise SettingError(("shaping",), f"{game.id} has no potential to shape with")
-    with blaming("policy", "kind"):
-        build_network(game, config.policy)
-    if setup.init_from:
-        with blaming("init_from"):
-            first_weights(setup)
+    if config.policy.memory and config.luck_weight < 1:
+        raise SettingError(("luck_weight",), "afterstates do not fit into a memory of decisions; leave it at 1")
     teacher(setup)
     precision = _precision(config.device) if config.precision == "auto" else config.precision
     return config.model_copy(update={"precision": precision, "reward_scale": config.reward_scale or reward_scale(game)})
@@ -44,28 +42,10 @@ def teacher(setup: Setup) -> MixedAgent | None:
     if setup.config.imitation.weight.is_zero:
         return None
     if not isinstance(agent := setup.agents[setup.config.imitation.teacher], MixedAgent):
-        raise SettingError(("imitation", "teacher"), "it must be a scripted player, `optimal` or a checkpoint")
+        raise SettingError(
+            ("imitation", "teacher"), "it must be a scripted player, `optimal` or a checkpoint without memory"
+        )
     return agent
-
-
-def can_start_from(setup: Setup) -> bool:
-    checkpoint, game = setup.init_from, setup.game
-    assert checkpoint is not None
-    known = checkpoint.policy
-    return known.architecture == setup.config.policy and (
-        known.encoding == game.encoding.name or can_widen(checkpoint, game)
-    )
-
-
-def first_weights(setup: Setup) -> Weights:
-    checkpoint, game = setup.init_from, setup.game
-    assert checkpoint is not None
-    encoding, architecture = checkpoint.policy.encoding, checkpoint.policy.architecture
-    if not can_start_from(setup):
-        raise InputError(f"it needs `observation: {encoding}` and `policy: {architecture.model_dump(mode='json')}`")
-    if encoding == game.encoding.name:
-        return checkpoint.network(game, trust=True).state_dict()
-    return widened(checkpoint, game)
 
 
 def _precision(device: str) -> str:

@@ -10,8 +10,9 @@ import torch
 from torch import Tensor
 
 from stormagents.agent import MixedAgent
-from stormagents.nets.agent import NetworkAgent
-from stormagents.nets.networks import Choices, Network, all_values
+from stormagents.nets.agent import PolicyAgent
+from stormagents.nets.networks import Choices, Network, Recurrence, all_values
+from stormagents.nets.observer import Observer, appended
 from stormagents.nets.sampling import sample
 from stormagents.ppo.buffer import NO_ACTION, Decisions
 from stormagents.ppo.config import PpoConfig
@@ -21,17 +22,20 @@ from stormagents.training.league import LEARNER
 from stormagents.training.learner import Diverged
 from stormagents.training.seating import Games, Seating
 from stormenv import StateArray
-from stormenv.core.asking import ask
 from stormenv.core.constants import MAX_SEATS
 from stormenv.core.stepping import StepResult
 from stormenv.jit import Array
 
 
 class Rollouts:
-    def __init__(self, config: PpoConfig, games: Games, network: Network, teacher: MixedAgent | None) -> None:
+    def __init__(
+        self, config: PpoConfig, games: Games, network: Network, observer: Observer, teacher: MixedAgent | None
+    ) -> None:
         self.games = games
         self.network = network
+        self.observer = observer
         self.teacher = teacher
+        self.kind = config.policy.kind
         self.length = config.ppo.rollout
         self.reward_scale = config.reward_scale or 1.0
         self.device = torch.device(games.cluster.device(config.device))
@@ -39,11 +43,14 @@ class Rollouts:
         self.shaping = 0.0
         self.teaching = False
         self.keeps_afterstates = config.luck_weight < 1
-        self.decisions = Decisions(games.seatings[0].batch.game, config.buffer_size, self.device)
+        shown, memory = observer.seen_as(games.seatings[0].batch.game), config.policy.memory
+        self.decisions = Decisions(shown, memory, config.buffer_size, self.device)
         self.latest = {seating: np.full(seating.players.shape, OPEN) for seating in games.seatings}
         """The buffer position of each learner seat's open decision, if it has one."""
         self.moving = {seating: np.full(seating.players.shape, OPEN) for seating in games.seatings}
         """Where `latest` is an afterstate whose action has yet to be played: the position of that action."""
+        self.memories = {seating: np.zeros((*seating.players.shape, memory), np.float32) for seating in games.seatings}
+        """With `policy.memory`: the recurrent state of each seat that the learner or a snapshot holds."""
 
     def collect(self) -> None:
         """Add exactly `length` decisions to the buffer.
@@ -98,10 +105,10 @@ class Rollouts:
         for player, agent in league.agents.items():
             for seating, theirs, their_rows in zip(seatings, actions, rows_of(player), strict=True):
                 if len(their_rows):
-                    theirs[their_rows] = ask(agent, seating.batch, their_rows)
+                    theirs[their_rows] = seating.ask(agent, their_rows)
         snapshot = max(league.snapshots, key=lambda player: waiting[player], default=None)
         if snapshot is not None and waiting[snapshot] * 4 > waiting[LEARNER]:
-            rows, network = rows_of(snapshot), cast(NetworkAgent, league.snapshots[snapshot]).network
+            rows, network = rows_of(snapshot), cast(PolicyAgent, league.snapshots[snapshot]).network
             views = [wide.new_empty((waiting[snapshot], *wide.shape[1:])) for wide in self._views(slice(0))]
             give(rows, self._act(network, rows, *views)[0])
         return actions, min(room, int(waiting[LEARNER]))
@@ -112,6 +119,8 @@ class Rollouts:
             states, seats = seating.batch.states, seating.batch.to_move[their_rows]
             added = self.extend(seating, their_rows, seats)
             decisions.potentials[added] = self._potentials(states, their_rows, seats)
+            if self.network.recurrence:
+                decisions.memories[added] = self.memories[seating][their_rows, seats]
             if self.teacher and self.teaching:
                 chances = self.teacher.distributions(states[their_rows])
                 decisions.taught[added] = torch.from_numpy(chances >= chances.max(axis=1, keepdims=True))
@@ -130,7 +139,7 @@ class Rollouts:
         if seating.reward:
             self.moving[seating][rows[kept], seats[kept]] = self.latest[seating][rows[kept], seats[kept]]
         added = self.extend(seating, rows[kept], seats[kept])
-        observations = reached[kept].observe(seats[kept])
+        observations = self.observer(reached[kept], seats[kept])
         decisions.observations[added] = torch.from_numpy(observations)
         decisions.masks[added], decisions.actions[added], decisions.log_probs[added] = False, NO_ACTION, 0
         decisions.values[added] = self._values(observations)
@@ -148,18 +157,41 @@ class Rollouts:
             self.games.seatings, rows, observations.split(sizes), masks.split(sizes), strict=True
         ):
             copy_rows(seating.batch.masks, their_rows, legal)
-            copy_rows(seating.batch.observations, their_rows, seen)
+            if self.observer.is_plain:
+                copy_rows(seating.batch.observations, their_rows, seen)
+            elif len(their_rows):
+                states = seating.batch.states[their_rows]
+                seen.copy_(torch.from_numpy(self.observer(states, states.to_move)))
+        if network.recurrence:
+            observations = self._remember(network.recurrence, rows, observations)
         choices = Choices.of(masks)
         logits, values = network(observations, choices)
         keys = self.games.rng.integers(2**63, size=len(masks))
         picks, log_probs = sample(logits.cpu().numpy(), choices.rows.cpu().numpy(), keys)
         if not np.isfinite(log_probs).all():
-            raise Diverged("the policy's logits are not finite")
+            raise Diverged(f"the logits of the policy `{self.kind}` are not finite")
         return choices.actions.cpu().numpy()[picks], log_probs, all_values(values).cpu().numpy()
 
-    def _values(self, observations: Array) -> Array:
-        no_choices = Choices.of(np.zeros((1, 1), bool), self.device)
-        return all_values(self.network(torch.from_numpy(observations).to(self.device), no_choices)[1]).cpu().numpy()
+    def _remember(self, recurrence: Recurrence, rows: list[Array], observations: Tensor) -> Tensor:
+        """Move the deciders' memories on by their observations, and give both together."""
+        seats = [
+            (memories, (own, seating.batch.to_move[own]))
+            for (seating, memories), own in zip(self.memories.items(), rows, strict=True)
+        ]
+        before = np.concatenate([memories[own] for memories, own in seats])
+        after = recurrence(observations, torch.from_numpy(before).to(self.device))
+        for (memories, own), part in zip(seats, after.cpu().split([len(each) for each in rows]), strict=True):
+            memories[own] = part.numpy()
+        return appended(observations, after)
+
+    def _values(self, observations: Array, memories: Array | None = None) -> Array:
+        seen, no_choices = (
+            torch.from_numpy(observations).to(self.device),
+            Choices.of(np.zeros((1, 1), bool), self.device),
+        )
+        if self.network.recurrence:
+            seen = appended(seen, self.network.recurrence(seen, torch.from_numpy(memories).to(self.device)))
+        return all_values(self.network(seen, no_choices)[1]).cpu().numpy()
 
     def _potentials(self, states: StateArray, rows: Array, seats: Array) -> Array:
         potentials = states[rows].potentials(seats) if self.shaping else np.zeros(len(rows), np.float32)
@@ -196,9 +228,9 @@ class Rollouts:
         if (stopped := result.truncated[rows, seats]).any():
             # A truncated seat bootstraps from its own last view.
             rows, seats = rows[stopped], seats[stopped]
-            values = self._values(batch.last_views[rows, seats])[:, 0]
+            values = self._values(self.observer(batch.states[rows], seats), self.memories[seating][rows, seats])[:, 0]
             decisions.final[last[stopped], 0] = values + self._potentials(batch.states, rows, seats)
-        seating.deal_again()
+        self.memories[seating][seating.deal_again()] = 0
 
     def _pay(self, seating: Seating) -> None:
         """A step's rewards land on each seat's latest entry. What a seat's own action earns on the way is not luck."""
@@ -223,15 +255,17 @@ class Rollouts:
 
     def saved(self) -> dict[str, Any]:
         saved = self.games.saved()
-        for theirs, latest in zip(saved["tables"], self.latest.values(), strict=True):
-            theirs["latest"] = latest.copy()
+        for theirs, seating in zip(saved["tables"], self.games.seatings, strict=True):
+            theirs["latest"] = self.latest[seating].copy()
+            if self.network.recurrence:
+                theirs["memories"] = self.memories[seating].copy()
         return saved | {"decisions": self.decisions.saved()}
 
     def restore(self, saved: Mapping[str, Any]) -> None:
         self.games.restore(saved)
         self.decisions.restore(saved["decisions"])
-        for theirs, latest in zip(saved["tables"], self.latest.values(), strict=True):
-            latest[:] = theirs["latest"]
+        for theirs, seating in zip(saved["tables"], self.games.seatings, strict=True):
+            self.latest[seating][:], self.memories[seating][:] = theirs["latest"], theirs.get("memories", 0)
 
 
 def _first(parts: list[Array], count: int) -> list[Array]:

@@ -1,6 +1,7 @@
 """The second half of a TD step: fit the network to its targets. A moving average of its weights is what plays."""
 
 import copy
+import json
 import math
 import time
 from collections import deque
@@ -24,9 +25,8 @@ from stormagents.td.rollouts import Examples, play
 from stormagents.training.config import GAME
 from stormagents.training.devices import Adam
 from stormagents.training.league import League, Weights
-from stormagents.training.learner import Diverged, Setup, Tree, blaming
+from stormagents.training.learner import Diverged, Learner, Setup, Tree, blaming
 from stormagents.training.scale import reward_scale
-from stormagents.training.seating import Games
 from stormenv.io import InputError, SettingError
 
 MOST_WINDOW_BYTES = 2**31
@@ -40,7 +40,9 @@ class Lesson(NamedTuple):
     targets: Tensor
 
 
-class TdLearner:
+class TdLearner(Learner):
+    config: TdConfig
+
     @classmethod
     def prepare(cls, setup: Setup) -> TdConfig:
         config, game = setup.config, setup.game
@@ -48,11 +50,13 @@ class TdLearner:
             raise SettingError(("observation",), "td does not read this; name its features with `value.encoding`")
         if config.reward != GAME:
             raise SettingError(("reward",), "td learns chances of winning or a team's score, and no other reward")
-        if config.td.n_envs < len(setup.player_counts):
-            raise SettingError(("td", "n_envs"), "there must be at least one game for each of `players`")
+        if config.td.n_envs < len(setup.variants):
+            raise SettingError(("td", "n_envs"), "there must be at least one game for each of `players` and `vary`")
         with blaming("value", "encoding"):
-            inputs = ValueInputs(game, config.value.encoding)
-        seats = 1 if game.cooperative else max(each.num_players for each in setup.player_counts)
+            inputs = ValueInputs(game, config.value.encoding, config.vary)
+        if any(ValueInputs(each, inputs.name).digest != inputs.digest for each in setup.variants):
+            raise SettingError(("vary",), f"{', '.join(config.vary)} cannot all vary: {inputs.name} would change")
+        seats = 1 if game.cooperative else max(each.num_players for each in setup.variants)
         if (
             needed := 2 * config.td.window * config.td.n_envs * config.td.n_steps * seats * inputs.size * 4
         ) > MOST_WINDOW_BYTES:
@@ -67,21 +71,19 @@ class TdLearner:
         assert setup.init_from is not None
         known, wanted = setup.init_from.value, setup.config.value
         with blaming("value", "encoding"):
-            return (known.encoding, known.hidden) == (ValueInputs(setup.game, wanted.encoding).name, wanted.hidden)
+            encoding = ValueInputs(setup.game, wanted.encoding).name
+        return (known.encoding, known.hidden, known.vary) == (encoding, wanted.hidden, setup.config.vary)
 
     def __init__(self, setup: Setup, league: League, cluster: Cluster) -> None:
-        self.setup = setup
-        self.config: TdConfig = setup.config
-        self.cluster = cluster
+        super().__init__(setup, league, cluster, setup.config.td.n_envs)
         config, game = self.config, setup.game
         self.threads = config.own_threads
         self.device = torch.device(cluster.device(config.device))
-        self.inputs = ValueInputs(game, config.value.encoding)
+        self.inputs = ValueInputs(game, config.value.encoding, config.vary)
         self.network = _first_network(setup, self.inputs).to(self.device).requires_grad_(True)
         self.average = copy.deepcopy(self.network).requires_grad_(False)
         self.optimizer = Adam(self.network.parameters(), config.td.learning_rate.start)
         self.window: deque[list[Lesson]] = deque(maxlen=config.td.window)
-        self.games = Games(config, setup.player_counts, config.td.n_envs, league, cluster)
 
     def advance(self, progress: float) -> tuple[int, dict[str, float]]:
         td, start = self.config.td, time.perf_counter()
@@ -186,5 +188,6 @@ def _first_network(setup: Setup, inputs: ValueInputs) -> ValueNetwork:
         return new_value_network(inputs, game, config.value.hidden, reward_scale(game), config.seed)
     encoding, hidden = checkpoint.value.encoding, checkpoint.value.hidden
     if not TdLearner.can_start_from(setup):
-        raise InputError(f"it needs `value: {{encoding: {encoding}, hidden: {list(hidden)}}}`")
+        vary = f" and `vary: {json.dumps(checkpoint.value.vary)}`" if checkpoint.value.vary != config.vary else ""
+        raise InputError(f"it needs `value: {{encoding: {encoding}, hidden: {list(hidden)}}}`{vary}")
     return checkpoint.value_network(game)

@@ -10,7 +10,6 @@ from stormagents.training.learner import Diverged
 from stormagents.training.seating import Seating
 from stormenv import CHANCE, StateArray
 from stormenv.core import engine, planning
-from stormenv.core.asking import ask
 from stormenv.core.moves import MOVES
 from stormenv.core.state_array import joined
 from stormenv.jit import Array, Record, kernel, local_record
@@ -48,11 +47,7 @@ def play(seating: Seating, planner: Planner, moves: int, exploration: float, td_
 
 def _step(seating: Seating, planner: Planner, exploration: float) -> Step:
     batch, rng, deciders = seating.batch, seating.rng, seating.deciders()
-    actions, rows = np.empty(batch.size, np.int64), np.flatnonzero(deciders == LEARNER)
-    for player, agent in (seating.league.agents | seating.league.snapshots).items():
-        if len(theirs := np.flatnonzero(deciders == player)):
-            actions[theirs] = ask(agent, batch, theirs)
-
+    actions, rows = seating.opponents_actions(), np.flatnonzero(deciders == LEARNER)
     states = batch.states[rows]
     plans = planner.plan(states)
     if not np.isfinite(plans.values).all():

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_serializer
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_serializer
 
 from stormagents.cluster import own_cores
 from stormagents.imports import REFERENCE
+from stormagents.nets.architecture import Architecture
 from stormagents.quantities import Size, Steps, as_list
 from stormagents.training.pinning import as_released
 from stormenv.io import ANY_CASE, Document, KeyPath, Settings, between, short_repr, suggest, validate
@@ -106,6 +107,7 @@ class RunConfig(Settings):
         "game",
         "rules",
         "players",
+        "vary",
         "observation",
         "max_cycles",
         "reward",
@@ -118,6 +120,9 @@ class RunConfig(Settings):
     imports: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
     rules: dict[str, Any] = Field(default_factory=dict)
     players: Annotated[tuple[Annotated[int, between(1, 8)], ...] | None, BeforeValidator(as_list)] = None
+    vary: dict[str, Annotated[tuple[JsonValue, ...], BeforeValidator(as_list), Field(min_length=1)]] = Field(
+        default_factory=dict
+    )
     observation: str = "vector"
     max_cycles: Annotated[int, between(1, 2**31)] | None = None
     reward: Annotated[str, AfterValidator(_reward)] = GAME
@@ -157,6 +162,12 @@ class RunConfig(Settings):
             spec: ("evaluation", "opponents") for spec in self.evaluation.opponents or () if spec != SELF
         }
         return specs | {spec: ("opponents", spec) for spec in self.opponents if spec not in (SELF, PAST)}
+
+
+class PolicyConfig(RunConfig):
+    fixed_on_resume = (*RunConfig.fixed_on_resume, "policy")
+
+    policy: Architecture = Architecture()
 
 
 def _differences(then: Any, now: Any, *key: str) -> Iterator[str]:

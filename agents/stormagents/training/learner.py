@@ -1,10 +1,11 @@
 """What the run loop needs of an algorithm, and what it gives one."""
 
+import abc
 import contextlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import stormenv
 from stormagents.agent import Agent
@@ -34,8 +35,8 @@ class Setup:
     """The algorithm's own subclass of `RunConfig`."""
     learner: "type[Learner]"
     game: Game
-    player_counts: list[Game]
-    """The game at each of `players`. A count that is listed twice gets twice the games."""
+    variants: list[Game]
+    """The game at each combination of `players` and `vary`. One that is listed twice gets twice the games."""
     agents: dict[str, Agent]
     """One for each of `config.agent_specs()`."""
     init_from: "Checkpoint | None"
@@ -49,20 +50,22 @@ class Setup:
         return {
             "game": game.id,
             "options": game.options_dict(),
-            "encoding": game.encoding.name,
-            "layout": layout_digest(game, game.encoding.name),
+            "encoding": self.config.observation,
+            "layout": layout_digest(game, self.config.observation),
             "step": step,
             "players": tuple(sorted(set(self.config.players or ()))),
+            "vary": self.config.vary,
             "reward": self.config.reward,
             "trained_against": tuple(spec if spec in (SELF, PAST) else self.agents[spec].name for spec in seated),
             "written_by": f"stormenv {stormenv.__version__}",
         }
 
 
-class Learner(Protocol):
+class Learner(abc.ABC):
     """An algorithm on one rank. The loop owns the step count, the league, evaluation, curves and files."""
 
-    games: Games
+    Config: ClassVar[type[RunConfig]] = RunConfig
+    """A subclass with the algorithm's own keys."""
 
     @classmethod
     def prepare(cls, setup: Setup) -> RunConfig:
@@ -74,26 +77,40 @@ class Learner(Protocol):
         """Whether `init_from` fits the config's network. The newest bundled agent that does is taken."""
         return True
 
-    def __init__(self, setup: Setup, league: League, cluster: Cluster) -> None: ...
+    def __init__(self, setup: Setup, league: League, cluster: Cluster, games: int = 256) -> None:
+        """`games` are played at once, on each rank."""
+        self.setup = setup
+        self.config = setup.config
+        self.cluster = cluster
+        self.games = Games(setup.config, setup.variants, games, league, cluster)
 
+    @abc.abstractmethod
     def advance(self, progress: float) -> tuple[int, dict[str, float]]:
         """One round of play and learning, at this share of `total_steps`. Give this rank's steps, and the curves."""
 
+    @abc.abstractmethod
     def agent(self) -> Agent:
         """The agent that a checkpoint written now would give, on the CPU."""
 
+    @abc.abstractmethod
     def weights(self) -> Weights:
         """All that `snapshot` needs to play as the learner does now."""
 
+    @abc.abstractmethod
     def snapshot(self, weights: Weights) -> Agent:
         """An opponent for the league, which keeps these weights."""
 
-    def write_checkpoint(self, path: Path, step: int) -> None: ...
+    @abc.abstractmethod
+    def write_checkpoint(self, path: Path, step: int) -> None:
+        """A file from which the agent can be loaded."""
 
+    @abc.abstractmethod
     def saved(self) -> tuple[Tree, Tree]:
         """What all ranks have in common, and what is this rank's own, `games.saved()` included."""
 
-    def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None: ...
+    @abc.abstractmethod
+    def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
+        """Go back to what `saved` gave."""
 
 
 @contextlib.contextmanager

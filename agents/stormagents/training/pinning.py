@@ -13,10 +13,11 @@ def pinned(config: Mapping[str, Any], version_of: Callable[[str], str]) -> dict[
     `curve_names` keeps the user's spelling of each, and a spelling that is already there keeps its version.
     """
     config = {key: dict(value) if isinstance(value, dict) else value for key, value in config.items()}
-    opponents, evaluation, imitation, names = (
-        config[key] if isinstance(config.get(key), dict) else {}
-        for key in ("opponents", "evaluation", "imitation", "curve_names")
-    )
+
+    def section(key: str) -> dict[str, Any]:
+        return config[key] if isinstance(config.get(key), dict) else {}
+
+    opponents, evaluation, imitation, names = map(section, ("opponents", "evaluation", "imitation", "curve_names"))
     yardsticks = evaluation["opponents"] if isinstance(evaluation.get("opponents"), list) else []
     meanings = {written: spec for spec, written in names.items()}
 

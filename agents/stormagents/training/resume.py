@@ -79,7 +79,8 @@ def _keep_checkpoints(trainer: Trainer, folder: RunFolder, is_rescored: bool) ->
             folder.keep(file, trainer.step)
     if folder.final.exists() and not folder.checkpoint(_metadata(folder.final).get("step", 0)).exists():
         folder.keep(folder.final, trainer.step)
-    if not (best := _metadata(folder.best)):
+    is_foreign = ":" in trainer.config.algorithm and folder.best.exists()  # a user's learner may write any format
+    if not (best := _metadata(folder.best) or ({"step": math.inf} if is_foreign else {})):
         if trainer.best_score > -math.inf:
             warnings.warn(f"{folder.best} is missing or damaged; the next evaluation replaces it", stacklevel=1)
         trainer.best_score = -math.inf

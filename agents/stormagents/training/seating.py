@@ -5,11 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from stormagents.agent import Agent
 from stormagents.cluster import Cluster
 from stormagents.training.config import RunConfig
 from stormagents.training.league import LEARNER, League
 from stormagents.training.rewards import Reward, reward_function
 from stormenv import Batch, Game
+from stormenv.core.asking import ask
+from stormenv.core.players import Players, begun
 from stormenv.core.stepping import StepResult
 from stormenv.io import InputError, require
 from stormenv.jit import Array
@@ -18,7 +21,7 @@ _MOST_DEALS = 1000
 
 
 class Seating:
-    """The games of one player count. A play loop calls `step`, `settle` and `deal_again`."""
+    """The games of one set of options. A loop calls `play`, or for more control `step`, `settle` and `deal_again`."""
 
     def __init__(self, batch: Batch, league: League, rng: np.random.Generator, reward: Reward | None) -> None:
         self.batch = batch
@@ -28,6 +31,8 @@ class Seating:
         self.seats = batch.game.num_players
         self.players = np.zeros((batch.size, self.seats), np.int64)
         """Who holds each seat, for the whole of its game."""
+        self.remembering = Players()
+        """Of the opponents that have memory."""
         self.returns = np.zeros(self.players.shape, np.float32)
         self.finished = np.zeros(self.players.shape, bool)
         self.rows = np.arange(batch.size)
@@ -41,6 +46,32 @@ class Seating:
     def deciders(self, part: slice = slice(None)) -> Array:
         """Who is to move in each row, or in a part of the rows."""
         return self.players[self.rows[part], self.batch.to_move[part]]
+
+    def learner_seats(self) -> Array:
+        """The seat that is to move in each row, or -1 where it is an opponent's."""
+        return np.where(self.deciders() == LEARNER, self.batch.to_move, -1)
+
+    def ask(self, agent: Agent, rows: Array) -> Array:
+        return ask(self.remembering.of(agent, self.batch, rows), self.batch, rows)
+
+    def opponents_actions(self) -> Array:
+        """An action for each row, or -1 where the learner is to move."""
+        actions, deciders = np.full(self.batch.size, -1), self.deciders()
+        for player, agent in (self.league.agents | self.league.snapshots).items():
+            if len(theirs := np.flatnonzero(deciders == player)):
+                actions[theirs] = self.ask(agent, theirs)
+        return actions
+
+    def play(self, actions: Array) -> tuple[Array, Array]:
+        """Make one move in every row: these actions for the learner, and the opponents' own. Deal finished rows again.
+
+        Give what the move paid each seat, and whether the seat's game has ended, as `seat_advantages` takes them.
+        """
+        result = self.step(np.where(self.deciders() == LEARNER, actions, self.opponents_actions()), self.rows)
+        self.settle(result)
+        ended = self.finished.copy()
+        ended[self.deal_again()] = True
+        return self.paid if self.reward else result.rewards, ended
 
     def step(self, actions: Array, rows: Array) -> StepResult:
         if self.reward is None:
@@ -69,6 +100,7 @@ class Seating:
         decisions = self.batch.games.deals["decisions"][over, : self.seats]
         self.totals += ours.sum(), self.returns[over][ours].sum(), decisions[ours].sum(), self.earned[over][ours].sum()
         self.earned[over] = 0
+        self.remembering.end(self.batch, over)
         self.deal(over, self.batch.game_ids[over] + self.batch.games.plan.stride)
         return over
 
@@ -92,7 +124,14 @@ class Seating:
         self.league.note(self.players[rows], np.where(self.finished[rows], (lead + 1) / 2, 1.0))
 
     def saved(self) -> dict[str, Any]:
-        return {"batch": self.batch.to_dict(), **{name: getattr(self, name).copy() for name in self._saved}}
+        memories = [
+            [row, seat, player.saved()]
+            for row, seated in self.remembering.by_row.items()
+            for seat, player in seated.items()
+            if hasattr(player, "saved")
+        ]
+        arrays = {name: getattr(self, name).copy() for name in self._saved}
+        return {"batch": self.batch.to_dict(), "opponents": memories, **arrays}
 
     def restore(self, saved: Mapping[str, Any]) -> None:
         fresh, self.batch = self.batch, Batch.from_dict(self.batch.game, saved["batch"], threads=self.batch.threads)
@@ -100,23 +139,26 @@ class Seating:
             require(getattr(fresh, name) == getattr(self.batch, name), f"it has another {key}")
         for name in self._saved:
             getattr(self, name)[:] = saved[name]
+        for row, seat, memory in saved.get("opponents", ()):
+            player = begun((self.league.agents | self.league.snapshots)[self.players[row, seat]], seat)
+            player.restore(memory)
+            self.remembering.by_row.setdefault(row, {})[seat] = player
 
 
 class Games:
-    """`count` games, shared among the player counts. They go on from one round to the next."""
+    """`count` games, shared among the variants. They go on from one round to the next."""
 
     def __init__(
-        self, config: RunConfig, player_counts: Sequence[Game], count: int, league: League, cluster: Cluster
+        self, config: RunConfig, variants: Sequence[Game], count: int, league: League, cluster: Cluster
     ) -> None:
+        require(count >= len(variants), f"{count} games at once are too few for {len(variants)} sets of options")
         self.league = league
         self.cluster = cluster
         self.rng = np.random.default_rng([config.seed, cluster.rank])
         self.seatings: list[Seating] = []
-        shares = np.array_split(np.arange(count) + cluster.rank * count, len(player_counts))
-        for seats, game in {game.num_players: game for game in player_counts}.items():
-            ids = np.concatenate(
-                [each for each, its in zip(shares, player_counts, strict=True) if its.num_players == seats]
-            )
+        shares = np.array_split(np.arange(count) + cluster.rank * count, len(variants))
+        for game in {game.rules.tobytes(): game for game in variants}.values():
+            ids = np.concatenate([each for each, its in zip(shares, variants, strict=True) if its.has_rules_of(game)])
             settings = {"purpose": "train", "stride": count * cluster.size, "threads": config.own_threads}
             batch = Batch(game, len(ids), config.seed, False, config.max_cycles, **settings)  # type: ignore[arg-type]
             self.seatings.append(Seating(batch, league, self.rng, reward_function(config.reward, game)))

@@ -145,6 +145,7 @@ class ManyGames:
         finished = (result.terminated | result.truncated)[np.arange(self.batch.size), self.seats]
         ended = np.flatnonzero(finished & ~self.idle)
         self.idle[ended] = True
+        self._opponents.players.end(self.batch, ended)
         return ended
 
     def _tell(self, told: LearnerResult, result: StepResult, rows: Array) -> None:
@@ -154,6 +155,7 @@ class ManyGames:
         told.last_views.update(zip(rows.tolist(), views, strict=True))
 
     def _deal(self, rows: Array, starts: list[State | None]) -> StepResult:
+        self._opponents.players.end(self.batch, rows)
         alike = len(self._dealers) == len(starts) == 1
         result = self.batch.new_result()
         for group in [rows] if alike else rows[:, None]:

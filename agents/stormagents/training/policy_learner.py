@@ -1,0 +1,145 @@
+"""All that a `Learner` with one policy network needs, apart from `advance`."""
+
+import copy
+import json
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor
+from torch.distributions import Categorical
+
+from stormagents.cluster import Cluster
+from stormagents.nets.agent import NetworkAgent, PolicyAgent
+from stormagents.nets.checkpoint import Metadata, save_checkpoint
+from stormagents.nets.networks import Choices, Network, all_values, build_network, check_outputs
+from stormagents.nets.observer import Observer
+from stormagents.nets.recurrent_agent import RecurrentAgent
+from stormagents.nets.widening import can_widen, widened
+from stormagents.training.config import PolicyConfig, RunConfig
+from stormagents.training.league import League, Weights
+from stormagents.training.learner import Diverged, Learner, Setup, Tree, blaming
+from stormenv import Batch
+from stormenv.io import InputError, SettingError
+
+
+class PolicyLearner(Learner):
+    """It builds `network` from the config's `policy`, and writes checkpoints that load like PPO's.
+
+    A subclass sets `optimizer` and writes `advance`. One with more state extends `saved` and `restore`.
+    """
+
+    Config: ClassVar[type[RunConfig]] = PolicyConfig
+    _trains_memory = False
+    optimizer: torch.optim.Optimizer
+
+    @classmethod
+    def prepare(cls, setup: Setup) -> Any:
+        policy = setup.config.policy
+        if policy.memory and not cls._trains_memory:
+            raise SettingError(("policy", "memory"), f"{setup.config.algorithm} does not train a policy with memory")
+        with blaming("observation"):
+            observer = observer_of(setup)
+        with blaming("policy", "kind"):
+            network = build_network(observer.seen_as(setup.game), policy)
+            if not policy.is_built_in:
+                check_outputs(network, policy.kind, *observer.examples(setup.game))
+        if setup.init_from:
+            with blaming("init_from"):
+                _first_weights(setup)
+        return setup.config
+
+    @classmethod
+    def can_start_from(cls, setup: Setup) -> bool:
+        checkpoint, config = setup.init_from, setup.config
+        assert checkpoint is not None
+        known = checkpoint.policy
+        if (known.architecture, known.vary) != (config.policy, config.vary):
+            return False
+        return known.encoding == config.observation or (
+            observer_of(setup).is_plain and can_widen(checkpoint, setup.game)
+        )
+
+    def __init__(self, setup: Setup, league: League, cluster: Cluster, games: int = 256) -> None:
+        super().__init__(setup, league, cluster, games)
+        self.device = torch.device(cluster.device(self.config.device))
+        self.observer = observer_of(setup)
+        self.network = self._new_network().to(self.device)
+        if setup.init_from:
+            self.network.load_state_dict(_first_weights(setup))
+
+    def _new_network(self) -> Network:
+        return build_network(self.observer.seen_as(self.setup.game), self.config.policy, self.config.seed)
+
+    def ask(self, batch: Batch) -> tuple[Categorical, Tensor]:
+        """For the seat that is to move in each row: the policy over all action ids, and that seat's value."""
+        observations = torch.from_numpy(self.observer(batch.states[:], batch.to_move)).to(self.device)
+        choices = Choices.of(batch.masks, self.device)
+        logits, values = self.network(observations, choices)
+        every = logits.new_full(batch.masks.shape, -math.inf).index_put(choices, logits)
+        return Categorical(logits=every, validate_args=False), all_values(values)[:, 0]
+
+    def descend(self, loss: Tensor) -> None:
+        """One step of `optimizer`, on the mean of every rank's loss."""
+        self.optimizer.zero_grad()
+        (loss / self.cluster.size).backward()
+        self.cluster.sum_in_place(gradients := self._gradients())
+        if not torch.stack([gradient.isfinite().all() for gradient in gradients]).all():
+            raise Diverged(f"the loss of {self.config.algorithm} is {loss.item():.3g}, and its gradient is not finite")
+        self.optimizer.step()
+
+    def _gradients(self) -> list[Tensor]:
+        return [parameter.grad for parameter in self.network.parameters() if parameter.grad is not None]
+
+    def agent(self) -> PolicyAgent:
+        agent = self.snapshot(self.weights())
+        agent.network.cpu().eval().fast = False
+        return agent
+
+    def weights(self) -> Weights:
+        return self.network.state_dict()
+
+    def snapshot(self, weights: Weights) -> PolicyAgent:
+        network = copy.deepcopy(self.network).requires_grad_(False)
+        network.load_state_dict(weights)
+        return (RecurrentAgent if network.recurrence else NetworkAgent)(network, self._metadata(0), self.setup.game)
+
+    def write_checkpoint(self, path: Path, step: int) -> None:
+        save_checkpoint(path, self._metadata(step), self.network)
+
+    def _metadata(self, step: int) -> Metadata:
+        plain: dict[str, Any] = {"reward_scale": 1.0, "shaping": 0.0, "imitated": None}
+        return Metadata(**self.setup.provenance(step), architecture=self.config.policy, **plain)
+
+    def saved(self) -> tuple[Tree, Tree]:
+        return self._saved_network(), {"games": self.games.saved()}
+
+    def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
+        self._restore_network(shared)
+        self.games.restore(own["games"])
+
+    def _saved_network(self) -> Tree:
+        return {"network": self.weights(), "optimizer": list(self.optimizer.state_dict()["state"].items())}
+
+    def _restore_network(self, shared: Mapping[str, Any]) -> None:
+        self.network.load_state_dict(shared["network"])
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": dict(shared["optimizer"])})
+
+
+def observer_of(setup: Setup) -> Observer:
+    return Observer(setup.game, setup.config.observation, setup.config.vary)
+
+
+def _first_weights(setup: Setup) -> Weights:
+    checkpoint, game = setup.init_from, setup.game
+    assert checkpoint is not None
+    known = checkpoint.policy
+    if not PolicyLearner.can_start_from(setup):
+        vary = f", `vary: {json.dumps(known.vary)}`" if known.vary != setup.config.vary else ""
+        policy = known.architecture.model_dump(mode="json")
+        raise InputError(f"it needs `observation: {known.encoding}`{vary} and `policy: {policy}`")
+    if known.encoding == setup.config.observation:
+        return checkpoint.network(game, trust=True).state_dict()
+    return widened(checkpoint, game)

@@ -1,0 +1,131 @@
+"""Policies with `policy.memory`, and users' agents with `begin` and `end`."""
+
+import numpy as np
+import pytest
+
+import stormagents
+import stormenv
+from stormagents.api.export import export
+from stormagents.evaluation.entrants import Entrant
+from stormagents.evaluation.matches import Match
+from stormagents.play.insight import Adviser
+from stormagents.play.live_game import LiveGame
+from stormagents.play.roster import Roster
+from stormagents.ppo.sequences import Sequences
+from stormagents.training.advantages import CLOSED, OPEN
+from stormenv.io import InputError
+from tiny_runs import LEAGUE, ROOT, TINY, resumes_exactly, trainer
+from training.hooks import Diarist
+
+GAME = stormenv.load("royale", **TINY["rules"])
+MEMORY = LEAGUE | {"policy": TINY["policy"] | {"memory": 8}, "luck_weight": 1, "shaping": 1, "ppo": TINY["ppo"]}
+MEMORY |= {"precision": "float32"}
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    learner, path = trainer("vary.max_hp=[3, 4]", config=MEMORY).learner, tmp_path_factory.mktemp("memory") / "agent"
+    learner.network.verdicts.data *= 500
+    learner.write_checkpoint(path, 0)
+    return str(path)
+
+
+def test_sequences_follow_each_seat_and_are_laid_out_by_depth():
+    sequences = Sequences(np.array([2, 4, 3, 5, 6, CLOSED, OPEN]), length=3)
+    [(positions, widths)] = sequences.shuffled(np.random.default_rng(0), 1)
+    assert positions.tolist() == [0, 1, 5, 2, 4, 3] and widths == [3, 2, 1]
+    parts = [set(positions.tolist()) for positions, _ in sequences.shuffled(np.random.default_rng(0), 4)]
+    assert sum(map(len, parts)) == 6 and all(any(whole <= part for part in parts) for whole in ({0, 2, 3}, {1, 4}))
+
+
+@pytest.mark.parametrize("setting", ["ppo.sequence_length=3", "observation=grid"])
+def test_the_update_unrolls_the_memories_with_which_the_games_were_played(setting):
+    run = trainer(setting, "ppo.learning_rate=0", "max_cycles=7", "vary.max_hp=[3, 4]", config=MEMORY)
+    run.learner.network.verdicts.data *= 500
+    assert all(abs(run.advance()["train/approx_kl"]) < 1e-7 for _ in range(3))
+    run.learner.rollouts.collect()
+    decisions = run.learner.rollouts.decisions
+    assert not decisions.memories[: decisions.count].any(axis=1).all()
+    decisions.memories[:] = 0
+    assert run.learner.train(decisions)["train/approx_kl"] > 1e-5
+
+
+def test_it_resumes_exactly_against_opponents_with_memory(path, tmp_path):
+    resumes_exactly(MEMORY | {"opponents": {"self": 1, "past": 1, path: 1, "training.hooks:Diarist": 1}}, tmp_path)
+
+
+def test_its_games_do_not_depend_on_how_they_are_grouped(path):
+    agent = Entrant.of(stormagents.load(path, GAME))
+    few, many = (Match(GAME, agent, agent, games, pieces=1).play_chunk(0).played for games in (3, 12))
+    assert few.actions.tolist() == many.actions[: len(few.actions)].tolist()
+    with pytest.raises(InputError, match=r"agent\.begin\(seat\)"):
+        agent.agent.act(stormenv.Batch(GAME, 1).state(0))
+
+
+def test_the_page_plays_as_a_batch_does_and_rebuilds_a_memory_when_it_goes_back(path):
+    live = LiveGame.start(roster := Roster([path]), GAME, [path] * 3, seed=5)
+    live.let_agents_play(60)
+    batch, agent = stormenv.Batch(GAME, 1, 5, autoreset=False), stormagents.load(path, GAME)
+    players, rows = [agent.begin(seat) for seat in range(3)], np.arange(1)
+    while batch.to_move[0] >= 0:
+        batch.step(players[batch.to_move[0]].act_batch(batch, rows))
+    assert batch.state(0) == live.state
+    again = live.taken_over(len(live.stops) // 2, [path] * 3)
+    assert sum(each.probability for each in Adviser(roster, GAME, path).opinions(again.nodes[-1])) == pytest.approx(1)
+    again.let_agents_play(60)
+    assert again.replay().moves == live.replay().moves
+
+
+def test_a_users_agent_has_a_player_for_each_seat_of_each_game():
+    agent = Diarist()
+    played = Match(GAME, Entrant.of(agent), Entrant.of(agent), 6).play_chunk(0).played
+    assert sum(player.count for player in agent.players) == len(played.actions)
+    assert sorted(player.endings for player in agent.players) == sorted([each] for each in played.returns.tolist() * 3)
+
+    env = stormagents.SeatVecEnv(GAME, 1, opponents=(agent := Diarist()), seat=2)
+    for seed in range(3):
+        env.seed(seed)
+        env.reset()
+    assert [len(player.endings) for player in agent.players] == [1, 1, 0, 0]  # in one game the learner is first
+
+
+@pytest.mark.parametrize(
+    ("setting", "told"),
+    [
+        ("luck_weight=0.5", "luck_weight: afterstates"),
+        ("imitation={{teacher: {}, weight: 1}}", "without memory"),
+        ("opponents={{'lookahead:{}': 1}}", "no policy with memory"),
+    ],
+)
+def test_what_cannot_work_with_memory_is_refused(setting, told, path):
+    with pytest.raises(InputError, match=told):
+        trainer(setting.format(path), config=MEMORY)
+
+
+@pytest.mark.slow
+@pytest.mark.extra
+def test_the_onnx_model_carries_the_memory_and_knows_the_options(path, tmp_path):
+    onnxruntime = pytest.importorskip("onnxruntime", reason="needs the export extra")
+    export(path, GAME, tmp_path / "agent.onnx", None)
+    session, batch = onnxruntime.InferenceSession(tmp_path / "agent.onnx"), stormenv.Batch(GAME, 1)
+    player, memory = stormagents.load(path, GAME).begin(0), np.zeros((1, 8), np.float32)
+    for _ in range(5):
+        inputs = {"observation": batch.observations, "action_mask": batch.masks.astype(np.int8), "memory": memory}
+        probabilities, memory = session.run(["probabilities", "next_memory"], inputs)
+        assert probabilities[0] == pytest.approx(player.probabilities(batch.state(0)), abs=1e-4)
+        batch.step([player.act(batch.state(0))])
+
+
+@pytest.mark.slow
+def test_only_a_policy_with_memory_solves_a_game_that_needs_it():
+    config = {"game": "recall", "imports": str(ROOT / "examples/recall.py"), "threads": 1, "precision": "float32"}
+    config |= {"ppo": {"n_envs": 64, "n_steps": 32, "batch_size": 256, "learning_rate": 5e-3}}
+
+    def score(memory):
+        run = trainer(f"policy={{kind: mlp, hidden: [32], memory: {memory}}}", config=config)
+        while run.step < 40_000:
+            run.advance()
+        return run.evaluate()[1]
+
+    with_memory, without = score(16), score(0)
+    assert with_memory > 0.9 and without < 0.3
