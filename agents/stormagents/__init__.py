@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from stormagents.search.planner import Planner, Search
     from stormagents.training.advantages import seat_advantages
     from stormagents.training.callbacks import Callback
+    from stormagents.training.learner import Learner
+    from stormagents.training.policy_learner import PolicyLearner
 
 if "OMP_WAIT_POLICY" not in os.environ:
     # Torch's idle threads would spin for milliseconds, on cores that the thread they wait for needs.
@@ -27,8 +29,10 @@ if "OMP_WAIT_POLICY" not in os.environ:
 __all__ = [
     "Agent",
     "Callback",
+    "Learner",
     "Network",
     "Planner",
+    "PolicyLearner",
     "Search",
     "SeatVecEnv",
     "compare",
@@ -45,8 +49,10 @@ __all__ = [
 _HOMES = {
     "Agent": "agent",
     "Callback": "training.callbacks",
+    "Learner": "training.learner",
     "Network": "nets.networks",
     "Planner": "search.planner",
+    "PolicyLearner": "training.policy_learner",
     "Search": "search.planner",
     "SeatVecEnv": "sb3.vecenv",
     "compare": "api.compare.compare",
