@@ -50,6 +50,14 @@ def test_an_illegal_answer_and_another_game_are_refused(mini, brief):
 
 
 @pytest.mark.slow
+def test_the_tutorial_notebook_runs_and_shows_pictures_and_tables():
+    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+    notebook = nbclient.execute(nbformat.read(EXAMPLES / "tutorial.ipynb", 4), timeout=600)
+    shown = [kind for cell in notebook.cells for each in cell.get("outputs", ()) for kind in each.get("data", ())]
+    assert sum(kind.startswith("image/") for kind in shown) >= 2 and shown.count("text/html") >= 2
+
+
+@pytest.mark.slow
 def test_the_self_play_example_learns():
     assert len((EXAMPLES / "selfplay_ppo.py").read_text().splitlines()) < 300
     with one_torch_thread():
