@@ -4,7 +4,7 @@ import dataclasses
 import os
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -26,10 +26,11 @@ from stormagents.evaluation.result import Result
 from stormagents.evaluation.values import Borrowed, LookingAhead, Values
 from stormagents.search.planner import PlanningAgent
 from stormagents.search.solver import Optimal
+from stormagents.text.agent import TextAgent
 from stormagents.training.run_folder import RunFolder
 from stormenv import Game
 from stormenv.core.generator import seed_key
-from stormenv.io import InputError, PathLike, checked_whole, require, short_repr
+from stormenv.io import InputError, PathLike, check_outputs, checked_whole, require, short_repr
 
 SELF = "self"
 FITTED: Final = "fitted"
@@ -82,10 +83,11 @@ def evaluate(
     check_files(kept, [agent, against, luck, *opponents])
 
     sides = [loader.entrant(each) for each in ([agent] if against is None else [agent, against])]
-    others = [None if _is_word(each, SELF) else loader.entrant(each) for each in opponents]
+    others = [None if is_word(each, SELF) else loader.entrant(each) for each in opponents]
     names = [other.name if other else SELF for other in others]
     values = loader.values(luck, sides[0])
     loader.warn_if_nobody_is_deterministic()
+    evaluator = loader.suited(evaluator, {"json": json, "report": report, "csv": csv})
     if fit_games != FIT_GAMES and values != FITTED:
         warnings.warn("the number of games to fit on does nothing unless luck is `fitted`", stacklevel=2)
     if max_replays != MAX_REPLAYS and replays is None:
@@ -130,6 +132,10 @@ def evaluate(
             kept.save(result)
     kept.finish(result)
     return result
+
+
+def refuse_torchrun(what: str) -> None:
+    require(os.environ.get("WORLD_SIZE", "1") == "1", f"{what} cannot be shared among ranks; start it without torchrun")
 
 
 def check_files(kept: Outputs, inputs: Sequence[Any]) -> None:
@@ -180,16 +186,27 @@ class Loader:
         if self.deterministic and not any(hasattr(each.agent, "deterministic") for each in self._loaded.values()):
             warnings.warn("deterministic changes only networks, and none is playing", stacklevel=3)
 
+    def suited(self, evaluator: Evaluator, written: Mapping[str, PathLike | None]) -> Evaluator:
+        """Language models play in this process, where their replies are kept and counted afresh for each job."""
+        models = [each.agent for each in self._loaded.values() if isinstance(each.agent, TextAgent)]
+        if not models:
+            return evaluator
+        refuse_torchrun("a language model")
+        check_outputs(written, [model.transcript.path for model in models if model.transcript])
+        for model in models:
+            model.counts.clear()
+        return dataclasses.replace(evaluator, workers=1)
+
     def values(self, luck: Any, own: Entrant) -> Correction:
         """What `luck` names. `own` is the agent whose critic "critic" means."""
-        if luck is None or _is_word(luck, "none"):
+        if luck is None or is_word(luck, "none"):
             return None
-        if _is_word(luck, FITTED):
+        if is_word(luck, FITTED):
             return FITTED
-        if _is_word(luck, "solver"):
+        if is_word(luck, "solver"):
             return Borrowed("solver", self.entrant("optimal").agent)
         try:
-            source = own if _is_word(luck, "critic") else self.entrant(luck) if is_spec(luck) else Entrant.of(luck)
+            source = own if is_word(luck, "critic") else self.entrant(luck) if is_spec(luck) else Entrant.of(luck)
         except InputError as error:
             raise InputError(f"luck: expected none, fitted, critic, solver or a checkpoint: {error}") from None
         values = Borrowed(source.name, source.agent)
@@ -263,7 +280,7 @@ def default_opponents(game: Game) -> list[str]:
     return [SELF, *scripts] if game.cooperative else scripts
 
 
-def _is_word(given: Any, word: str) -> bool:
+def is_word(given: Any, word: str) -> bool:
     return isinstance(given, str) and given.strip().lower() == word
 
 

@@ -80,6 +80,12 @@ def _openspiel_mcts(request: Request, simulations: str) -> Agent:
     return OpenSpielMcts(request.game, _simulations(simulations), request.seed)
 
 
+def _chat(request: Request, words: str) -> Agent:
+    from stormagents.text.chat import chat_agent
+
+    return chat_agent(words, request.game, request.seed)
+
+
 def _sb3_model(request: Request) -> Agent | None:
     spec, game, seed, deterministic, trust = request
     if not os.path.isfile(spec):  # noqa: PTH113
@@ -153,6 +159,7 @@ KINDS: list[tuple[str, Callable[..., Agent | None]]] = [
     (r"\s*optimal(?:[-_]v0+)?\s*", _optimal),
     (r"\s*mcts(?:-v0)?(?::(.*))?\s*", _mcts),
     (r"\s*openspiel_mcts(?:-v0)?(?::(.*))?\s*", _openspiel_mcts),
+    (r"\s*chat(?:-v0)?:(.*)", _chat),
     (r".*\.zip", _sb3_model),
     (r".*", _network),
     (r"\s*lookahead(?:-v0)?:(.*)", _lookahead),

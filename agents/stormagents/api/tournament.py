@@ -80,8 +80,9 @@ def tournament(
         entrants |= {name: loader.entrant(name) for name in yardsticks if name != SELF and name not in entrants}
     pairs = {(a, b) for a in names for b in names if (game.cooperative if a == b else game.num_players > 1)}
     pairs |= {pair for group in groups for other in yardsticks for pair in _pairs_with(group, other)}
+    evaluator = loader.suited(Evaluator(workers, cluster, progress, kept), {"json": json, "report": report, "csv": csv})
     with files.saving_faults(None, cluster.leads), kept.recording(game):
-        table = CrossTable(game, entrants, pairs, count, seed, Evaluator(workers, cluster, progress, kept))
+        table = CrossTable(game, entrants, pairs, count, seed, evaluator)
 
     ratings = None if game.cooperative else table.ratings(names)
     ranking = (

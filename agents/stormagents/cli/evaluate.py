@@ -55,13 +55,19 @@ def command(
     """Play an agent in every seat against each opponent, and give its results with 95% intervals."""
     from stormagents.api.evaluate import evaluate
     from stormagents.api.games import choose_game
-    from stormenv.io import InputError, short_repr
 
-    if more and not opponents:  # an option takes one value, so the rest of `--opponents A B C` arrives as arguments
-        raise InputError(f"unexpected argument {short_repr(more[0])}; name opponents after --opponents")
-    opponents = [*opponents, *(more or ())] if opponents else None
+    opponents = all_opponents(opponents, more)
     agents = [agent, *filter(None, [against]), *(opponents or ())]
     with common.judging([*agents, luck, rules], workers, json=json, report=report, csv=csv, replays=replays) as how:
         chosen = choose_game(agents, game, players, rules, settings, observation)
         how |= {"deterministic": deterministic, "trust": trust, "fit_games": fit_games, "max_replays": max_replays}
         evaluate(agent, chosen, opponents, games, seed, against=against, luck=luck, exact=exact, **how)
+
+
+def all_opponents(opponents: list[str] | None, more: list[str] | None) -> list[str] | None:
+    """An option takes one value, so the rest of `--opponents A B C` arrives as arguments."""
+    from stormenv.io import InputError, short_repr
+
+    if more and not opponents:
+        raise InputError(f"unexpected argument {short_repr(more[0])}; name opponents after --opponents")
+    return [*opponents, *(more or ())] if opponents else None

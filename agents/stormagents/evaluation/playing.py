@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from stormagents.agent import Agent
+from stormagents.text.agent import NoAnswer
+from stormagents.text.narrator import Narrator
 from stormenv import Batch, Game, State, StateArray
 from stormenv.core.asking import IllegalAnswer, ask
 from stormenv.core.constants import MAX_BLOCKS
@@ -121,6 +123,7 @@ def play(
     batch = Batch(game, len(deals), seed, autoreset=False, purpose=purpose, threads=1)
     out = batch.deal(np.arange(len(deals)), deals).terminated
     lasted = np.zeros(seating.shape, np.int64)
+    narrator = Narrator(batch, agents)
     log = [np.zeros((3, 0), np.int32)]
     offered = np.zeros((len(agents), len(game.definition.actions)), np.int64)
     lows = np.full(seating.shape, np.inf)
@@ -154,12 +157,13 @@ def play(
             lows[rows, seats] = np.minimum(lows[rows, seats], batch.potentials(rows, seats))
         actions = np.empty(len(rows), np.int64)
         try:
-            for index, agent in enumerate(agents):
+            for index, agent in enumerate(narrator.agents):
                 if (theirs := deciders == index).any():
                     actions[theirs] = _legal_actions(players.of(agent, batch, rows[theirs]), batch, rows[theirs])
         except RowFault as fault:
             raise so_far().fault(fault.row, str(fault)) from fault.__cause__
         log.append(np.array([rows, seats, actions], np.int32))
+        narrator.follow(rows, actions)
         lasted += ~out
         out |= batch.step(actions, rows).terminated
     players.end(batch, np.arange(len(deals)))
@@ -172,7 +176,7 @@ def _legal_actions(agent: Any, batch: Batch, rows: Array) -> Array:
         return ask(agent if batched else _OneByOne(agent, rows, batch.masks), batch, rows)
     except IllegalAnswer as answer:
         raise RowFault(answer.row, f"played an illegal move: {answer}") from None
-    except RowFault:
+    except (RowFault, NoAnswer):
         raise
     except (Exception, SystemExit) as error:
         if len(rows) > 1:  # halve the rows, to find a game that causes it

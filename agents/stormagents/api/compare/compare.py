@@ -15,7 +15,7 @@ import numpy as np
 from stormagents.api.compare.plan import Arm, Run, named_configs, plan, run_folders
 from stormagents.api.compare.processes import finish_all
 from stormagents.api.configuring import Source
-from stormagents.api.evaluate import SELF, Loader, check_files, is_spec, listed
+from stormagents.api.evaluate import SELF, Loader, check_files, is_spec, listed, refuse_torchrun
 from stormagents.console import Progress
 from stormagents.evaluation import files, provenance
 from stormagents.evaluation.crosstable import MAX_GAMES_IN_ALL, CrossTable
@@ -27,8 +27,9 @@ from stormagents.evaluation.result import Result
 from stormagents.evaluation.seeds import FEW_SEEDS, learning_curve, over_seeds, seeds_needed
 from stormagents.evaluation.statistics import difference_bounds, return_bounds, win_share
 from stormagents.evaluation.workers import one_torch_thread
+from stormagents.training.progress import RunPath
 from stormenv import Game
-from stormenv.io import PathLike, check_outputs, checked_whole, read_text, require
+from stormenv.io import PathLike, check_outputs, checked_whole, require
 from stormenv.jit import Array
 
 MAX_SEEDS = 1000
@@ -61,9 +62,7 @@ def compare(
     final checkpoint plays `games` against each of `opponents`, on dice that `seed` fixes. Call it again to resume, or
     to add seeds or configs. The other keywords are those of `evaluate`.
     """
-    require(
-        os.environ.get("WORLD_SIZE", "1") == "1", "compare shares out its runs itself, so start it without torchrun"
-    )
+    refuse_torchrun("compare")
     sources, seeds = named_configs(configs), checked_whole("seeds", seeds, 1, MAX_SEEDS)
     opponents = None if opponents is None else listed(opponents, "opponents")
     require(all(map(is_spec, opponents or ())), "opponents: training runs need specs, such as 'heuristic'")
@@ -82,6 +81,7 @@ def compare(
     loader, count = Loader(game, seed, False, trust), whole_rotations(games, game.num_players)
     require(len(every) * len(names) * count <= MAX_GAMES_IN_ALL, f"games: the limit is {MAX_GAMES_IN_ALL:,} in all")
     entrants = {name: loader.entrant(name) for name in names if name != SELF}
+    evaluator = loader.suited(evaluator, {"json": json, "report": report})
 
     _train(arms, Path(out), workers, progress)
     finals = {arm.name: [_final(run, arm, loader) for run in arm.runs] for arm in arms}
@@ -178,11 +178,11 @@ def _difference(name: str, first: str, returns: Mapping[str, Array], game: Game)
 
 def _evaluations(run: Run, opponents: Sequence[str]) -> Array:
     """(step, mean return over the opponents) for each evaluation that the run made of itself."""
-    from stormagents.training.curves import _rows
-
-    columns = [f"eval/return_vs_{name}" for name in opponents]
-    rows = [row for row in _rows(read_text(run.folder.progress, 2**30), 0) if all(map(row.get, columns))]
-    return np.array([[int(row["step"]), np.mean([float(row[column]) for column in columns])] for row in rows])
+    curves = RunPath(run.folder.path).curves()
+    called = run.folder.read_config().get("curve_names") or {}
+    scores = [curves.get(f"eval/return_vs_{called.get(name, name)}", {}) for name in opponents]
+    steps = [step for step in scores[0] if all(step in each for each in scores)]
+    return np.array([[step, np.mean([each[step] for each in scores])] for step in steps])
 
 
 def _doubts(result: Result) -> list[str]:

@@ -57,7 +57,7 @@ def _of_comparison(result: Result) -> tuple[str, list[Section]]:
     curves = {each["name"]: [(at["step"], estimate(at)) for at in each["curve"]] for each in configs if each["curve"]}
     rows = [[f"seed {seed}", *(f"{each['scores'][seed]:.3f}" for each in configs)] for seed in range(result["seeds"])]
     sections = [
-        Section("Results", [*tables.comparison_tables(result), chart]),
+        Section("Results", [*tables.main_tables(result), chart]),
         Section(
             "Learning curves",
             [charts.curves(curves, axis)] if curves else [],
@@ -73,7 +73,7 @@ def _of_evaluation(path: PathLike, result: Result) -> tuple[str, list[Section]]:
     lengths = {entry["opponent"]: entry["lengths"]["games_by_decisions"] for entry in entries}
     means = ", ".join(f"{entry['lengths']['mean']:.1f} with {entry['opponent']}" for entry in entries)
     sections = [
-        Section("Results", [_results_chart(result, sides), *tables.evaluation_tables(result)]),
+        Section("Results", [_results_chart(result, sides), *tables.main_tables(result)]),
         Section("Exact grade", _exact_tables(result["exact"]) if "exact" in result else []),
         Section("Strength over training", _training_chart(result)),
         Section("By seat", [tables.seat_table(result)._replace(title="")], f"{result['agent']}: {_axis(result)}."),
@@ -104,7 +104,7 @@ def _of_tournament(result: Result) -> tuple[str, list[Section]]:
     }
     axis = "rating (Elo points)" if ratings else "mean score with copies of itself"
     sections = [
-        Section("Results", [*parts, *tables.tournament_tables(result)]),
+        Section("Results", [*parts, *tables.main_tables(result)]),
         Section("Strength over training", [charts.curves(runs, axis)] if runs else []),
     ]
     return f"Tournament of {len(result['ranking'])} agents", sections

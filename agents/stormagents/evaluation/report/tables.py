@@ -30,12 +30,29 @@ def sides(result: Result) -> dict[str, list[Result]]:
 
 
 def main_tables(result: Result) -> list[Table]:
-    if "configs" in result:
-        return comparison_tables(result)
-    return tournament_tables(result) if "ranking" in result else evaluation_tables(result)
+    make = (
+        _comparison_tables if "configs" in result else _tournament_tables if "ranking" in result else _evaluation_tables
+    )
+    return [*make(result), *_reply_tables(result)]
 
 
-def comparison_tables(result: Result) -> list[Table]:
+def _reply_tables(result: Result) -> list[Table]:
+    """How often each language model failed to name a move."""
+    rows = [
+        [
+            name,
+            *(f"{about[key]:,}" for key in ("decisions", "replies", "unreadable_replies", "reused_replies")),
+            f"{about['random_moves']:,} ({about['random_moves'] / max(about['decisions'], 1):.1%})",
+        ]
+        for name, about in result["agents"].items()
+        if "prompt_version" in about
+    ]
+    header = ["model", "decisions", "replies", "unreadable", "reused", "random moves"]
+    note = "A random legal move was played where no reply named one. Reused replies came from the transcript."
+    return [Table("Language models", header, rows, note)] if rows else []
+
+
+def _comparison_tables(result: Result) -> list[Table]:
     def figure(value: float, interval: list[float] | None, style: str) -> str:
         return f"{value:{style}} {span(interval, style)}" if interval else f"{value:{style}}"
 
@@ -59,12 +76,12 @@ def comparison_tables(result: Result) -> list[Table]:
     return [*found, Table(title, ["config", "difference [95%]"], rows, note)]
 
 
-def evaluation_tables(result: Result) -> list[Table]:
+def _evaluation_tables(result: Result) -> list[Table]:
     tables = [table for name, entries in sides(result).items() for table in _agent_tables(result, name, entries)]
     return tables if result["against"] is None else [*tables, _differences(result)]
 
 
-def tournament_tables(result: Result) -> list[Table]:
+def _tournament_tables(result: Result) -> list[Table]:
     tables = [_cross_table(result)]
     if result["ratings"]:
         rows = [

@@ -1,0 +1,49 @@
+"""What a language model is told. The wording is part of the agent: a change needs a new PROMPT_VERSION."""
+
+import json
+from collections.abc import Sequence
+
+from stormenv import Game, State
+from stormenv.core.options import changed_options
+from stormenv.drawing import scene_of
+
+PROMPT_VERSION = 0
+
+_HOW_TO_ANSWER = 'Choose one legal move. End your reply with the line "Answer: " and that move\'s name.'
+
+
+def rules_of(game: Game) -> str:
+    """What a person who plays is told, with the options that are numbers or have been changed."""
+    guide, changed = scene_of(game.new_state()).guide, changed_options(game.options)
+    options = {key: value for key, value in game.options_dict().items() if isinstance(value, int) or key in changed}
+    listed = ", ".join(f"{key} {json.dumps(value)}" for key, value in options.items())
+    return "\n".join(
+        filter(None, [guide.summary, *(f"- {point}" for point in guide.how_to_play), f"Options: {listed}"])
+    )
+
+
+def prompt_for(state: State, rules: str, recent: Sequence[str]) -> str:
+    """The rules come first, so that a server can cache what all prompts share."""
+    parts = [
+        f"You are playing {state.game.name}.\n\nRules:\n{rules}",
+        "\n".join(["Recent moves, oldest first:", *recent]) if recent else "",
+        f"You are player {state.to_move}. The position:\n{state.describe()}",
+        "\n".join(["Legal moves, each with its meaning:", *_legal_moves(state)]),
+        _HOW_TO_ANSWER,
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def prompt_again(prompt: str, state: State) -> str:
+    names = ", ".join(state.game.action_names[action] for action in state.legal_actions())
+    return f"{prompt}\n\nYour last reply did not name exactly one legal move. Reply with one of these alone: {names}"
+
+
+def _legal_moves(state: State) -> list[str]:
+    """The first of each kind also says what that kind of move does."""
+    lines, explained = [], None
+    for action in state.legal_actions():
+        block = state.game.actions.span_of(action).block
+        more, explained = "" if block is explained else f" {block.description}", block
+        lines.append(f"- {state.game.action_names[action]} ({state.tell(action)}{more})")
+    return lines
