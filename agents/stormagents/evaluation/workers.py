@@ -12,11 +12,13 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from multiprocessing import resource_tracker
 from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
 from stormagents.cluster import Cluster
 from stormenv.io import InputError
+from stormenv.jit.signals import signals_deferred
 
 Result = TypeVar("Result")
 
@@ -60,7 +62,8 @@ def in_order(work: Callable[[int], Result], chunks: int, workers: int) -> Iterat
     try:
         waiting: collections.deque[Future[Result]] = collections.deque()
         for chunk in range(chunks):
-            waiting.append(pool.submit(_run, chunk))
+            with starting_workers(method):
+                waiting.append(pool.submit(_run, chunk))
             if len(waiting) > 2 * workers:
                 yield waiting.popleft().result()
         while waiting:
@@ -70,6 +73,18 @@ def in_order(work: Callable[[int], Result], chunks: int, workers: int) -> Iterat
     finally:
         dismiss.send(None)
         pool.shutdown(cancel_futures=True)
+
+
+@contextlib.contextmanager
+def starting_workers(method: str) -> Iterator[None]:
+    """A worker that is spawned in here is deaf to Ctrl-C from its start, so that none prints a traceback."""
+    with contextlib.ExitStack() as stack:
+        if method == "spawn" and hasattr(signal, "pthread_sigmask"):
+            resource_tracker.ensure_running()  # which would undo the mask
+            stack.enter_context(signals_deferred())
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 @contextlib.contextmanager

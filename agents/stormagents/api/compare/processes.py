@@ -9,7 +9,7 @@ from multiprocessing.connection import wait
 from typing import Any
 
 from stormagents.api.compare.plan import Run
-from stormagents.evaluation.workers import start_method
+from stormagents.evaluation.workers import start_method, starting_workers
 from stormenv.io import InputError
 
 _FAILURES = (InputError, OSError, FloatingPointError)
@@ -22,14 +22,16 @@ def finish_all(runs: Sequence[Run], workers: int, can_fork: bool) -> Generator[E
         yield from map(_attempt, runs)
         return
     context: Any = multiprocessing.get_context(method)
-    waiting, running = list(reversed(runs)), {}
+    waiting = list(reversed(runs))
+    running: dict[Any, tuple[Run, Any]] = {}
     try:
         while waiting or running:
             while waiting and len(running) < workers:
                 run, (answer, sender) = waiting.pop(), context.Pipe(duplex=False)
                 process = context.Process(target=_work, args=(run, sender))
                 running[answer] = run, process
-                process.start()
+                with starting_workers(method):
+                    process.start()
                 sender.close()
             for answer in wait(list(running)):
                 run, process = running[answer]
