@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from stormagents.agent import Agent
     from stormagents.api.compare.compare import compare
     from stormagents.api.evaluate import evaluate
+    from stormagents.api.record import record
     from stormagents.api.specs import load
     from stormagents.api.tournament import tournament
     from stormagents.api.train import resume, train
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from stormagents.nets.networks import Network
     from stormagents.sb3.vecenv import SeatVecEnv
     from stormagents.search.planner import Planner, Search
+    from stormagents.text.agent import from_text
     from stormagents.training.advantages import seat_advantages
     from stormagents.training.callbacks import Callback
     from stormagents.training.learner import Learner
@@ -38,7 +40,9 @@ __all__ = [
     "compare",
     "evaluate",
     "from_function",
+    "from_text",
     "load",
+    "record",
     "register_script",
     "resume",
     "seat_advantages",
@@ -58,7 +62,9 @@ _HOMES = {
     "compare": "api.compare.compare",
     "evaluate": "api.evaluate",
     "from_function": "functions",
+    "from_text": "text.agent",
     "load": "api.specs",
+    "record": "api.record",
     "register_script": "baselines",
     "resume": "api.train",
     "seat_advantages": "training.advantages",
