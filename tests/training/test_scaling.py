@@ -71,6 +71,35 @@ with join_cluster() as cluster:
 """
 
 
+HOOKS_PROGRAM = """
+import contextlib, os, sys, stormagents, tiny_runs
+class Faulty(stormagents.Callback):
+    def on_curves(self, run, step, curves):
+        raise LookupError
+shared = {key: tiny_runs.TINY[key] for key in tiny_runs.TINY.keys() - {"ppo"}}
+shared |= {"total_steps": 1024, "reward": "place", "vary": {"max_hp": [3, 4]}, "callbacks": "training.hooks:Counter"}
+network = {"kind": "training.hooks:Decayed", "settings": {"decay": 1}, "memory": 4}
+configs = {"ppo": {"ppo": tiny_runs.TINY["ppo"], "policy": network}, "own": {"algorithm": "training.hooks:Noisy"}}
+with stormagents.cluster.join_cluster():
+    for name, config in configs.items():
+        stormagents.train(shared | config, f"{sys.argv[1]}/{name}-whole", quiet=True)
+        with contextlib.suppress(LookupError):
+            stormagents.train(shared | config, f"{sys.argv[1]}/{name}", quiet=True, callbacks=[Faulty()])
+        assert not os.path.exists(f"{sys.argv[1]}/{name}/final.safetensors")
+        stormagents.resume(f"{sys.argv[1]}/{name}", quiet=True)
+"""
+
+
+@pytest.mark.slow
+def test_on_two_ranks_users_hooks_resume_exactly_after_a_callback_raises(tmp_path):
+    (tmp_path / "rank.py").write_text(HOOKS_PROGRAM)
+    with two_nodes(tmp_path / "rank.py", tmp_path):
+        pass
+    for name in ("ppo", "own"):
+        assert weights(tmp_path / name / "final.safetensors") == weights(tmp_path / f"{name}-whole/final.safetensors")
+        assert [row["mine/rounds"] for row in progress(tmp_path / name)] == ["1", "2"]
+
+
 @pytest.mark.slow
 def test_two_ranks_update_equals_one_ranks_on_the_joined_data(tmp_path):
     (tmp_path / "rank.py").write_text(RANK_PROGRAM)

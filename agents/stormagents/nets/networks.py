@@ -7,7 +7,7 @@ import inspect
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -206,10 +206,10 @@ class _ConvTrunk(nn.Module):
 
 def build_network(game: Game, architecture: Architecture, seed: int = 0) -> Network:
     """A new network. Torch's global generator is left as it was."""
-    built_in = {"mlp": Mlp, "blocks": BlockPolicy, "conv": ConvPolicy}
-    kind = built_in.get(architecture.kind) or find_attribute(architecture.kind)
-    if not (isinstance(kind, type) and issubclass(kind, Network)):
-        raise InputError(f"{architecture.kind} is not a subclass of stormagents.Network")
+    built_in: dict[str, Any] = {"mlp": Mlp, "blocks": BlockPolicy, "conv": ConvPolicy}
+    kind: Any = built_in.get(architecture.kind) or find_attribute(architecture.kind)
+    is_a_network = isinstance(kind, type) and issubclass(kind, Network)
+    require(is_a_network, f"{architecture.kind} is not a subclass of stormagents.Network")
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         seen = with_room_for(game, architecture.memory) if architecture.memory else game
@@ -219,13 +219,13 @@ def build_network(game: Game, architecture: Architecture, seed: int = 0) -> Netw
         return network
 
 
-def _users_network(kind: type[Network], game: Game, architecture: Architecture) -> Network:
+def _users_network(kind: Any, game: Game, architecture: Architecture) -> Network:
     parameters = list(inspect.signature(kind).parameters.values())[2:]
     known = [each.name for each in parameters]
     for name in () if any(each.kind == each.VAR_KEYWORD for each in parameters) else architecture.settings:
         require(name in known, f"{architecture.kind} has no setting {short_repr(name)}; {suggest(name, known)}")
     try:
-        return kind(game, architecture, **architecture.model_copy(deep=True).settings)  # type: ignore[call-arg]
+        return kind(game, architecture, **architecture.model_copy(deep=True).settings)
     except Exception as error:
         raise hook_error(architecture.kind, error) from error
 
