@@ -70,6 +70,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         self._playing = False
         drawn = int(self.np_random.integers(self.game.num_players))
         self.seat = drawn if self._fixed_seat is None else self._fixed_seat
+        self._opponents.players.end(self._current.batch, ONLY_ROW)
         for deals in range(MOST_DEALS):
             if self._play_opponents(self._current.deal(None if deals else seed, start)) is None:
                 self._playing = True
@@ -106,6 +107,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
             if self.render_mode == "human":
                 self.render()
             if result is not None and (result.terminated[0, self.seat] or result.truncated[0, self.seat]):
+                self._opponents.players.end(batch, ONLY_ROW)
                 return result
             if batch.to_move[0] == self.seat:
                 return None

@@ -218,3 +218,25 @@ def test_with_a_list_of_seeds_the_vector_face_equals_gymnasium_s_own(mode):
     assert np.array_equal(ours.call("action_masks"), ours.action_masks())
     with pytest.raises(ValueError, match="one for each of the 3 games"):
         ours.reset(seed=[1, 2])
+
+
+def test_an_opponent_with_memory_is_begun_and_ended_with_each_game():
+    class Forgetful:
+        def begin(self, seat):
+            events.append("begin")
+            return self
+
+        def act(self, state):
+            return state.legal_actions()[0]
+
+        def end(self, returns):
+            events.append("end")
+
+    events, done = [], False
+    env = gymnasium.make("stormenv/chasers-v0", preset="mini", seat=1, opponents=Forgetful()).unwrapped
+    env.reset(seed=0)
+    env.reset(seed=1)
+    assert events == ["begin", "end", "begin"]
+    while not done:
+        done = env.step(env.action_masks().argmax())[2]
+    assert events == ["begin", "end"] * 2
