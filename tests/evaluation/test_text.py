@@ -115,6 +115,15 @@ def test_an_interrupted_evaluation_pays_for_no_reply_twice(mini, concurrency, st
     assert evaluate(0, "t.jsonl")["results"] == whole["results"]
 
 
+def test_a_users_module_called_chat_keeps_its_name(mini, monkeypatch):
+    Path("chat.py").write_text("import stormagents\ndef make(game, seed): return stormagents.load('greedy', game)")
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    assert stormagents.load("chat:make", mini).name == "greedy-v0"
+    with pytest.raises(InputError, match="no default address"):
+        stormagents.load("chat:other", mini)
+
+
 def test_a_transcript_harms_no_other_file_and_none_harms_it(mini):
     Path("notes.txt").write_text("mine")
     Path("new.jsonl").write_text('{"format": 2}\n')

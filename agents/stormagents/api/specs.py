@@ -80,10 +80,10 @@ def _openspiel_mcts(request: Request, simulations: str) -> Agent:
     return OpenSpielMcts(request.game, _simulations(simulations), request.seed)
 
 
-def _chat(request: Request, words: str) -> Agent:
-    from stormagents.text.chat import chat_agent
+def _chat(request: Request, words: str) -> Agent | None:
+    from stormagents.text.chat import chat_agent, is_users_function
 
-    return chat_agent(words, request.game, request.seed)
+    return None if is_users_function(request.spec) else chat_agent(words, request.game, request.seed)
 
 
 def _sb3_model(request: Request) -> Agent | None:

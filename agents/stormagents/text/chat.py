@@ -2,6 +2,10 @@
 
 import os
 import re
+import symtable
+import sys
+from importlib.machinery import PathFinder
+from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -38,6 +42,19 @@ def chat_agent(words: str, game: Game, seed: int) -> TextAgent:
     identity = {"name": f"chat-v0:{model}", "address": _without_secrets(address), **sampling}
     transcript = settings.transcript or f"transcripts/{re.sub(r'[^a-z0-9.]+', '-', model.lower())[-100:]}.jsonl"
     return TextAgent(_Chat(address, model, sampling, settings), game, seed, identity, settings, transcript)
+
+
+def is_users_function(spec: str) -> bool:
+    """Whether the spec is a `module:function` whose module happens to be called chat. That is read, and not run."""
+    module, _, name = spec.partition(":")
+    found = PathFinder.find_spec(module, [*sys.path, str(Path.cwd())])
+    if not (found and found.origin):
+        return False
+    try:
+        source = Path(found.origin).read_text("utf-8-sig", "replace")
+        return name in symtable.symtable(source, found.origin, "exec").get_identifiers()
+    except (SyntaxError, ValueError):
+        return False
 
 
 def _without_secrets(address: str) -> str:
