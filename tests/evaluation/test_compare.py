@@ -121,6 +121,39 @@ def test_results_show_their_tables_in_a_notebook(comparison, mini):
     assert "Cross-play" in stormagents.tournament(["random", "greedy"], mini, 2)._repr_html_()
 
 
+OWN_CODE = """
+import stormagents
+
+def encode(states, seats):
+    return states.observe(seats, "vector")[:, :40]
+
+def double(before, after, rewards):
+    return 2 * rewards
+
+class Interrupt(stormagents.Callback):
+    def on_checkpoint(self, run, step, path):
+        if not path.with_name("seen").exists():
+            path.with_name("seen").touch()
+            raise KeyboardInterrupt
+"""
+
+
+@pytest.mark.slow
+def test_configs_with_their_own_code_resume_and_need_no_trust(config):
+    Path("compared_code.py").write_text(OWN_CODE)
+    plain = config | {"game": "chasers", "rules": {"preset": "mini"}, "policy": {"kind": "mlp", "hidden": [8]}}
+    own = plain | {"observation": "compared_code:encode", "reward": "compared_code:double"}
+    configs = {"unbroken": own, "broken": own | {"callbacks": ["compared_code:Interrupt"]}}
+    with pytest.raises(KeyboardInterrupt, match="same command continues"):
+        stormagents.compare(configs, "out", 1, games=20, opponents=["ppo"])
+    assert not Path("out/broken/seed-0/final.safetensors").exists()
+    Path("out/broken/seed-0/checkpoints/seen").touch()
+    unbroken, broken = stormagents.compare(configs, "out", 1, games=20, opponents=["ppo"])["configs"]
+    assert unbroken["scores"] == broken["scores"] and unbroken["curve"] == broken["curve"] != []
+    shown = stormagents.evaluate(broken["runs"][0], opponents="self", games=2, trust=True)._repr_html_()
+    assert "learnt on other rewards, compared_code:double" in shown
+
+
 @pytest.mark.slow
 def test_algorithms_may_differ_and_workers_change_no_result(config):
     td = {key: config[key] for key in config.keys() - {"ppo"}} | {"algorithm": "td", "value": {"hidden": [8, 8]}}

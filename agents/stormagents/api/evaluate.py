@@ -2,19 +2,16 @@
 
 import dataclasses
 import os
-import re
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Final, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from stormagents import baselines
-from stormagents.agent import KeyedAgent
 from stormagents.api import outputs, specs
+from stormagents.api.loader import FITTED, SELF, Correction, Loader, is_spec, is_word
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
 from stormagents.evaluation import files, provenance
@@ -23,23 +20,14 @@ from stormagents.evaluation.evaluator import ALONE, Evaluator
 from stormagents.evaluation.files import Outputs
 from stormagents.evaluation.matches import Match, whole_rotations
 from stormagents.evaluation.result import Result
-from stormagents.evaluation.values import Borrowed, LookingAhead, Values
-from stormagents.search.planner import PlanningAgent
-from stormagents.search.solver import Optimal
-from stormagents.text.agent import TextAgent
 from stormagents.training.run_folder import RunFolder
 from stormenv import Game
-from stormenv.core.generator import seed_key
-from stormenv.io import InputError, PathLike, check_outputs, checked_whole, require, short_repr
+from stormenv.io import InputError, PathLike, checked_whole
 
-SELF = "self"
-FITTED: Final = "fitted"
 FIT_GAMES = 8000
 MAX_REPLAYS = 100
 
 _CURVE_POINTS, _CURVE_GAMES = 12, 1000
-
-Correction: TypeAlias = Values | Literal["fitted"] | None
 
 
 def evaluate(
@@ -134,108 +122,8 @@ def evaluate(
     return result
 
 
-def refuse_torchrun(what: str) -> None:
-    require(os.environ.get("WORLD_SIZE", "1") == "1", f"{what} cannot be shared among ranks; start it without torchrun")
-
-
 def check_files(kept: Outputs, inputs: Sequence[Any]) -> None:
     outputs.check({"json": kept.json, "report": kept.report, "csv": kept.csv}, inputs, {"replays": kept.replays})
-
-
-@dataclass
-class Loader:
-    """Turns specs and objects into entrants, each with a name of its own."""
-
-    game: Game
-    seed: int
-    deterministic: bool
-    trust: bool
-    _loaded: dict[str | int, Entrant] = dataclasses.field(default_factory=dict)
-    """By spec, or by an object's id."""
-
-    def __post_init__(self) -> None:
-        seed_key(self.seed, "test")
-        for name, flag in (("deterministic", self.deterministic), ("trust", self.trust)):
-            require(not isinstance(flag, str), f"{name}: expected True or False, not {short_repr(flag)}")
-
-    def entrant(self, given: Any) -> Entrant:
-        key = os.fspath(given) if is_spec(given) else id(given)
-        if key not in self._loaded:
-            entrant = self._of_spec(key) if isinstance(key, str) else self._of_object(given)
-            taken, name, copies = {each.name for each in self._loaded.values()}, entrant.name, 1
-            while name in taken:
-                name = f"{entrant.name} ({(copies := copies + 1)})"
-            self._loaded[key] = dataclasses.replace(entrant, name=name)
-        return self._loaded[key]
-
-    def _of_spec(self, spec: str) -> Entrant:
-        make = partial(specs.load, spec, self.game, deterministic=self.deterministic, trust=self.trust)
-        return Entrant(spec, make(self.seed), make)
-
-    def _of_object(self, agent: Any) -> Entrant:
-        if not callable(getattr(agent, "act", None)) or isinstance(agent, type):
-            raise InputError(
-                f"expected a spec such as 'heuristic' or an object with `act(state)`, not {short_repr(agent)}"
-            )
-        if isinstance(agent, KeyedAgent):
-            agent.check_game(self.game)
-        specs.warn_of_other_options(agent, self.game)
-        return Entrant.of(specs.made_deterministic(agent, Entrant.of(agent).name) if self.deterministic else agent)
-
-    def warn_if_nobody_is_deterministic(self) -> None:
-        if self.deterministic and not any(hasattr(each.agent, "deterministic") for each in self._loaded.values()):
-            warnings.warn("deterministic changes only networks, and none is playing", stacklevel=3)
-
-    def suited(self, evaluator: Evaluator, written: Mapping[str, PathLike | None]) -> Evaluator:
-        """Language models play in this process, where their replies are kept and counted afresh for each job."""
-        models = [each.agent for each in self._loaded.values() if isinstance(each.agent, TextAgent)]
-        if not models:
-            return evaluator
-        refuse_torchrun("a language model")
-        check_outputs(written, [model.transcript.path for model in models if model.transcript])
-        for model in models:
-            model.counts.clear()
-        return dataclasses.replace(evaluator, workers=1)
-
-    def values(self, luck: Any, own: Entrant) -> Correction:
-        """What `luck` names. `own` is the agent whose critic "critic" means."""
-        if luck is None or is_word(luck, "none"):
-            return None
-        if is_word(luck, FITTED):
-            return FITTED
-        if is_word(luck, "solver"):
-            return Borrowed("solver", self.entrant("optimal").agent)
-        try:
-            source = own if is_word(luck, "critic") else self.entrant(luck) if is_spec(luck) else Entrant.of(luck)
-        except InputError as error:
-            raise InputError(f"luck: expected none, fitted, critic, solver or a checkpoint: {error}") from None
-        values = Borrowed(source.name, source.agent)
-        return values if isinstance(source.agent, Optimal | PlanningAgent) else LookingAhead(values)
-
-    def about(self, entrants: Sequence[Entrant], objects: Sequence[str] = ()) -> dict[str, Any]:
-        agents = {entrant.name: entrant.about() for entrant in entrants}
-        for about in agents.values():
-            if learnt := specs.other_options({"trained_options": about.pop("trained_options", {})}, self.game):
-                about["trained_options"] = learnt
-        unnamed = {*objects, *(entrant.name for entrant in entrants if entrant.make is None)}
-        return {
-            "agents": agents,
-            "python_objects": sorted(unnamed) + [self.game.id] * (provenance.source_of(self.game) is None),
-            "deterministic": bool(self.deterministic),
-            "method": provenance.method(self.game),
-            "versions": provenance.versions(),
-        }
-
-    def pinned(self, spec: str) -> str:
-        """A spec that will always name the agent that this one names today, as `ppo-v1` does for `ppo`."""
-        name = getattr(self._loaded[spec].agent, "name", spec) if spec in self._loaded else spec
-        is_bundled = spec in self._loaded and "sha256" in self._loaded[spec].about()
-        return name if is_bundled and re.sub(r"-v\d+", "", name) == spec.strip().lower() else spec
-
-    def command(self, name: str, agents: Sequence[str], **flags: Any) -> str:
-        inherited = [key for each in self._loaded.values() for key in specs.other_options(each.about(), self.game)]
-        flags |= {"deterministic": bool(self.deterministic), "trust": bool(self.trust)}
-        return provenance.command(name, [*map(self.pinned, agents)], self.game, inherited, **flags)
 
 
 def corrected(match: Match, values: Correction, fit_games: int, evaluator: Evaluator) -> Match:
@@ -244,10 +132,6 @@ def corrected(match: Match, values: Correction, fit_games: int, evaluator: Evalu
 
         values = fit(match, fit_games, evaluator)
     return dataclasses.replace(match, values=values)
-
-
-def is_spec(given: Any) -> bool:
-    return isinstance(given, str | os.PathLike)
 
 
 def is_run_folder(given: Any) -> bool:
@@ -278,10 +162,6 @@ def game_for(agent: Any, game: Any) -> Game:
 def default_opponents(game: Game) -> list[str]:
     scripts = baselines.default_opponents(game) if game.num_players > 1 else []
     return [SELF, *scripts] if game.cooperative else scripts
-
-
-def is_word(given: Any, word: str) -> bool:
-    return isinstance(given, str) and given.strip().lower() == word
 
 
 def _training_curve(

@@ -5,7 +5,8 @@ import os
 from typing import Any
 
 from stormagents.api import outputs
-from stormagents.api.evaluate import SELF, Loader, game_for, is_word, listed, refuse_torchrun
+from stormagents.api.evaluate import game_for, listed
+from stormagents.api.loader import SELF, Loader, is_word, refuse_torchrun
 from stormagents.console import Progress
 from stormagents.evaluation import files, provenance
 from stormagents.evaluation.evaluator import Evaluator

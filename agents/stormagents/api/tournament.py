@@ -5,16 +5,8 @@ from json import dumps
 from pathlib import Path
 from typing import Any
 
-from stormagents.api.evaluate import (
-    SELF,
-    Loader,
-    check_files,
-    default_opponents,
-    game_for,
-    is_run_folder,
-    listed,
-    spread_checkpoints,
-)
+from stormagents.api.evaluate import check_files, default_opponents, game_for, is_run_folder, listed, spread_checkpoints
+from stormagents.api.loader import SELF, Loader
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
 from stormagents.evaluation import files, provenance

@@ -15,7 +15,8 @@ import numpy as np
 from stormagents.api.compare.plan import Arm, Run, named_configs, plan, run_folders
 from stormagents.api.compare.processes import finish_all
 from stormagents.api.configuring import Source
-from stormagents.api.evaluate import SELF, Loader, check_files, is_spec, listed, refuse_torchrun
+from stormagents.api.evaluate import check_files, listed
+from stormagents.api.loader import SELF, Loader, is_spec, refuse_torchrun
 from stormagents.console import Progress
 from stormagents.evaluation import files, provenance
 from stormagents.evaluation.crosstable import MAX_GAMES_IN_ALL, CrossTable

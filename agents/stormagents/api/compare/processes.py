@@ -60,7 +60,7 @@ def _received(answer: Any, run: Run) -> Exception | None:
         try:
             return answer.recv()
         except EOFError:
-            return OSError(f"{run.folder.path}: its process ended early, perhaps for lack of memory")
+            return OSError(f"{run.folder.path}: its process died, from the error above or else for lack of memory")
 
 
 def _work(run: Run, sender: Any) -> None:
