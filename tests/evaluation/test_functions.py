@@ -2,6 +2,7 @@
 
 import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -32,6 +33,12 @@ def test_it_plays_as_the_same_policy_on_states_does(mini, policy, batched):
     agent, state = stormagents.from_function(policy, mini, batched=batched), stormenv.Batch(mini, 1).state(0)
     assert stormagents.evaluate(agent, games=8)["results"] == stormagents.evaluate(Last(), mini, games=8)["results"]
     assert agent.act(state) == Last().act(state)
+
+
+def test_an_object_with_only_begin_is_evaluated(mini):
+    remembering = SimpleNamespace(begin=lambda seat: Last())
+    ours, plain = (stormagents.evaluate(agent, mini, "self", 8)["results"] for agent in (remembering, Last()))
+    assert ours == plain
 
 
 def test_it_is_given_the_deciders_view_in_its_own_games_encoding(brief):

@@ -20,6 +20,7 @@ from stormagents.search.solver import Optimal
 from stormagents.text.agent import TextAgent
 from stormenv import Game
 from stormenv.core.generator import seed_key
+from stormenv.core.players import has_memory
 from stormenv.io import InputError, PathLike, check_outputs, require, short_repr
 
 SELF = "self"
@@ -59,7 +60,7 @@ class Loader:
         return Entrant(spec, make(self.seed), make)
 
     def _of_object(self, agent: Any) -> Entrant:
-        if not callable(getattr(agent, "act", None)) or isinstance(agent, type):
+        if not (callable(getattr(agent, "act", None)) or has_memory(agent)) or isinstance(agent, type):
             raise InputError(
                 f"expected a spec such as 'heuristic' or an object with `act(state)`, not {short_repr(agent)}"
             )
