@@ -45,6 +45,13 @@ def test_a_run_on_another_device_resumes_exactly_and_goes_on_on_the_cpu(stand_in
     assert not torch.are_deterministic_algorithms_enabled()
 
 
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*meta parameter")
+def test_memory_varied_options_and_other_rewards_train_on_another_device(stand_in):
+    settings = ("device=mps", "policy.memory=4", "vary.max_hp=[3, 4]", "reward=place", "max_cycles=2")
+    assert trainer(*settings, "ppo.n_envs=8").advance()["train/gradient_norm"] > 0
+
+
 @pytest.mark.parametrize(("device", "ranks"), [("cuda", 3), ("auto", 3), ("cuda:1", 2)])
 def test_more_ranks_than_gpus_are_refused(device, ranks, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)

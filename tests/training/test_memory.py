@@ -129,3 +129,11 @@ def test_only_a_policy_with_memory_solves_a_game_that_needs_it():
 
     with_memory, without = score(16), score(0)
     assert with_memory > 0.9 and without < 0.3
+
+
+def test_the_evaluator_plays_it_and_refuses_to_grade_it_exactly(tmp_path):
+    config = TINY | {"game": "chasers", "rules": {"preset": "mini"}, "policy": MEMORY["policy"]}
+    trainer(config=config).learner.write_checkpoint(path := tmp_path / "agent.safetensors", 0)
+    assert stormagents.evaluate(path, games=4)["agents"][str(path)]["memory"] == 8
+    with pytest.raises(InputError, match="probabilities"):
+        stormagents.evaluate(path, games=4, exact=True)

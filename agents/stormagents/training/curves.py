@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from torch.utils.tensorboard import SummaryWriter
 
-from stormagents.training.progress import _rows, read_rows  # noqa: F401
+from stormagents.training.progress import read_rows
 from stormagents.training.run_folder import RunFolder
 from stormenv.io import open_atomically
 

@@ -58,10 +58,7 @@ class RunPath(LocalPath):
 
 def read_rows(path: Path, step: float = float("inf")) -> list[Row]:
     """The table as we or a spreadsheet saved it, without a last line that a kill after `step` cut short."""
-    return _rows(read_text(path, _MOST_BYTES), step)
-
-
-def _rows(text: str, step: float) -> list[Row]:
+    text = read_text(path, _MOST_BYTES)
     delimiter = found[0] if (found := re.search(r"[,;\t]", text)) else ","
     rows = list(csv.DictReader(io.StringIO(text), delimiter=delimiter))
     if rows and not text.endswith("\n") and (None in rows[-1].values() or float(rows[-1]["step"]) > step):
