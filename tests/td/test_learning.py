@@ -137,7 +137,7 @@ def test_onnx_gives_the_same_chances_for_any_number_of_seats(pig, tmp_path):
     runtime = pytest.importorskip("onnxruntime", reason="needs the test-all extra")
     folder = stormagents.train(PIG, tmp_path / "run", quiet=True)
     export(str(folder), pig, tmp_path / "value.onnx", None)
-    for seats in (2, 4):
+    for seats in (2, 3):
         states = decisions(game := stormenv.load("pig", num_players=seats, goal=20), 5)
         agent = stormagents.load(folder, game)
         inputs = dict(zip(("features", "playing"), agent.features(StateArray(game, states)), strict=True))

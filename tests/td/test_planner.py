@@ -102,9 +102,9 @@ class TestRoyale:
 
     @staticmethod
     def collectors(states):
-        """Seat 0 wants a scope, and seat 1 a bush."""
+        """Seat 0 wants a scope, and seat 1 a bush and to keep its epic weapon."""
         hand = states["hand"]
-        return np.stack([hand[:, 0, 3], hand[:, 1, 4], 0 * hand[:, 2, 0]], axis=1) * 0.1
+        return np.stack([hand[:, 0, 3], hand[:, 1, 4] + hand[:, 1, 1], 0 * hand[:, 2, 0]], axis=1) * 0.1
 
     def table(self, holds):
         return rolled(2, "bandages", [14, 20, 28], hp=[15] * 3, holds=holds)
