@@ -5,6 +5,7 @@ With NUMBA_DISABLE_JIT=1 both are plain Python.
 
 import enum
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self, TypeVar, cast
 
 from numba import typeof
@@ -58,13 +59,30 @@ class _Kernel(CPUDispatcher):
             # Left to LLVM, royale's batch step takes 29% longer.
             takes_tuple = any(isinstance(argument, types.BaseTuple) for argument in arguments)
             self.targetoptions["forceinline"] = takes_tuple or len(function.__code__.co_code) <= _SMALL_BYTECODE
+            self._compiler._customize_flags = partial(_promising, _cannot_overlap(arguments))
             name, self._cache.key = function.__qualname__, fingerprint(function, arguments)
             # Symbols are named from per-process counters, so two games cached by two processes could share one.
             function.__qualname__ = f"{name}_{self._cache.key}"
+            # LLVM unrolls a short loop whole, and only this pass, which Numba leaves off, vectorises what is left.
+            # It works with `_promising`, which gives their gain.
+            vectorises, config.SLP_VECTORIZE = config.SLP_VECTORIZE, 1
             try:
                 return super().compile(arguments)
             finally:
-                function.__qualname__ = name
+                function.__qualname__, config.SLP_VECTORIZE = name, vectorises
+
+
+def _cannot_overlap(arguments: tuple[Any, ...]) -> bool:
+    """Records of different types are never the same memory, and a `View`'s cells lie in no record."""
+    shared = [each for each in arguments if not isinstance(each, types.Number | types.Boolean | types.Omitted)]
+    apart = (isinstance(each, types.Record) or getattr(each, "fields", ()) == ("places", "cells") for each in shared)
+    return all(apart) and len(set(shared)) == len(shared)
+
+
+def _promising(no_overlap: bool, flags: Any) -> Any:
+    """Unless it is told that arguments do not overlap, LLVM reads the state and the rules again after every write."""
+    flags.noalias = no_overlap  # without this and the SLP pass, chasers' batch step takes 10% longer
+    return flags
 
 
 def _widened(argument: Any) -> Any:
