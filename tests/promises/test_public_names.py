@@ -23,6 +23,7 @@ MODULES += ["stormenv.royale_v0", "stormenv.chasers_v0", "stormenv.riders_v0"]
 
 PRIVATE = {
     "stormagents.Network": "fast run",
+    "stormagents.Search": "deeper model_config",
     "stormenv.Batch": "checked_rows deciding_rows for_agent games lock new_result noise_keys step_rows",
     "stormenv.Game": "actions axes changes_from checked_seat encoding_named has_rules_of outcomes",
     "stormenv.State": "refusal",
