@@ -12,6 +12,6 @@ td:
   batch_size: 256
   learning_rate: {start: 3e-3, end: 0}
   td_lambda: {start: 0.7, end: 0.2}
-  exploration: 0.1
+  exploration: 0.025
   averaging: 0.5
 evaluation: {games: 200}

@@ -17,7 +17,7 @@ class Hyperparameters(Settings):
     reuse: Annotated[float, between(0.01, 100.0)] = 3.0
     learning_rate: Scheduled = Schedule(start=3e-3, end=3e-4)
     td_lambda: Scheduled = Schedule(start=0.85, end=0.6)
-    exploration: Scheduled = Schedule.constant(0.02)
+    exploration: Scheduled = Schedule.constant(0.01)
     averaging: Share = 0.8
     search: Search = Search(offers=False)
     """While it learns."""

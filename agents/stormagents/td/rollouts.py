@@ -52,8 +52,10 @@ def _step(seating: Seating, planner: Planner, exploration: float) -> Step:
     plans = planner.plan(states)
     if not np.isfinite(plans.values).all():
         raise Diverged("the network's values are not finite")
-    best, explores = best_actions(plans.action_values), rng.random(len(rows)) < exploration
-    actions[rows] = any_of(np.where(explores[:, None], batch.masks[rows], best), rng.integers(2**63, size=len(rows)))
+    # By the number of choices, or a wide one, such as royale's drop, would settle on a few of them for good.
+    best, legal = best_actions(plans.action_values), batch.masks[rows]
+    explores = rng.random(len(rows)) < exploration * legal.sum(axis=1)
+    actions[rows] = any_of(np.where(explores[:, None], legal, best), rng.integers(2**63, size=len(rows)))
 
     afterstates = states.after(actions[rows])
     rolls = afterstates.to_move == CHANCE
