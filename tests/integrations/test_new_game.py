@@ -16,6 +16,8 @@ from stormenv.conformance import CHECKS
 from stormenv.core import registry
 from tiny_runs import start
 
+pytestmark = pytest.mark.slow
+
 PIG = EXAMPLES / "pig.py"
 
 
@@ -35,12 +37,10 @@ def test_it_has_both_faces():
     check_env(gymnasium.make("stormenv/pig-v0", on_illegal="random").unwrapped, skip_render_check=True)
 
 
-@pytest.mark.slow
 def test_search_beats_random_play():
     assert stormagents.evaluate("mcts:200", "pig", ["random"], 200)["results"][0]["win_rate_ci95"][0] > 0.5
 
 
-@pytest.mark.slow
 def test_a_config_key_and_a_variable_let_the_commands_train_and_evaluate_it(tmp_path):
     config = {"imports": str(PIG), "game": "pig", "total_steps": 2e5, "threads": 1, "policy": {"hidden": [32]}}
     (tmp_path / "pig.yaml").write_text(json.dumps(config))

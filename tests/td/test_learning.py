@@ -20,6 +20,8 @@ from stormenv.core import registry
 from td.test_planner import MINI, decisions
 from tiny_runs import progress, trainer, weights
 
+pytestmark = pytest.mark.slow
+
 TD = {
     "algorithm": "td",
     "game": "chasers",
@@ -75,7 +77,6 @@ def test_the_compiled_network_equals_torchs_and_its_chances_add_up(pig, hidden):
     assert np.array_equal(values[7:8], NetworkValue(network, inputs)(states[7:8]))
 
 
-@pytest.mark.slow
 def test_it_learns_most_of_the_optimum_in_seconds():
     run = trainer("td.n_envs=256", "td.averaging=0.3", "value.hidden=[64]", config=TD)
     before = grade(run.learner.agent(), MINI)["share_of_optimum"]
@@ -132,7 +133,6 @@ def test_what_needs_a_policy_says_so(run, tmp_path):
         export(str(run), MINI, None, tmp_path / "model.zip")
 
 
-@pytest.mark.slow
 def test_onnx_gives_the_same_chances_for_any_number_of_seats(pig, tmp_path):
     runtime = pytest.importorskip("onnxruntime", reason="needs the test-all extra")
     folder = stormagents.train(PIG, tmp_path / "run", quiet=True)
@@ -143,3 +143,16 @@ def test_onnx_gives_the_same_chances_for_any_number_of_seats(pig, tmp_path):
         inputs = dict(zip(("features", "playing"), agent.features(StateArray(game, states)), strict=True))
         exported = runtime.InferenceSession(tmp_path / "value.onnx").run(["values"], inputs)[0]
         assert exported == pytest.approx(game.return_to_share(agent.values(states)), abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["royale", "riders"])
+def test_a_games_own_features_tell_its_seats_apart_and_turn_with_them(name):
+    states = decisions(game := stormenv.load(name), 50, 40)
+    inputs = ValueInputs(game)
+    features, playing = inputs(states)
+    assert inputs.name == "value-v0" and np.array_equal(playing == 0, states.finished())
+    assert np.isfinite(features).all() and features[..., :-1].min() == 0 and features.max() < 4
+    assert (features[:, 0] != features[:, 1]).any(axis=1)[playing[:, 0] > 0].all()
+    own_turn = inputs.encoding.layout.ids["actor:main" if name == "royale" else "wait:0"]
+    rows, seats = np.nonzero(features[:, :, own_turn])
+    assert len(rows) > 5 and np.array_equal(seats, states["turn"][rows])

@@ -10,6 +10,8 @@ from stormagents.api.export import export
 from stormenv.io import InputError
 from tiny_runs import LEAGUE, TINY, resumes_exactly, trainer
 
+pytestmark = pytest.mark.slow
+
 GAME = stormenv.load("royale", **TINY["rules"])
 STEADY = LEAGUE | {"ppo": TINY["ppo"], "shaping": 1, "max_cycles": 6}
 OWN = TINY | {"policy": {"kind": "training.hooks:Decayed", "settings": {"decay": 1}}}
@@ -79,7 +81,6 @@ def test_a_varied_run_resumes_and_is_evaluated_at_its_rules(tmp_path):
         stormagents.resume(run, settings=["vary.trade_offers=[0, 1]"])
 
 
-@pytest.mark.slow
 def test_td_is_shown_the_options_too(tmp_path):
     run = resumes_exactly(TD | {"vary": {"bonus": [1, 5, 9]}}, tmp_path)
     game = specs.game_of(run)

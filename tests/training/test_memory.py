@@ -17,6 +17,8 @@ from stormenv.io import InputError
 from tiny_runs import LEAGUE, ROOT, TINY, resumes_exactly, trainer
 from training.hooks import Diarist
 
+pytestmark = pytest.mark.slow
+
 GAME = stormenv.load("royale", **TINY["rules"])
 MEMORY = LEAGUE | {"policy": TINY["policy"] | {"memory": 8}, "luck_weight": 1, "shaping": 1, "ppo": TINY["ppo"]}
 MEMORY |= {"precision": "float32"}
@@ -102,7 +104,6 @@ def test_what_cannot_work_with_memory_is_refused(setting, told, path):
         trainer(setting.format(path), config=MEMORY)
 
 
-@pytest.mark.slow
 @pytest.mark.extra
 def test_the_onnx_model_carries_the_memory_and_knows_the_options(path, tmp_path):
     onnxruntime = pytest.importorskip("onnxruntime", reason="needs the export extra")
@@ -116,7 +117,6 @@ def test_the_onnx_model_carries_the_memory_and_knows_the_options(path, tmp_path)
         batch.step([player.act(batch.state(0))])
 
 
-@pytest.mark.slow
 def test_only_a_policy_with_memory_solves_a_game_that_needs_it():
     config = {"game": "recall", "imports": str(ROOT / "examples/recall.py"), "threads": 1, "precision": "float32"}
     config |= {"ppo": {"n_envs": 64, "n_steps": 32, "batch_size": 256, "learning_rate": 5e-3}}
