@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
@@ -18,7 +18,7 @@ from stormagents.nets.networks import Choices, Network, all_values, build_networ
 from stormagents.nets.observer import Observer
 from stormagents.nets.recurrent_agent import RecurrentAgent
 from stormagents.nets.widening import can_widen, widened
-from stormagents.training.config import PolicyConfig, RunConfig
+from stormagents.training.config import PolicyConfig
 from stormagents.training.league import League, Weights
 from stormagents.training.learner import Diverged, Learner, Setup, Tree, blaming
 from stormenv import Batch
@@ -31,7 +31,7 @@ class PolicyLearner(Learner):
     A subclass sets `optimizer` and writes `advance`. One with more state extends `saved` and `restore`.
     """
 
-    Config: ClassVar[type[RunConfig]] = PolicyConfig
+    Config: TypeAlias = PolicyConfig
     _trains_memory = False
     optimizer: torch.optim.Optimizer
 
