@@ -115,7 +115,7 @@ def test_a_trade_is_built_in_one_dialog(page):
 def test_an_agent_gives_a_hint_its_probabilities_and_a_graph(page):
     begin(page, "royale")
     page.get_by_role("button", name="Hint").click()
-    expect(page.locator("#advice")).to_contain_text("ppo")
+    expect(page.locator("#advice")).to_contain_text("expert")
     page.get_by_text("Look inside an agent").click()
     expect(page.locator("#opinions")).to_contain_text("%")
     expect(page.locator("#graph svg")).to_be_visible()

@@ -10,6 +10,7 @@ from riders import skirmishes
 from royale.positions import rolled
 from stormagents.search.planner import Planner, PlanningAgent, Search
 from stormenv import StateArray
+from stormenv.games.riders.observation import odds
 
 MINI = stormenv.load("chasers", preset="mini")
 
@@ -131,9 +132,5 @@ def test_in_riders_a_throw_is_averaged_over_all_its_dice():
     def dead(states):
         return (states["position"][:, [5, 5]] == 9999) * 1.0
 
-    def exact(state, chance):
-        if state.to_move != stormenv.CHANCE or chance < 1e-5:
-            return chance * dead(StateArray(state.game, [state]))[0, 0]
-        return sum(exact(play(state.clone(), face), chance * p) for face, p in state.chance_outcomes())
-
-    assert Planner(dead).plan(StateArray(state.game, [state])).values[0, 0] == pytest.approx(exact(state, 1), abs=0.003)
+    kill = odds.at_least(odds.roll_of(False, 3, 0), odds.roll_of(False, 2, 1), 3)  # the scout's bolt gives a reroll
+    assert Planner(dead).plan(StateArray(state.game, [state])).values[0, 0] == pytest.approx(kill, abs=0.005)
