@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 if "OMP_WAIT_POLICY" not in os.environ:
     # Torch's idle threads would spin for milliseconds, on cores that the thread they wait for needs.
     os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
-    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
+    os.environ.setdefault("GOMP_SPINCOUNT", "30000")  # a tenth of the default; 2,000 halved the speed on idle cores
 
 __all__ = [
     "Agent",

@@ -157,7 +157,7 @@ def test_ranks_meet_after_one_died_before_it_joined(tmp_path):
     assert (tmp_path / "died").exists() and [file.read_text() for file in tmp_path.glob("met-*")] == ["[0, 1]"] * 2
 
 
-@pytest.mark.parametrize(("chosen", "spins"), [(None, "2000"), ("ACTIVE", None)])
+@pytest.mark.parametrize(("chosen", "spins"), [(None, "30000"), ("ACTIVE", None)])
 def test_idle_threads_soon_sleep_unless_the_user_chose_otherwise(chosen, spins, monkeypatch):
     monkeypatch.setattr(os, "environ", {"OMP_WAIT_POLICY": chosen} if chosen else {})
     importlib.reload(stormagents)
