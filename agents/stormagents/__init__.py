@@ -1,7 +1,6 @@
 """Whoever plays stormenv's games: baselines, PPO agents, and the tools that train and evaluate them."""
 
 import importlib
-import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -22,11 +21,6 @@ if TYPE_CHECKING:
     from stormagents.training.callbacks import Callback
     from stormagents.training.learner import Learner
     from stormagents.training.policy_learner import PolicyLearner
-
-if "OMP_WAIT_POLICY" not in os.environ:
-    # Torch's idle threads would spin for milliseconds, on cores that the thread they wait for needs.
-    os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
-    os.environ.setdefault("GOMP_SPINCOUNT", "30000")  # a tenth of the default; 2,000 halved the speed on idle cores
 
 __all__ = [
     "Agent",

@@ -2,7 +2,6 @@
 
 import contextlib
 import csv
-import importlib
 import json
 import os
 import signal
@@ -17,7 +16,6 @@ import numpy as np
 import pytest
 import torch
 
-import stormagents
 from stormagents.cli import main
 from stormagents.cluster import _attempt
 from stormagents.training.resume import read_resume
@@ -155,13 +153,6 @@ def test_ranks_meet_after_one_died_before_it_joined(tmp_path):
     with two_nodes(tmp_path / "rank.py", tmp_path, restarts=2):
         pass
     assert (tmp_path / "died").exists() and [file.read_text() for file in tmp_path.glob("met-*")] == ["[0, 1]"] * 2
-
-
-@pytest.mark.parametrize(("chosen", "spins"), [(None, "30000"), ("ACTIVE", None)])
-def test_idle_threads_soon_sleep_unless_the_user_chose_otherwise(chosen, spins, monkeypatch):
-    monkeypatch.setattr(os, "environ", {"OMP_WAIT_POLICY": chosen} if chosen else {})
-    importlib.reload(stormagents)
-    assert (os.environ["OMP_WAIT_POLICY"], os.environ.get("GOMP_SPINCOUNT")) == (chosen or "PASSIVE", spins)
 
 
 def sweep_file(folder, **plan):
