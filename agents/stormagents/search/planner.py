@@ -1,5 +1,6 @@
 """The turn planner: it tries the mover's own decisions up to the next dice, and compares where they lead."""
 
+import abc
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, NamedTuple, Self
@@ -147,11 +148,11 @@ class Planner:
         return flags
 
     def _leaf_values(self, states: StateArray) -> Array:
-        over = states.to_move == TERMINAL
-        if not over.any():
+        ended = states.to_move == TERMINAL
+        if not ended.any():
             return self.value(states)
         values = states.returns()
-        values[~over] = self.value(states[~over])
+        values[~ended] = self.value(states[~ended])
         return values
 
 
@@ -178,12 +179,12 @@ def _new_graph(roots: StateArray, budget: int) -> Graph:
     )
 
 
-class PlanningAgent(MixedAgent):
-    """Takes any of the actions that begin a best plan, and plans again at its next decision."""
+class BestActionAgent(MixedAgent):
+    """Takes any of its best actions, evenly."""
 
-    def __init__(self, planner: Planner, game: Game, seed: int = 0) -> None:
-        super().__init__(game, seed)
-        self.planner = planner
+    @abc.abstractmethod
+    def _best(self, states: StateArray) -> Array:
+        """(len(states), num_actions): flags."""
 
     def distributions(self, states: StateArray) -> Array:
         best = self._best(states)
@@ -191,6 +192,14 @@ class PlanningAgent(MixedAgent):
 
     def decide(self, states: StateArray, keys: Array) -> Array:
         return any_of(self._best(states), keys)
+
+
+class PlanningAgent(BestActionAgent):
+    """Takes any of the actions that begin a best plan, and plans again at its next decision."""
+
+    def __init__(self, planner: Planner, game: Game, seed: int = 0) -> None:
+        super().__init__(game, seed)
+        self.planner = planner
 
     def _best(self, states: StateArray) -> Array:
         self.check_game(states.game)

@@ -4,16 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from stormagents.agent import MixedAgent
 from stormagents.search.hashing import MISSING
-from stormagents.search.planner import any_of, best_actions
+from stormagents.search.planner import BestActionAgent, best_actions
 from stormagents.search.solver.solution import Limits, Solution, solve
 from stormenv import Game, State, StateArray
 from stormenv.io import InputError
 from stormenv.jit import Array
 
 
-class Optimal(MixedAgent):
+class Optimal(BestActionAgent):
     """Takes any of the best actions at random. They are best for a team that goes on playing optimally."""
 
     name = "optimal-v0"
@@ -36,13 +35,6 @@ class Optimal(MixedAgent):
         """The team's expected score after each legal action, by id, if it then plays optimally."""
         values = self._action_values(self.alone(state))[0]
         return {action: float(values[action]) for action in state.legal_actions()}
-
-    def distributions(self, states: StateArray) -> Array:
-        best = self._best(states)
-        return best / best.sum(axis=1, keepdims=True)
-
-    def decide(self, states: StateArray, keys: Array) -> Array:
-        return any_of(self._best(states), keys)
 
     def _best(self, states: StateArray) -> Array:
         return best_actions(self._action_values(states))
