@@ -32,13 +32,15 @@ def ask(agent: Any, batch: Batch, rows: Array) -> Array:
     """The id of the agent's action in each of these rows, which must be waiting for one.
 
     The agent has `act(state)` and perhaps `act_batch(batch, rows)`, and may answer with ids or names. It is handed
-    copies, with dice of their own. So nothing that it does can show it the real dice or change the real games.
+    copies, with dice of their own and resampled for the deciding seat. So nothing that it does can show it the real
+    dice or another seat's secrets, or change the real games.
     """
     act_batch = getattr(agent, "act_batch", None)
     if act_batch is None:
-        answers = np.fromiter((agent.act(state) for state in batch.states[rows]), object, len(rows))
+        answers = np.fromiter((agent.act(state) for state in batch.seen(rows)), object, len(rows))
     else:
-        handed = batch if hasattr(act_batch, "is_trusted") else batch.for_agent(rows)
+        is_safe = hasattr(act_batch, "is_trusted") and not batch.game.has_secrets
+        handed = batch if is_safe else batch.for_agent(rows)
         answers = move_array(act_batch(handed, rows.copy()))
     if answers.shape != rows.shape:
         raise IllegalAnswer(f"act_batch gave an array of shape {answers.shape} for {len(rows)} games", int(rows[0]))

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 
 from stormenv.core import stepping
 from stormenv.core.blocks import move_array
-from stormenv.core.engine import DEAL
+from stormenv.core.engine import DEAL, SAMPLES
 from stormenv.core.game import Game, State, require_game
 from stormenv.core.generator import seed_key
-from stormenv.core.state_array import LiveStates, StateArray, checked_ids
+from stormenv.core.state_array import LiveStates, StateArray, as_bytes, checked_ids
 from stormenv.core.stepping import PLAN, RESUME, Games, StepResult
 from stormenv.io import IllegalAction, InputError, checked_whole, require, require_type, short_repr
 from stormenv.jit import Array, new_record, specialised
@@ -122,16 +122,30 @@ class Batch:
         """An agent's randomness for each row's decision, keyed by game, seat and decision and not by the row."""
         return self._keys(self.deciding_rows(rows), agent_key)
 
+    def seen(self, rows: ArrayLike) -> StateArray:
+        """The positions that agents are handed in these rows: each is resampled for its deciding seat.
+
+        A decision has one sample, however often it is asked for.
+        """
+        with self.lock:
+            chosen = self.deciding_rows(rows)
+            states, is_a_sample = self.states[chosen], self._noise is not self.games.deals
+            if not self.game.has_secrets or is_a_sample:
+                return states
+            return states.resample(states.to_move, self._keys(chosen, SAMPLES))
+
     def for_agent(self, rows: Array) -> "Batch":
         """What an agent that is asked about `rows` may have: a copy with a seed and dice of its own.
 
         It shows the observations of those rows alone. Until it is stepped or copied, it gives agents the noise that
-        they would draw here.
+        they would draw here. In a game with secrets it holds what is `seen` in those rows, and nothing of the others.
         """
         with self.lock:
             copy = self._copy(rows)
             copy._noise = self._noise.take(self._all_rows)
             copy.games.deals["key"] = self._keys(self._all_rows, _OWN_DICE)
+            if self.game.has_secrets and len(rows):
+                copy._keep_only(rows, self.seen(rows))
         copy.games.deals["draws"] = 0
         copy.reseed(seed_key(self.seed, f"agents of {self.purpose}"))
         return copy
@@ -223,6 +237,15 @@ class Batch:
         copy._take(games._replace(plan=games.plan.copy(), **copied, **empty))
         copy.observations[observed] = self.observations[observed]
         return copy
+
+    def _keep_only(self, rows: Array, samples: StateArray) -> None:
+        """Put the samples in their rows, and the first of them in every other row."""
+        games, sources = self.games, np.full(self.size, rows[0])
+        sources[rows] = rows
+        as_bytes(games.states)[rows] = as_bytes(samples.records)
+        for array in (as_bytes(games.states), as_bytes(games.progress), games.legal, games.masks, games.to_move):
+            array[:] = array[sources]
+        games.deals["decisions"] = games.progress["decisions"] = 0  # they would tell whose moves were forced
 
     def _keys(self, rows: Array, agent_key: int) -> Array:
         keys = np.empty(len(rows), np.int64)

@@ -98,6 +98,11 @@ def axes_of(block: Blocks, axes: Mapping[str, Axis]) -> tuple[Axis, ...]:
     return tuple(axes[name] for name in _AXIS.findall(block.pattern))
 
 
+def without(blocks: Iterable[Blocks], left_out: Iterable[Blocks]) -> list[Blocks]:
+    unwanted = {id(block) for block in left_out}  # blocks of two kinds are equal if their numbers are
+    return [block for block in blocks if id(block) not in unwanted]
+
+
 def move_array(moves: Any) -> Array:
     """Moves as an array of integers or, if some are names or worse, of the objects as they were given."""
     try:

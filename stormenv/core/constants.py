@@ -11,3 +11,4 @@ MAX_SEATS = 8
 MAX_MOVES = 1024
 """The most actions, and the most outcomes, that a game can have."""
 MAX_BLOCKS = 128
+MAX_KEY = 2**63 - 1

@@ -1,6 +1,6 @@
 """What a game supplies. The environments, the batch, search and the solver reach a game through this alone."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,7 +54,7 @@ def final_return(state: Record, rules: Record, seat: int) -> Any:
 
 @hook
 def observe(state: Record, rules: Record, seat: int, view: View) -> None:
-    """`show` the whole position as the seat sees it, at any node."""
+    """`show` all that the seat may know of the position, at any node."""
 
 
 @hook
@@ -62,9 +62,22 @@ def potential(state: Record, rules: Record, seat: int) -> Any:
     """A rough measure of how well the seat stands, on the scale of returns, for reward shaping."""
 
 
+@hook
+def resample(state: Record, rules: Record, seat: int, key: int) -> None:
+    """Deal again all that the seat cannot see, as chance would, with numbers from `random_below` and this key.
+
+    The result must follow from the key and from what the seat knows, and from nothing else.
+    """
+
+
 @kernel
 def nobody_is_out(state: Record, rules: Record, seat: int) -> bool:
     return False
+
+
+@kernel
+def nothing_is_hidden(state: Record, rules: Record, seat: int, key: int) -> None:
+    pass
 
 
 def rules_record(game_id: str, /, **fields: Any) -> np.dtype:
@@ -78,6 +91,18 @@ def rules_record(game_id: str, /, **fields: Any) -> np.dtype:
         outcome_block=(np.int16, MAX_MOVES),
         **fields,
     )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Secrets:
+    """A `Definition.secrets`: what a game in which some seats know more than others adds."""
+
+    resample: Callable[..., None]
+    """The kernel of the hook above."""
+    disguise: Callable[[Any, str, int], str]
+    """Given (the `State` before it, a move's name, a seat): the name that the seat is told, such as "card:hidden"."""
+    in_use: Callable[[Any], bool] = lambda options: True
+    """Whether these options hide anything."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -102,6 +127,8 @@ class Definition:
     features: type[Blocks]
     axes: Callable[[Any], Mapping[str, Axis]]
     """The axes that the blocks' patterns name, for these options. They must not depend on the number of players."""
+    left_out: Callable[[Any], Iterable[Blocks]] = lambda options: ()
+    """The blocks of actions, outcomes and features that these options do without. They take no ids and no cells."""
 
     start: Callable[..., None]
     legal_actions: Callable[..., None]
@@ -113,22 +140,29 @@ class Definition:
     is_out: Callable[..., bool] = nobody_is_out
     potential: Callable[..., float] | None = None
 
+    secrets: Secrets | None = None
+    """With it, `describe` and `draw` take the seat that looks as a second argument, which is None to show everything.
+
+    `tell` is then given the move's name as that seat is told it.
+    """
+
     planning: Any = None
     """A `Planning`, which helps value learning. As "module:name" it is imported only when that is used."""
 
-    describe: Callable[[Any], str] | None = None
+    describe: Callable[..., str] | None = None
     """A `State` as text. Without it, the fields are listed."""
     tell: Callable[[Any, str], str] | None = None
     """A sentence for the named move, given the `State` before it."""
     ending: Callable[[Any], str] | None = None
     """A few words on how a finished game ended, from a small fixed set."""
-    draw: Callable[[Any], Any] | str | None = None
+    draw: Callable[..., Any] | str | None = None
     """A `State` as a `Scene`. As "module:function" it is imported only when a picture is asked for."""
 
     def __post_init__(self) -> None:
         hooks = (start, legal_actions, chance_outcomes, apply_action, apply_outcome, final_return, observe, is_out)
         for each in (*hooks, potential) if self.potential else hooks:
             each.register(self.state.dtype, getattr(self, each.__name__))
+        resample.register(self.state.dtype, self.secrets.resample if self.secrets else nothing_is_hidden)
 
     @property
     def id(self) -> str:

@@ -5,7 +5,7 @@ planes, and the other blocks are packed into the planes after those, which is fa
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -85,7 +85,7 @@ def has_feature(view: View, feature: int) -> bool:
 
 
 class Encoding:
-    def __init__(self, name: str, features: type[Blocks], axes: Mapping[str, Axis]) -> None:
+    def __init__(self, name: str, features: Iterable[Blocks], axes: Mapping[str, Axis]) -> None:
         self.name = name
         blocks = [block for block in features if not block.encodings or name in block.encodings]
         board = board_of(axes) if name == GRID else None

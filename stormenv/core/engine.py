@@ -21,6 +21,9 @@ DEAL = record(
 )
 """One game's dice: their key, and how many each stream has given. The state itself holds no generator."""
 
+SAMPLES = 2**62
+"""The agent key whose `noise_key` is the seed with which a batch resamples a decision for its seat."""
+
 
 @kernel
 def list_moves(state: Record, rules: Record, moves: Record) -> None:
@@ -136,6 +139,11 @@ def play_forced(state: Record, rules: Record, moves: Record) -> None:
             return
         apply_move(state, rules, moves.block[0], moves.index[0])
         list_moves(state, rules, moves)
+
+
+@kernel
+def resample(state: Record, rules: Record, seat: int, seed: int) -> None:
+    contract.resample(state, rules, seat, mix(seed, 0))
 
 
 @kernel

@@ -41,9 +41,15 @@ class Field:
     members: bool = False
     """It is a row of flags, and in JSON the list of those that are set."""
     dtype: type = np.int16
+    counts: type[Names] | None = None
+    """Its last axis counts the copies of each of these, and in JSON is a list with a label for each copy."""
+    when: Bound = True
+    """Whether these rules have the field. If not it stays zero, and is no part of the JSON."""
 
     def dump(self, value: Any, rules: Record) -> Any:
         array = np.asarray(value)[: self.length(rules)] if self.shape else np.asarray(value)
+        if self.counts:
+            return _copies(array, self.counts)
         if self.members:
             return np.flatnonzero(array).tolist()
         return self._spell(array.tolist()) if self.optional or self.names else array.tolist()
@@ -73,6 +79,11 @@ class Field:
         return self.names(value).label if self.names else value
 
     def _read(self, data: Any, shape: tuple[int, ...], rules: Record) -> Any:
+        if self.counts and len(shape) == 1:
+            if not isinstance(data, list | tuple):
+                raise InputError(f"expected a list, not {short_repr(data)}")
+            copies = [_named(label, self.counts) for label in data]
+            return [self._read(copies.count(kind), (), rules) for kind in self.counts]
         if shape:
             if not isinstance(data, list | tuple) or len(data) != shape[0]:
                 raise InputError(f"expected a list of {shape[0]}, not {short_repr(data)}")
@@ -81,9 +92,7 @@ class Field:
             return NOBODY
         if self.names is None:
             return checked_whole("it", data, _bound(self.low, rules), _bound(self.high, rules))
-        if not isinstance(data, str) or data not in self.names.labels():
-            raise InputError(f"unknown value {short_repr(data)}; {suggest(short_repr(data), self.names.labels())}")
-        return self.names.named(data)
+        return _named(data, self.names)
 
 
 class StateFields:
@@ -93,20 +102,36 @@ class StateFields:
         self.fields = {"to_move": Field(low=TERMINAL, high=last_seat), **fields}
         self.dtype = record(f"{game_id} state", **{name: (f.dtype, f.shape) for name, f in self.fields.items()})
 
+    def in_use(self, rules: Record) -> dict[str, Field]:
+        return {name: field for name, field in self.fields.items() if _bound(field.when, rules)}
+
     def dump(self, state: Record, rules: Record) -> dict[str, Any]:
-        return {name: field.dump(state[name], rules) for name, field in self.fields.items()}
+        return {name: field.dump(state[name], rules) for name, field in self.in_use(rules).items()}
 
     def parse(self, data: Mapping[str, Any], rules: Record, state: Record) -> None:
+        fields = self.in_use(rules)
         for name in data:
             if name not in self.fields:
-                raise InputError(f"unknown field {short_repr(name)}; {suggest(name, self.fields)}")
-        for name, field in self.fields.items():
+                raise InputError(f"unknown field {short_repr(name)}; {suggest(name, fields)}")
+            if name not in fields:
+                raise InputError(f"these options have no field {name}")
+        for name, field in fields.items():
             if name not in data:
                 raise InputError(f"{name} is missing")
             try:
                 state[name] = field.parse(data[name], rules)
             except InputError as error:
                 raise InputError(f"{name}: {error}") from None
+
+
+def _copies(counts: np.ndarray, names: type[Names]) -> list[Any]:
+    return np.repeat(names.labels(), counts).tolist() if counts.ndim == 1 else [_copies(row, names) for row in counts]
+
+
+def _named(label: Any, names: type[Names]) -> Names:
+    if not isinstance(label, str) or label not in names.labels():
+        raise InputError(f"unknown value {short_repr(label)}; {suggest(short_repr(label), names.labels())}")
+    return names.named(label)
 
 
 def _bound(bound: Bound, rules: Record) -> int:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from stormenv.core import engine, returns
-from stormenv.core.blocks import Layout
-from stormenv.core.constants import CHANCE, MAX_MOVES, MAX_SEATS, TERMINAL
+from stormenv.core.blocks import Layout, without
+from stormenv.core.constants import CHANCE, MAX_KEY, MAX_MOVES, MAX_SEATS, TERMINAL
 from stormenv.core.contract import Definition
 from stormenv.core.encoding import GRID, VECTOR, Encoding, board_of
 from stormenv.core.options import Options
@@ -32,10 +32,13 @@ class Game:
         self.cooperative = definition.cooperative
         """Whether every seat gets the team's score. Otherwise the seats' returns sum to zero."""
         self.num_players: int = checked_whole("num_players", options.num_players, 1, MAX_SEATS)
+        self.has_secrets = bool(definition.secrets and definition.secrets.in_use(options))
+        """Whether, with these options, a seat may not see all of a position."""
 
-        self.axes = definition.axes(options)
-        self.actions = Layout(definition.actions, self.axes)
-        self.outcomes = Layout(definition.outcomes, self.axes)
+        self.axes, left_out = definition.axes(options), tuple(definition.left_out(options))
+        self.actions = Layout(without(definition.actions, left_out), self.axes)
+        self.outcomes = Layout(without(definition.outcomes, left_out), self.axes)
+        self._features = without(definition.features, left_out)
         if max(self.actions.size, self.outcomes.size) > MAX_MOVES:
             raise InputError(f"with these options {self.id} has more than {MAX_MOVES} actions or outcomes")
         self.action_names = self.actions.names
@@ -44,7 +47,7 @@ class Game:
         """The name of each outcome of chance, by id."""
         self.num_actions = self.actions.size
 
-        own = sorted({name for block in definition.features for name in block.encodings} - {VECTOR, GRID})
+        own = sorted({name for block in self._features for name in block.encodings} - {VECTOR, GRID})
         self.encoding_names = (VECTOR, GRID, *own) if board_of(self.axes) else (VECTOR, *own)
         """The encodings that `observation` can name."""
         self._encodings: dict[str, Encoding] = {}
@@ -85,7 +88,7 @@ class Game:
             known = [known.removesuffix("-v0") for known in self.encoding_names]
             raise InputError(f"observation: {self.id} has no encoding {short_repr(name)}; {suggest(name, known)}")
         if full_name not in self._encodings:
-            self._encodings[full_name] = Encoding(full_name, self.definition.features, self.axes)
+            self._encodings[full_name] = Encoding(full_name, self._features, self.axes)
         return self._encodings[full_name]
 
     def return_to_share(self, value: Any) -> Any:
@@ -98,6 +101,11 @@ class Game:
 
     def checked_seat(self, seat: Any) -> int:
         return checked_whole("seat", seat, 0, self.num_players - 1)
+
+    def checked_viewer(self, seat: Any) -> int | None:
+        """The seat from which secrets must be kept, or None if there is none."""
+        checked = None if seat is None else self.checked_seat(seat)
+        return checked if self.has_secrets else None
 
     def has_rules_of(self, other: "Game") -> bool:
         """Whether both are one game with the same options, whatever their encodings."""
@@ -167,6 +175,13 @@ class State:
         """A copy that plays on by itself."""
         return State(self.game, self._bytes)
 
+    def resample(self, seat: int, seed: int) -> "State":
+        """A position that `seat` cannot tell from this one, with all that it cannot see dealt again."""
+        sample, seat, seed = self.clone(), self.game.checked_seat(seat), checked_whole("seed", seed, 0, 2**128 - 1)
+        if self.game.has_secrets:
+            engine.resample(sample.record, self.game.rules, seat, seed & MAX_KEY)
+        return sample
+
     def returns(self) -> list[float]:
         """Each seat's return, which is 0 until the seat is out or the game is over."""
         return [float(engine.seat_return(self.record, self.game.rules, seat)) for seat in range(self.game.num_players)]
@@ -178,16 +193,27 @@ class State:
         engine.write_observation(self.record, self.game.rules, self.game.checked_seat(seat), chosen.places, cells)
         return cells.reshape(chosen.shape)
 
-    def describe(self) -> str:
-        """The position as text."""
-        if self.game.definition.describe:
-            return self.game.definition.describe(self)
-        fields = self.game.definition.state.dump(self.record, self.game.rules)
-        return "\n".join(f"{name}: {value}" for name, value in fields.items())
+    def describe(self, seat: int | None = None) -> str:
+        """The position as text: what `seat` may know of it, or without a seat everything."""
+        definition, viewer = self.game.definition, self.game.checked_viewer(seat)
+        if definition.describe:
+            return definition.describe(self, viewer) if definition.secrets else definition.describe(self)
+        if viewer is None:
+            facts = definition.state.dump(self.record, self.game.rules)
+        else:
+            features = zip(self.game.encoding_named(VECTOR).layout.names, self.observation(viewer, VECTOR), strict=True)
+            facts = {name: f"{value:g}" for name, value in features if value}
+        return "\n".join(f"{name}: {value}" for name, value in facts.items())
 
-    def tell(self, move: int | str) -> str:
-        """A sentence for a move that is legal here."""
-        name = self.move_names[self._checked(move)]
+    def name_of(self, move: int | str, seat: int | None = None) -> str:
+        """The name of a move that is legal here, as `seat` is told it. A secret one has a name that hides it."""
+        name, secrets = self.move_names[self._checked(move)], self.game.definition.secrets
+        viewer = self.game.checked_viewer(seat)
+        return secrets.disguise(self, name, viewer) if secrets and viewer is not None else name
+
+    def tell(self, move: int | str, seat: int | None = None) -> str:
+        """A sentence for a move that is legal here: what `seat` may know of it, or without a seat everything."""
+        name = self.name_of(move, seat)
         if self.game.definition.tell:
             return self.game.definition.tell(self, name)
         return f"Chance gives {name}." if self.to_move == CHANCE else f"Player {self.to_move} plays {name}."

@@ -46,6 +46,12 @@ def uniform(key: int) -> float:
 
 
 @kernel
+def random_below(limit: int, key: int, nth: int = 0) -> int:
+    """A key's `nth` random number, from 0 to `limit` - 1."""
+    return mix(key, nth) % limit
+
+
+@kernel
 def pick(moves: Record, key: int) -> int:
     """The position in `moves` of one drawn by weight."""
     total = 0.0

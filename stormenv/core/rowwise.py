@@ -79,6 +79,12 @@ def play_forced(states: Array, rules: Record) -> None:
 
 
 @kernel
+def resample(states: Array, rules: Record, seats: Array, seeds: Array) -> None:
+    for row in range(len(states)):
+        engine.resample(states[row], rules, seats[row], seeds[row])
+
+
+@kernel
 def all_within(ids: Array, high: int) -> bool:
     """Whether each is from 0 to `high`. For a few ids, NumPy takes ten times as long to say."""
     within = True

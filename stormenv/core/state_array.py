@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from stormenv.core import rowwise
 from stormenv.core.blocks import move_array
-from stormenv.core.constants import CHANCE
+from stormenv.core.constants import CHANCE, MAX_KEY
 from stormenv.core.game import Game, State, require_game
 from stormenv.io import IllegalAction, InputError, as_id, require, require_type, short_repr, suggest
 from stormenv.jit import Array
@@ -139,8 +139,15 @@ class StateArray:
         rowwise.play_forced(states.records, self.game.rules)
         return states
 
+    def resample(self, seats: ArrayLike, seeds: ArrayLike) -> "StateArray":
+        """A copy in which each row is `State.resample` for its seat and seed. One seat or seed may serve all."""
+        states, seats, seeds = self[:], self._seats(seats), self._one_a_row("seeds", seeds, MAX_KEY)
+        if self.game.has_secrets:
+            rowwise.resample(states.records, self.game.rules, seats, seeds)
+        return states
+
     def _field(self, name: str) -> Array:
-        fields = self.game.definition.state.fields
+        fields = self.game.definition.state.in_use(self.game.rules)
         if name not in fields:
             raise InputError(f"{self.game.id} has no field {short_repr(name)}; {suggest(name, fields)}")
         column = self.records[name]
@@ -148,8 +155,10 @@ class StateArray:
         return np.broadcast_to(column.copy(), column.shape)
 
     def _seats(self, seats: ArrayLike) -> Array:
-        given = np.full(len(self), seats) if np.ndim(seats) == 0 else seats
-        return checked_ids("seats", given, self.game.num_players - 1, (len(self),))
+        return self._one_a_row("seats", seats, self.game.num_players - 1)
+
+    def _one_a_row(self, name: str, values: ArrayLike, high: int) -> Array:
+        return checked_ids(name, np.full(len(self), values) if np.ndim(values) == 0 else values, high, (len(self),))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return StateArray, (self.game, list(self))
