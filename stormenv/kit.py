@@ -2,7 +2,7 @@
 
 from stormenv.core.blocks import Axis, Blocks
 from stormenv.core.constants import CHANCE, NOBODY, TERMINAL
-from stormenv.core.contract import Definition, rules_record
+from stormenv.core.contract import Definition, Secrets, rules_record
 from stormenv.core.encoding import (
     GRID,
     VECTOR,
@@ -17,6 +17,7 @@ from stormenv.core.encoding import (
 )
 from stormenv.core.fields import Field, StateFields, last_seat, seats
 from stormenv.core.game import State
+from stormenv.core.generator import random_below
 from stormenv.core.moves import allow, allow_if, draw_on, weigh, weigh_evenly
 from stormenv.core.options import Options, read_rules
 from stormenv.core.planning import Planning, ValueEncoding
@@ -53,6 +54,7 @@ __all__ = [
     "Options",
     "Planning",
     "Record",
+    "Secrets",
     "SettingError",
     "Settings",
     "State",
@@ -74,6 +76,7 @@ __all__ = [
     "local_ints",
     "local_record",
     "new_record",
+    "random_below",
     "read_rules",
     "record",
     "require",
