@@ -10,7 +10,7 @@ from stormagents.agent import Agent
 from stormenv import Batch, Game, State, StateArray
 from stormenv.core.asking import trusted
 from stormenv.core.blocks import move_array
-from stormenv.core.game import require_game
+from stormenv.core.game import require_game, same_layout
 from stormenv.io import require, require_type
 from stormenv.jit import Array
 
@@ -45,7 +45,7 @@ class _FunctionAgent(Agent):
         return self._answers(batch.states[batch.deciding_rows(rows)])
 
     def _answers(self, states: StateArray) -> Array:
-        fits = states.game.id == self.game.id and states.game.axes == self.game.axes
+        fits = same_layout(states.game, self.game)
         require(fits, f"{self.name} was made for {self.game.id}, with other actions or observations than this game's")
         observations, masks = states.observe(states.to_move, self.game.encoding.name), states.masks()
         if not self.batched:

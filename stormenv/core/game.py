@@ -113,6 +113,7 @@ class Game:
 
     def changes_from(self, options: Mapping[str, Any]) -> str:
         """How this game differs from another's `options_dict()`, such as "bonus 50 (was 5)", or "" if it does not."""
+        options = {**self.options._added_later, **options} if options else {}
         changed = [(name, now) for name, now in self.options_dict().items() if options.get(name, now) != now]
         return ", ".join(f"{name} {short_repr(now)} (was {short_repr(options[name])})" for name, now in changed)
 
@@ -269,8 +270,24 @@ class State:
         return self.describe()
 
 
+def whole_view(state: State, encoding: str | None = None) -> Array:
+    """All that any seat knows: seat 0's observation or, in a game with secrets, each seat's, end to end."""
+    seats = range(state.game.num_players if state.game.has_secrets else 1)
+    return np.concatenate([state.observation(seat, encoding) for seat in seats])
+
+
 def _listed(ids: Iterable[int], names: tuple[str, ...]) -> str:
     return ", ".join(f"{move} ({names[move]})" for move in ids)
+
+
+def same_layout(game: Game, other: Game) -> bool:
+    """Whether both have the same actions and observations, so that one policy can play them."""
+    return (game.id, game.axes, game.num_actions, game._features) == (
+        other.id,
+        other.axes,
+        other.num_actions,
+        other._features,
+    )
 
 
 def require_game(game: object) -> None:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from stormenv.core.constants import MAX_SEATS
 from stormenv.io import Document, InputError, PathLike, Settings, read_yaml, short_repr
@@ -15,6 +15,9 @@ class Options(Settings):
     """The base of each game's options. Give `num_players` a range and a default."""
 
     num_players: int
+
+    _added_later: ClassVar[Mapping[str, Any]] = {}
+    """Options that older files lack, with the values that they were played under."""
 
 
 def changed_options(options: Options) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from stormenv.core.game import Game, State
+from stormenv.core.game import Game, State, whole_view
 from stormenv.core.stepping import StepResult
 from stormenv.envs.shared.arguments import game_from, observation_box, start_from
 from stormenv.envs.shared.one_game import OneGame
@@ -61,7 +61,7 @@ class AllSeatsEnv(AECEnv[str, Observation, Any]):
         self.possible_agents = [f"player_{seat}" for seat in range(self.game.num_players)]
         self.observation_spaces = {agent: self._observation_space() for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.Discrete(self.game.num_actions) for agent in self.possible_agents}
-        self.state_space = observation_box(self.game)
+        self.state_space = spaces.Box(0, 1, whole_view(self.game.new_state()).shape, np.float32)
         self.agents: list[str] = []
         self.agent_selection: str
         self.infos: dict[str, dict[str, Any]]
@@ -128,8 +128,8 @@ class AllSeatsEnv(AECEnv[str, Observation, Any]):
         return self._turns(max_iter)
 
     def state(self) -> Array:
-        """The position by absolute seat. The games are fully public, so this is what seat 0 sees."""
-        return self.game_state.observation(0)
+        """All of the position: what seat 0 sees or, if there are secrets, each seat's view in turn."""
+        return whole_view(self.game_state)
 
     def render(self) -> Any:
         self._need_reset("render()")

@@ -95,7 +95,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         return self._view(), reward, terminated, truncated, info
 
     def render(self) -> Any:
-        return self._renderer.render(self._current.state)
+        return self._renderer.render(self._current.state, self.seat)
 
     def close(self) -> None:
         self._renderer.close()

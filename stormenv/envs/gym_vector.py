@@ -87,7 +87,7 @@ class SeatVectorEnv(VectorEnv):
         raise InputError(f"{name} cannot be set on the games of a batch; make a new environment")
 
     def render(self) -> tuple[Any, ...]:
-        return tuple(self._renderer.render(self._games.batch.state(row)) for row in range(self.num_envs))
+        return tuple(map(self._renderer.render, self._games.batch.states, self._games.seats.tolist()))
 
     def close_extras(self, **kwargs: Any) -> None:
         self._renderer.close()

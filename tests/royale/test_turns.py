@@ -40,6 +40,9 @@ def test_the_default_options_are_those_of_the_rules():
         | dict.fromkeys(["bush", "stink_bomb", "med_kit", "chug_jug"], 1),
         "storm_deck": {"campfire": 3, "location": 3, "dearest": 2, "surge": 2}
         | dict.fromkeys(["own_location", "cheapest", "go", "jail", "go_to_jail"], 1),
+        "act_before_dice": False,
+        "secret_loot": False,
+        "preset": "default",
     }
 
 

@@ -15,7 +15,7 @@ _HOW_TO_ANSWER = 'Choose one legal move. End your reply with the line "Answer: "
 def rules_of(game: Game) -> str:
     """What a person who plays is told, with the options that are numbers or have been changed."""
     guide, changed = scene_of(game.new_state()).guide, changed_options(game.options)
-    options = {key: value for key, value in game.options_dict().items() if isinstance(value, int) or key in changed}
+    options = {key: value for key, value in game.options_dict().items() if type(value) is int or key in changed}
     listed = ", ".join(f"{key} {json.dumps(value)}" for key, value in options.items())
     return "\n".join(
         filter(None, [guide.summary, *(f"- {point}" for point in guide.how_to_play), f"Options: {listed}"])
@@ -27,7 +27,7 @@ def prompt_for(state: State, rules: str, recent: Sequence[str]) -> str:
     parts = [
         f"You are playing {state.game.name}.\n\nRules:\n{rules}",
         "\n".join(["Recent moves, oldest first:", *recent]) if recent else "",
-        f"You are player {state.to_move}. The position:\n{state.describe()}",
+        f"You are player {state.to_move}. The position:\n{state.describe(state.to_move)}",
         "\n".join(["Legal moves, each with its meaning:", *_legal_moves(state)]),
         _HOW_TO_ANSWER,
     ]
@@ -45,5 +45,5 @@ def _legal_moves(state: State) -> list[str]:
     for action in state.legal_actions():
         block = state.game.actions.span_of(action).block
         more, explained = "" if block is explained else f" {block.description}", block
-        lines.append(f"- {state.game.action_names[action]} ({state.tell(action)}{more})")
+        lines.append(f"- {state.game.action_names[action]} ({state.tell(action, state.to_move)}{more})")
     return lines

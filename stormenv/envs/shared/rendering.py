@@ -23,18 +23,18 @@ class Renderer:
         self._window: Window | None = None
         self._prints = False
 
-    def render(self, state: State) -> Any:
+    def render(self, state: State, seat: int | None = None) -> Any:
         if self.mode is None:
             gymnasium.logger.warn("render() does nothing: make the environment with a render_mode")
             return None
         if self.mode == "ansi":
-            return state.describe()
+            return state.describe(seat)
         if self.mode == "rgb_array":
-            return picture(state)
+            return picture(state, seat=seat)
         if window := self._open_window(state.game.name):
-            window.show(picture(state))
+            window.show(picture(state, seat=seat))
         else:
-            print(state.describe(), end="\n\n")
+            print(state.describe(seat), end="\n\n")
         return None
 
     def close(self) -> None:

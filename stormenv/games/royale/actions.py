@@ -45,6 +45,7 @@ class Act(Blocks):
     SEND = "send", "Send the offer."
     ACCEPT = "accept", "Make the trade."
     REJECT = "reject", "Refuse the trade."
+    ROLL = "roll", "Roll the dice. Only with `act_before_dice`."
 
 
 class Outcome(Blocks):

@@ -1,12 +1,13 @@
 """The options, and the record in which the rules read them."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from stormenv.games.royale.rules.board import (
+    FIRST_SPACE_CARD,
     LOCATIONS,
     LOOT_CARDS,
     MOST_COPIES,
@@ -16,13 +17,21 @@ from stormenv.games.royale.rules.board import (
     STORM_CARDS,
     Loot,
 )
-from stormenv.kit import Options, Record, SettingError, between, rules_record, short_repr, suggest
+from stormenv.kit import ANY_CASE, Options, Record, SettingError, between, rules_record, short_repr, suggest
 
 MOST_COST = 15
 MOST_OFFERS = 9
 
 LOOT_DECK = dict(zip(Loot.labels(), (2, 2, 2, 2, 1, 1, 2, 2, 1, 1), strict=True))
 STORM_DECK = dict(zip(STORM_CARD_NAMES, (3, 3, 1, 2, 1, 1, 1, 1, 2), strict=False))
+
+RULEBOOK = {
+    "act_before_dice": True,
+    "trade_offers": MOST_OFFERS,
+    "trade_size": 32,
+    "storm_deck": dict.fromkeys(STORM_CARD_NAMES[FIRST_SPACE_CARD:], 1),
+}
+"""The closest reading of the published rules."""
 
 
 def _one_a_location(costs: Any) -> Any:
@@ -60,11 +69,22 @@ class RoyaleOptions(Options):
     location_storm_costs: Costs = (2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 5, 5, 5, 5)
     loot_deck: Annotated[Deck, _cards_of(Loot.labels())] = Field(default_factory=LOOT_DECK.copy)
     storm_deck: Annotated[Deck, _cards_of(STORM_CARD_NAMES)] = Field(default_factory=STORM_DECK.copy)
+    act_before_dice: bool = False
+    secret_loot: bool = False
+    preset: Annotated[Literal["default", "rulebook"], ANY_CASE] = "default"
+
+    _added_later: ClassVar = {"act_before_dice": False, "secret_loot": False}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_preset(cls, data: Any) -> Any:
+        is_rulebook = isinstance(data, dict) and str(data.get("preset")).strip().lower() == "rulebook"
+        return RULEBOOK | data if is_rulebook else data
 
 
 RoyaleRules: TypeAlias = Record
 
-_NUMBERS = ("max_hp", "max_walls", "trade_offers", "trade_size", "max_turns")
+_NUMBERS = ("max_hp", "max_walls", "trade_offers", "trade_size", "max_turns", "act_before_dice", "secret_loot")
 
 RULES = rules_record(
     "royale-v0",

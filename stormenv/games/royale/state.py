@@ -43,6 +43,8 @@ class Phase(Names):
     SURGE = auto()
     # Nothing is pending: for a moment inside a move, and for good at the end
     IDLE = auto()
+    # A decision that only `act_before_dice` has. It comes last, so that the others' numbers are the same without it
+    BEFORE_DICE = auto()
 
 
 class Jail(Names):
@@ -62,6 +64,14 @@ STATE = StateFields(
     position=Field(SPACES - 1, shape=(MOST_PLAYERS,), used=seats, optional=True),
     jail=Field(names=Jail, shape=(MOST_PLAYERS,), used=seats),
     hand=Field(MOST_COPIES, shape=(MOST_PLAYERS, LOOT_CARDS), used=seats),
+    face_down=Field(  # those cards of each hand that only its holder has seen
+        MOST_COPIES,
+        shape=(MOST_PLAYERS, LOOT_CARDS),
+        used=seats,
+        counts=Loot,
+        dtype=np.int8,
+        when=lambda rules: rules.secret_loot,
+    ),
     # The board
     owner=Field(last_seat, shape=(LOCATIONS,), optional=True),
     walls=Field(shape=(SPACES,), members=True, dtype=np.int8),
@@ -108,6 +118,17 @@ def leave_to_chance(state: RoyaleState, seat: int, phase: int) -> None:
 def seat_after(rules: RoyaleRules, seat: int, steps: int) -> int:
     after = seat + steps
     return after if after < rules.num_players else after - rules.num_players
+
+
+@kernel
+def is_free_to_act(state: RoyaleState) -> bool:
+    """Whether the player whose turn it is could now use a card or open an offer."""
+    return state.phase == Phase.MAIN or state.phase == Phase.JAIL or state.phase == Phase.BEFORE_DICE
+
+
+@kernel
+def face_up(state: RoyaleState, seat: int, card: int) -> int:
+    return state.hand[seat, card] - state.face_down[seat, card]
 
 
 @kernel

@@ -2,9 +2,9 @@
 
 from stormenv.games.royale import actions, options, state
 from stormenv.games.royale.observation import features, view
-from stormenv.games.royale.rules import health, turn, validity
+from stormenv.games.royale.rules import health, secrets, turn, validity
 from stormenv.games.royale.ui import text
-from stormenv.kit import Definition
+from stormenv.kit import Definition, Secrets
 
 DEFINITION = Definition(
     name="royale",
@@ -17,6 +17,7 @@ DEFINITION = Definition(
     outcomes=actions.Outcome,
     features=features.Feature,
     axes=lambda options: features.AXES,
+    left_out=features.left_out,
     start=turn.start,
     legal_actions=turn.legal_actions,
     chance_outcomes=turn.chance_outcomes,
@@ -26,6 +27,7 @@ DEFINITION = Definition(
     is_out=health.is_out,
     observe=view.observe,
     potential=health.potential,
+    secrets=Secrets(resample=secrets.resample, disguise=secrets.disguise, in_use=lambda options: options.secret_loot),
     planning=f"{__package__}.observation.planning:PLANNING",
     describe=text.describe,
     tell=text.tell,

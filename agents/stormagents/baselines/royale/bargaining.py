@@ -16,7 +16,7 @@ from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.rules.board import ASSETS, LOCATIONS, MOST_PLAYERS
 from stormenv.games.royale.rules.decks import total
 from stormenv.games.royale.rules.trading import hand_over
-from stormenv.games.royale.state import RoyaleState, in_game, seat_after
+from stormenv.games.royale.state import RoyaleState, face_up, in_game, seat_after
 from stormenv.kit import NOBODY, Record, kernel, local_copy, local_floats, local_record, record
 
 NO_DEAL = -1.0
@@ -122,7 +122,7 @@ def try_assets(
         giver, taker = (partner if asking else seat), (seat if asking else partner)
         side = state.asked if asking else state.given
         for asset in range(ASSETS):
-            if copies_held(state, giver, asset) > side[asset]:
+            if copies_on_offer(state, giver, asset, asking) > side[asset]:
                 transfer(traded, asset, giver, taker)
                 trade.asset[trade.count] = asset
                 trade.own_with[trade.count] = strength(weights, traded, rules, survey, seat)
@@ -169,8 +169,10 @@ def expected_gain(weights: Record, trade: Record, own: float, theirs: float) -> 
 
 
 @kernel
-def copies_held(state: RoyaleState, seat: int, asset: int) -> int:
-    return int(state.owner[asset] == seat) if asset < LOCATIONS else state.hand[seat, asset - LOCATIONS]
+def copies_on_offer(state: RoyaleState, seat: int, asset: int, asking: int) -> int:
+    if asset < LOCATIONS:
+        return int(state.owner[asset] == seat)
+    return face_up(state, seat, asset - LOCATIONS) if asking else state.hand[seat, asset - LOCATIONS]
 
 
 @kernel

@@ -18,6 +18,8 @@ MOVE_FIRST = 1 + 1e-9
 def rate(weights: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
     if state.phase == Phase.MAIN or state.phase == Phase.JAIL:
         rate_turn(weights, state, rules, moves)
+    elif state.phase == Phase.BEFORE_DICE:
+        rate_before_dice(weights, state, rules, moves)
     elif state.phase == Phase.OFFER:
         bargaining.rate_offer_steps(weights, state, rules, moves)
     elif state.phase == Phase.ANSWER:
@@ -37,6 +39,16 @@ def rate(weights: Record, state: RoyaleState, rules: RoyaleRules, moves: Record)
 def prefer(moves: Record, action: int) -> None:
     for position in range(moves.count):
         moves.weight[position] = moves.block[position] == action
+
+
+@kernel
+def rate_before_dice(weights: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
+    """Its cards and its last offer wait for the dice. It tries one spare offer while the partner cannot see them."""
+    prefer(moves, Act.ROLL)
+    if weights.opens_offers and state.offers_made == 0 and rules.trade_offers > 1:
+        offer = bargaining.best_partner(weights, state, rules, moves)
+        if offer != NOBODY:
+            moves.weight[offer] = 2
 
 
 @kernel

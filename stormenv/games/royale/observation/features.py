@@ -3,6 +3,7 @@
 from enum import auto
 
 from stormenv.games.royale import actions
+from stormenv.games.royale.options import RoyaleOptions
 from stormenv.games.royale.rules.board import MOST_SPENT
 from stormenv.games.royale.state import Phase
 from stormenv.kit import GRID, VECTOR, Axis, Blocks, Names
@@ -91,7 +92,7 @@ class Site(Names):
 
 
 AXES = actions.AXES | {
-    "phase": Axis.of(Phase.labels()),
+    "phase": Axis.of(Phase.labels()[: Phase.BEFORE_DICE]),
     "group": Axis.of(range(MOST_SPENT // SPENT_PER_CELL)),
 }
 AXES |= {kind.__name__.lower(): Axis.of(kind.labels()) for kind in (Effect, Road, Lap, Stop, Danger, Trade, Site)}
@@ -163,3 +164,12 @@ class Feature(Blocks):
     BOUNCE_NEXT = "bounce_next:{seat}:{bounce}", "0.5 + the mean HP that the move after it gains / 10.", OUTLOOK
     BOARD = "board:{lap}", "A lap from GO for a player who owns nothing.", OUTLOOK
     RIVALS = "rivals", "1 / the rivals that a player in the game has.", OUTLOOK
+
+    BEFORE_DICE = "before_dice", "The game waits for `roll`, a card or an offer. Only with `act_before_dice`."
+    FACE_DOWN = "face_down:{seat}", "How many cards it holds face down, as n / (n + 1). Only with `secret_loot`."
+    OWN_FACE_DOWN = "own_face_down:{one_use_card}", "The observer's, as n / (n + 1). Only with `secret_loot`."
+
+
+def left_out(options: RoyaleOptions) -> list[Blocks]:
+    before_dice: list[Blocks] = [] if options.act_before_dice else [actions.Act.ROLL, Feature.BEFORE_DICE]
+    return before_dice + ([] if options.secret_loot else [Feature.FACE_DOWN, Feature.OWN_FACE_DOWN])

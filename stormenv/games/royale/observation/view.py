@@ -25,15 +25,44 @@ from stormenv.games.royale.rules.board import (
 from stormenv.games.royale.rules.combat import shot_damage
 from stormenv.games.royale.rules.decks import total
 from stormenv.games.royale.rules.movement import can_be_claimed, landing_hp, steps_taken
+from stormenv.games.royale.rules.secrets import put_back
 from stormenv.games.royale.rules.trading import locations_owned
-from stormenv.games.royale.state import Phase, RoyaleState, in_game, seat_after
-from stormenv.kit import NOBODY, View, add_to_feature, has_feature, kernel, show, show_all, show_counts, squash_count
+from stormenv.games.royale.state import Phase, RoyaleState, in_game, is_free_to_act, seat_after
+from stormenv.kit import (
+    NOBODY,
+    View,
+    add_to_feature,
+    has_feature,
+    kernel,
+    local_copy,
+    show,
+    show_all,
+    show_counts,
+    squash_count,
+)
 
 HALF_RENT = 10
 
 
 @kernel
 def observe(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
+    known = state
+    if rules.secret_loot:
+        show_face_down(state, rules, seat, view)
+        known = local_copy(state)
+        put_back(known, rules, seat)
+    show_position(known, rules, seat, view)
+
+
+@kernel
+def show_face_down(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
+    show_counts(view, Feature.OWN_FACE_DOWN, state.face_down[seat, FIRST_ONE_USE:])
+    for after in range(rules.num_players):
+        show(view, Feature.FACE_DOWN, squash_count(total(state.face_down[seat_after(rules, seat, after)])), after)
+
+
+@kernel
+def show_position(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
     for after in range(rules.num_players):
         show_player(state, rules, seat, after, view)
     show_board(state, rules, seat, view)
@@ -41,7 +70,7 @@ def observe(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> No
     show_turn(state, rules, seat, view)
     if state.roll and state.phase == Phase.MAIN:
         show_landing(state, rules, view)
-    if state.hand[state.turn, Loot.BOUNCER] and (state.phase == Phase.MAIN or state.phase == Phase.JAIL):
+    if state.hand[state.turn, Loot.BOUNCER] and is_free_to_act(state):
         show_bounces(state, rules, seat, view)
     if has_feature(view, Feature.ROAD):
         show_outlook(state, rules, seat, view)
@@ -141,7 +170,10 @@ def show_cards(state: RoyaleState, view: View) -> None:
 
 @kernel
 def show_turn(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
-    show(view, Feature.PHASE, 1.0, state.phase)
+    if state.phase == Phase.BEFORE_DICE:
+        show(view, Feature.BEFORE_DICE, 1.0)
+    else:
+        show(view, Feature.PHASE, 1.0, state.phase)
     show(view, Feature.TURN, 1.0, seats_from(rules, seat, state.turn))
     show(view, Feature.ACTOR, 1.0, seats_from(rules, seat, state.actor))
     if state.surge_drawer != NOBODY:

@@ -1,7 +1,8 @@
 """Drawing and spending cards."""
 
 from stormenv.games.royale.actions import Outcome
-from stormenv.games.royale.rules.board import LOOT_CARDS, MOST_SPENT, STORM_CARDS, Storm
+from stormenv.games.royale.options import RoyaleRules
+from stormenv.games.royale.rules.board import FIRST_ONE_USE, LOOT_CARDS, MOST_SPENT, STORM_CARDS, Storm
 from stormenv.games.royale.state import Phase, RoyaleState, leave_to_chance
 from stormenv.kit import NOBODY, Array, Record, kernel, weigh
 
@@ -34,8 +35,15 @@ def weigh_loot(state: RoyaleState, moves: Record) -> None:
 
 
 @kernel
-def take_loot(state: RoyaleState, seat: int, card: int) -> None:
+def is_drawn_face_down(state: RoyaleState, rules: RoyaleRules, card: int) -> bool:
+    return rules.secret_loot > 0 and card >= FIRST_ONE_USE and state.loot_deck[card] > 0
+
+
+@kernel
+def take_loot(state: RoyaleState, rules: RoyaleRules, seat: int, card: int) -> None:
     state.hand[seat, card] += 1
+    if is_drawn_face_down(state, rules, card):
+        state.face_down[seat, card] += 1
     if state.loot_deck[card] > 0:
         state.loot_deck[card] -= 1
     else:
@@ -45,8 +53,15 @@ def take_loot(state: RoyaleState, seat: int, card: int) -> None:
 
 
 @kernel
+def turn_up(state: RoyaleState, seat: int, card: int, copies: int) -> None:
+    """Have that many of the seat's copies face up, and turn no more than that takes."""
+    state.face_down[seat, card] = min(state.face_down[seat, card], state.hand[seat, card] - copies)
+
+
+@kernel
 def spend(state: RoyaleState, seat: int, card: int) -> None:
     """A one-use card goes under the deck."""
+    turn_up(state, seat, card, 1)
     state.hand[seat, card] -= 1
     bottom = 0
     while state.spent[bottom] != NOBODY:

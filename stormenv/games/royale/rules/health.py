@@ -1,7 +1,7 @@
 """HP, elimination and the result."""
 
 from stormenv.games.royale.options import RoyaleRules
-from stormenv.games.royale.rules.board import LOCATIONS, LOOT_CARDS
+from stormenv.games.royale.rules.board import FIRST_ONE_USE, LOCATIONS, LOOT_CARDS
 from stormenv.games.royale.state import Jail, RoyaleState, in_game
 from stormenv.kit import NOBODY, kernel, share_of_win, share_to_return
 
@@ -20,8 +20,10 @@ def lose_hp(state: RoyaleState, seat: int, amount: int) -> None:
 
 @kernel
 def eliminate(state: RoyaleState, seat: int) -> None:
-    """The player's cards stay in its hand, which now lies on its space."""
+    """The player's cards stay in its hand, which now lies face up on its space."""
     state.hp[seat] = 0
+    for card in range(FIRST_ONE_USE, LOOT_CARDS):
+        state.face_down[seat, card] = 0
     state.jail[seat] = Jail.FREE
     if cards_held(state, seat) == 0:
         state.position[seat] = NOBODY

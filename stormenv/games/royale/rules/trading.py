@@ -3,9 +3,9 @@
 from stormenv.games.royale.actions import Act
 from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.rules.board import LOCATIONS, LOOT_CARDS
-from stormenv.games.royale.rules.decks import total
+from stormenv.games.royale.rules.decks import total, turn_up
 from stormenv.games.royale.rules.health import cards_held
-from stormenv.games.royale.state import Phase, RoyaleState, ask, in_game, seat_after
+from stormenv.games.royale.state import Phase, RoyaleState, ask, face_up, in_game, seat_after
 from stormenv.kit import NOBODY, Array, Record, allow, allow_if, kernel
 
 
@@ -18,15 +18,22 @@ def locations_owned(state: RoyaleState, seat: int) -> int:
 
 
 @kernel
-def can_trade(state: RoyaleState, seat: int) -> bool:
-    return in_game(state, seat) and locations_owned(state, seat) + cards_held(state, seat) > 0
+def can_give(state: RoyaleState, seat: int) -> bool:
+    return locations_owned(state, seat) + cards_held(state, seat) > 0
+
+
+@kernel
+def can_be_asked(state: RoyaleState, rules: RoyaleRules, seat: int) -> bool:
+    """Only a location or a face-up card can be asked for."""
+    hidden = total(state.face_down[seat]) if rules.secret_loot else 0
+    return in_game(state, seat) and locations_owned(state, seat) + cards_held(state, seat) > hidden
 
 
 @kernel
 def allow_offers(state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
-    if state.offers_made < rules.trade_offers and can_trade(state, state.turn):
+    if state.offers_made < rules.trade_offers and can_give(state, state.turn):
         for rival in range(rules.num_players - 1):
-            allow_if(can_trade(state, seat_after(rules, state.turn, rival + 1)), moves, Act.OFFER, rival)
+            allow_if(can_be_asked(state, rules, seat_after(rules, state.turn, rival + 1)), moves, Act.OFFER, rival)
 
 
 @kernel
@@ -48,7 +55,8 @@ def allow_assets(state: RoyaleState, moves: Record, asking: bool) -> None:
     for location in range(LOCATIONS):
         allow_if((state.owner[location] == seat) > side[location], moves, for_location, location)
     for card in range(LOOT_CARDS):
-        allow_if(state.hand[seat, card] > side[LOCATIONS + card], moves, for_card, card)
+        copies = face_up(state, seat, card) if asking else state.hand[seat, card]
+        allow_if(copies > side[LOCATIONS + card], moves, for_card, card)
 
 
 @kernel
@@ -69,6 +77,8 @@ def trade(state: RoyaleState, rules: RoyaleRules, action: int, index: int) -> No
         else:
             side = state.given if action == Act.GIVE_LOCATION or action == Act.GIVE_CARD else state.asked
             side[LOCATIONS + index if action == Act.GIVE_CARD or action == Act.ASK_CARD else index] += 1
+            if action == Act.GIVE_CARD:
+                turn_up(state, state.turn, index, side[LOCATIONS + index])
         ask(state, state.turn, Phase.OFFER)
 
 

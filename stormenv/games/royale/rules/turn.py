@@ -19,7 +19,16 @@ from stormenv.games.royale.rules.board import (
 )
 from stormenv.games.royale.rules.health import lose_hp, players_left
 from stormenv.games.royale.rules.movement import go_forward, steps_taken
-from stormenv.games.royale.state import Jail, Phase, RoyaleState, ask, in_game, leave_to_chance, seat_after
+from stormenv.games.royale.state import (
+    Jail,
+    Phase,
+    RoyaleState,
+    ask,
+    in_game,
+    is_free_to_act,
+    leave_to_chance,
+    seat_after,
+)
 from stormenv.kit import NOBODY, TERMINAL, Record, allow, draw_on, kernel, weigh, weigh_evenly
 
 BAIL = 2
@@ -43,10 +52,12 @@ def start(state: RoyaleState, rules: RoyaleRules) -> None:
 
 @kernel
 def legal_actions(state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
-    if state.phase == Phase.MAIN or state.phase == Phase.JAIL:
+    if is_free_to_act(state):
         if state.phase == Phase.MAIN:
             allow(moves, Act.END if state.moved else Act.MOVE)
             combat.allow_action_die(state, rules, moves)
+        elif state.phase == Phase.BEFORE_DICE:
+            allow(moves, Act.ROLL)
         else:
             if state.hp[state.turn] > BAIL:
                 allow(moves, Act.JAIL_PAY)
@@ -91,7 +102,10 @@ def chance_outcomes(state: RoyaleState, rules: RoyaleRules, moves: Record) -> No
 
 @kernel
 def apply_action(state: RoyaleState, rules: RoyaleRules, action: int, index: int) -> None:
+    was_jailed = state.jail[state.turn] != Jail.FREE
     take_action(state, rules, action, index)
+    if was_jailed:
+        roll_if_freed(state)
     carry_on(state, rules)
 
 
@@ -120,6 +134,8 @@ def take_action(state: RoyaleState, rules: RoyaleRules, action: int, index: int)
         state.jail[seat] = Jail.FREE
     elif action == Act.JAIL_ROLL:
         leave_to_chance(state, seat, Phase.JAIL_ROLL)
+    elif action == Act.ROLL:
+        leave_to_chance(state, seat, Phase.ROLL)
     elif action == Act.DROP:
         state.position[seat] = index
         if seat_after(rules, seat, 1) != state.turn:
@@ -136,13 +152,14 @@ def apply_outcome(state: RoyaleState, rules: RoyaleRules, outcome: int, index: i
     elif phase == Phase.FACE:
         state.face = index
     elif phase == Phase.LOOT_DRAW:
-        decks.take_loot(state, seat, index)
+        decks.take_loot(state, rules, seat, index)
     elif phase == Phase.STORM_DRAW:
         storm.reveal_storm_card(state, rules, seat, index)
     elif phase == Phase.SURGE:
         storm.suffer_surge(state, rules, seat, index + 1)
     elif phase == Phase.JAIL_ROLL:
         roll_for_freedom(state, seat, index + 1)
+        roll_if_freed(state)
     else:
         state.turn = index
         ask(state, index, Phase.DROP)
@@ -169,6 +186,13 @@ def roll_for_freedom(state: RoyaleState, seat: int, roll: int) -> None:
 
 
 @kernel
+def roll_if_freed(state: RoyaleState) -> None:
+    """A player who began its turn in Jail goes straight to the dice once it is free."""
+    if state.jail[state.turn] == Jail.FREE and in_game(state, state.turn) and not state.turn_is_ending:
+        leave_to_chance(state, state.turn, Phase.ROLL)
+
+
+@kernel
 def carry_on(state: RoyaleState, rules: RoyaleRules) -> None:
     if players_left(state, rules) == 1:
         end_game(state)
@@ -190,6 +214,8 @@ def carry_on(state: RoyaleState, rules: RoyaleRules) -> None:
         ask(state, state.turn, Phase.MAIN)
     elif state.jail[state.turn] != Jail.FREE:
         ask(state, state.turn, Phase.JAIL)
+    elif rules.act_before_dice:
+        ask(state, state.turn, Phase.BEFORE_DICE)
     else:
         leave_to_chance(state, state.turn, Phase.ROLL)
 

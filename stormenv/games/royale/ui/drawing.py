@@ -38,6 +38,7 @@ from stormenv.games.royale.rules.board import (
     space_name,
 )
 from stormenv.games.royale.rules.movement import CAMPFIRE_BONUS, GO_BONUS, SPIKE_DAMAGE
+from stormenv.games.royale.rules.secrets import known_to
 from stormenv.games.royale.state import Jail, Phase, RoyaleState
 from stormenv.games.royale.ui import guide
 from stormenv.kit import NOBODY, TERMINAL, Array, State
@@ -60,6 +61,7 @@ _LOOT = (
 _DOING = {
     Phase.DROP: "picks where to drop",
     Phase.JAIL: "is in Jail",
+    Phase.BEFORE_DICE: "is about to roll",
     Phase.MAIN: "to play",
     Phase.CLAIM: "may claim",
     Phase.STORM: "steers the Storm",
@@ -72,15 +74,18 @@ _DOING = {
 }
 
 
-def draw(position: State) -> Scene:
+def draw(whole: State, viewer: int | None = None) -> Scene:
+    position, face_down = known_to(whole, viewer), whole.record.face_down.sum(axis=1)
     board = Panel(BOARD, BOARD)
     for space in range(SPACES):
         _space(board, position, space)
     for space in range(SPACES):
         _pieces(board, position, space)
     _status(board, position)
-    _decks(board, position.record)
-    return Scene([board, _players(position)], guide.prompt(position), guide.trade_forms(position), guide.GUIDE)
+    _decks(board, position.record, face_down.sum() - position.record.face_down.sum())
+    forms = guide.trade_forms(position) if viewer in (None, position.to_move) else {}
+    panels = [board, _players(position, face_down)]
+    return Scene(panels, guide.prompt(position), forms, guide.guide_for(position.game.rules))
 
 
 def _cell(space: int) -> Rect:
@@ -223,7 +228,7 @@ def _dice(board: Panel, state: RoyaleState) -> None:
     captions = f"move {state.roll}" if state.roll else "moved" if state.moved else "number die", face or "action die"
     for rect, caption, live in zip((number, action), captions, (state.roll, face), strict=True):
         board.text(rect.centre[0], rect.bottom + 18, caption, 16, LIGHT if live else FAINT, "middle")
-    board.spot(number, ["move", "end", "jail:roll"])
+    board.spot(number, ["move", "end", "jail:roll", "roll"])
     board.spot(action, ["bandage", "boogie"])
 
 
@@ -238,22 +243,24 @@ def _offer(board: Panel, state: RoyaleState) -> None:
         parts.chips(board, Rect(left + 10, 242, 208, 78), places + _cards(side[LOCATIONS:]), 16)
 
 
-def _decks(board: Panel, state: RoyaleState) -> None:
+def _decks(board: Panel, state: RoyaleState, unseen: int) -> None:
+    """`unseen` of the loot cards that are listed are really face down in other players' hands."""
+    loot = f"Loot deck · {state.loot_deck.sum() - unseen}" + (f" + {unseen} held" if unseen else "")
     spent = [_LOOT[card][0] for card in state.spent if card != NOBODY]
     storms = [Chip(_counted(_storm_card(card), copies)) for card, copies in enumerate(state.storm_deck) if copies]
-    for left, name, picture, colour, deck, cards, under in (
-        (128, "Loot", "chest", GOLD, state.loot_deck, _cards(state.loot_deck), spent),
-        (364, "Storm", "bolt", VIOLET, state.storm_deck, storms, ["Surge"] * int(state.surge_under)),
+    for left, title, picture, colour, cards, under in (
+        (128, loot, "chest", GOLD, _cards(state.loot_deck), spent),
+        (364, f"Storm deck · {state.storm_deck.sum()}", "bolt", VIOLET, storms, ["Surge"] * int(state.surge_under)),
     ):
         board.box(Rect(left, 378, 228, 214), CARD, 10)
         icon(board, picture, left + 20, 397, 18, colour, CARD)
-        parts.heading(board, left + 36, 397, f"{name} deck · {deck.sum()}")
+        parts.heading(board, left + 36, 397, title)
         parts.chips(board, Rect(left + 10, 414, 208, 140), cards, 13)
         if under:
             parts.paragraph(board, Rect(left + 10, 556, 208, 32), f"Then: {', '.join(under)}", 12, FAINT)
 
 
-def _players(position: State) -> Panel:
+def _players(position: State, face_down: Array) -> Panel:
     state, rules, count = position.record, position.game.rules, position.game.num_players
     pitch = min(132, (BOARD - MARGIN - 3) // count)
     panel = Panel(SIDEBAR, pitch * count + MARGIN + 3)
@@ -276,14 +283,17 @@ def _players(position: State) -> Panel:
             ]
         bounces = [f"use:bouncer:+{steps}:{length}" for length in range(1, LONGEST_BOUNCE + 1)]
         panel.spot(card, [f"shoot:+{steps}", f"use:clinger:+{steps}", f"offer:+{steps}", *bounces])
-        hand = _cards(state.hand[seat], usable=seat == position.to_move)
+        hand = _cards(state.hand[seat] - state.face_down[seat], usable=seat == position.to_move)
+        hand += _cards(state.face_down[seat], usable=seat == position.to_move, note=" (face down)")
+        if face_down[seat] and not state.face_down[seat].any():
+            hand.append(Chip(_counted("Face down", face_down[seat]), "chest", FAINT))
         parts.chips(panel, Rect(card.x + 12, card.y + 53, card.width - 24, card.height - 57), notes + hand)
     return panel
 
 
-def _cards(counts: Array, *, usable: bool = False) -> list[Chip]:
+def _cards(counts: Array, *, usable: bool = False, note: str = "") -> list[Chip]:
     return [
-        Chip(_counted(name, counts[card]), picture, colour, (f"use:{card.label}",) * usable)
+        Chip(_counted(name, counts[card]) + note, picture, colour, (f"use:{card.label}",) * usable)
         for card, (name, picture, colour) in zip(Loot, _LOOT, strict=True)
         if counts[card]
     ]

@@ -4,15 +4,16 @@ from stormenv.drawing import Form, Guide, Panel, Part
 from stormenv.drawing.colours import GOLD
 from stormenv.drawing.parts import lone_die
 from stormenv.games.royale.rules.board import LOCATION_NAMES, Face, Loot, location_space, space_name
-from stormenv.games.royale.state import Phase
+from stormenv.games.royale.state import Phase, is_free_to_act
 from stormenv.games.royale.ui import text
-from stormenv.kit import NOBODY, TERMINAL, State
+from stormenv.kit import NOBODY, Record, State
 
 FACE_ICONS = dict(zip(Face.labels(), ("crosshairs", "cross", "note", "bricks"), strict=True))
 
 _PROMPTS = {
     Phase.DROP: "Pick any space to start on.",
     Phase.JAIL: "You are in Jail. Pay to leave now, or roll for a 6.",
+    Phase.BEFORE_DICE: "Roll the dice, or first use a card or offer a trade.",
     Phase.CLAIM: "Claiming is free, and rivals who land here lose HP.",
     Phase.STORM: "Pick the space that the Storm takes. Landing there will cost HP for good.",
     Phase.OFFER: "Add what you give, then what you ask for, and send the offer.",
@@ -57,6 +58,18 @@ GUIDE = Guide(
 )
 
 
+_POINTS_BY_OPTION = {
+    "act_before_dice": "You may also use cards and offer trades before you roll.",
+    "secret_loot": "A one-use card from a chest is held face down, and only its holder knows which it is. It turns "
+    "face up when it is used or offered, or its holder is out. Only face-up cards can be asked for.",
+}
+
+
+def guide_for(rules: Record) -> Guide:
+    more = tuple(point for option, point in _POINTS_BY_OPTION.items() if rules[option])
+    return GUIDE._replace(how_to_play=GUIDE.how_to_play + more)
+
+
 def prompt(position: State) -> str:
     state = position.record
     if state.phase != Phase.MAIN:
@@ -67,7 +80,7 @@ def prompt(position: State) -> str:
 def trade_forms(position: State) -> dict[str, Form]:
     """For each rival, a whole offer as one dialog."""
     state, game = position.record, position.game
-    if state.to_move == TERMINAL or state.phase not in (Phase.MAIN, Phase.JAIL):
+    if not is_free_to_act(state):
         return {}
     forms, most = {}, int(game.rules.trade_size)
     for steps in range(1, game.num_players):
@@ -85,8 +98,9 @@ def _assets(position: State, seat: int, verb: str) -> tuple[tuple[str, str], ...
         if state.owner[location] == seat:
             space = location_space(location)
             assets.append((f"{verb}:{space}", f"{space} {name} (set {set_letter(location)}, cost {costs[location]})"))
+    hand = state.hand[seat] if verb == "give" else state.hand[seat] - state.face_down[seat]
     for card in Loot:
-        assets += [(f"{verb}:{card.label}", card.label.replace("_", " ").capitalize())] * int(state.hand[seat, card])
+        assets += [(f"{verb}:{card.label}", card.label.replace("_", " ").capitalize())] * int(hand[card])
     return tuple(assets)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from stormenv.games.royale.rules.board import LOCATIONS, SPACES, STORM_CARD_NAMES, Face, Loot, space_name
+from stormenv.games.royale.rules.secrets import HIDDEN_DRAW, known_to
 from stormenv.games.royale.state import Jail, Phase, RoyaleState
 from stormenv.kit import CHANCE, NOBODY, TERMINAL, Array, State
 
@@ -10,6 +11,7 @@ _WAITING = {
     Phase.FIRST: "Chance picks who goes first.",
     Phase.DROP: "Player {actor} picks a space to start on.",
     Phase.JAIL: "Player {actor} is in Jail, and pays or rolls.",
+    Phase.BEFORE_DICE: "Player {actor} may use cards and trade before the dice.",
     Phase.JAIL_ROLL: "Player {actor} rolls to leave Jail.",
     Phase.ROLL: "Player {actor} rolls the number die.",
     Phase.FACE: "Player {actor} rolls the action die.",
@@ -52,6 +54,7 @@ _TOLD = {
     "send": "send{s} the offer",
     "accept": "accept{s} the trade",
     "reject": "reject{s} the trade",
+    "roll": "pick{s} up the dice",
     "first:{absolute_seat}": "goes first",
     "roll:{pips}": "rolls {0}",
     "face:{face}": "gets {0} on the action die",
@@ -60,14 +63,17 @@ _TOLD = {
 }
 
 
-def describe(position: State) -> str:
+def describe(whole: State, viewer: int | None = None) -> str:
+    position, face_down = known_to(whole, viewer), whole.record.face_down.sum(axis=1)
     state, rules, seats = position.record, position.game.rules, range(position.game.num_players)
     lines = [f"royale, turn {min(state.turns + 1, rules.max_turns)} of at most {rules.max_turns}", *_status(position)]
-    lines += ["", *(_player(state, seat) for seat in seats), ""]
+    lines += ["", *(_player(state, seat, face_down[seat]) for seat in seats), ""]
     for row in range(SPACES // 2):
         lines.append(f"{_space(position, row):44} | {_space(position, row + SPACES // 2)}".rstrip())
     spent = ", ".join(Loot(card).label for card in state.spent if card != NOBODY)
-    lines += ["", f"Loot deck: {_cards(state.loot_deck)}" + (f"; under it, in order: {spent}" if spent else "")]
+    unseen = face_down.sum() - state.face_down.sum()
+    deck = f"Loot deck, with the {unseen} that others hold face down" if unseen else "Loot deck"
+    lines += ["", f"{deck}: {_cards(state.loot_deck)}" + (f"; under it, in order: {spent}" if spent else "")]
     lines.append(
         f"Storm deck: {_cards(state.storm_deck, STORM_CARD_NAMES)}" + "; under it: surge" * int(state.surge_under)
     )
@@ -75,11 +81,15 @@ def describe(position: State) -> str:
 
 
 def tell(position: State, move: str) -> str:
+    if move == HIDDEN_DRAW:
+        return f"Player {position.record.actor} draws a card face down."
     actor = move.partition(":")[2] if position.record.phase == Phase.FIRST else position.record.actor
     return f"Player {actor} {_deed(position, move, s='s', ies='ies', itself='itself')}."
 
 
 def label(position: State, action: str) -> str:
+    if action == "roll":
+        return "Roll the dice"
     order = _deed(position, action, s="", ies="y", itself="yourself")
     return order[0].upper() + order[1:]
 
@@ -128,8 +138,12 @@ def _status(position: State) -> list[str]:
     return lines
 
 
-def _player(state: RoyaleState, seat: int) -> str:
-    space, hand = state.position[seat], _cards(state.hand[seat])
+def _player(state: RoyaleState, seat: int, face_down: int) -> str:
+    space, hand = state.position[seat], _cards(state.hand[seat] - state.face_down[seat])
+    if face_down:
+        hand += (
+            f"; face down: {_cards(state.face_down[seat]) if state.face_down[seat].any() else f'{face_down} unknown'}"
+        )
     if state.hp[seat] == 0:
         return f"Player {seat}: out" + (f"; dropped on {_place(space)}: {hand}" if space != NOBODY else "")
     where = "not yet on the board" if space == NOBODY else f"on {_place(space)}"
