@@ -76,7 +76,7 @@ class SeatVecEnv(VecEnv):
         return self._games.masks()
 
     def get_images(self) -> Sequence[Any]:
-        return [self._renderer.render(self._games.batch.state(row)) for row in range(self.num_envs)]
+        return list(map(self._renderer.render, self._games.batch.states, self._games.seats.tolist()))
 
     def close(self) -> None:
         self._renderer.close()

@@ -14,6 +14,7 @@ from stormagents.api.train import resume, train
 from stormagents.evaluation.files import file_label
 from stormagents.training.learner import Setup
 from stormagents.training.run_folder import RunFolder
+from stormenv.core.game import same_layout
 from stormenv.io import InputError, require, short_repr
 
 MAX_CONFIGS = 32
@@ -110,7 +111,7 @@ def _check_same_game(name: str, setup: Setup, first: Arm) -> None:
     require(ours.id == theirs.id, f"{name} plays {ours.id} and {first.name} plays {theirs.id}, so no games suit both")
     if changes := ours.changes_from(theirs.options_dict()):
         unfit = f"{name} has other actions or observations than {first.name}, so no games suit both: {changes}"
-        require(ours.axes == theirs.axes, unfit)
+        require(same_layout(ours, theirs), unfit)
         told = f"{name} is scored under {first.name}'s rules, but its learning curve is under its own: {changes}"
         warnings.warn(told, stacklevel=4)
 

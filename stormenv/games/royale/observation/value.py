@@ -42,7 +42,7 @@ from stormenv.games.royale.rules.combat import CLINGER_DAMAGE, MED_KIT_HP, can_s
 from stormenv.games.royale.rules.decks import total
 from stormenv.games.royale.rules.health import cards_held
 from stormenv.games.royale.rules.movement import GO_BONUS, can_be_claimed, landing_hp, steps_taken
-from stormenv.games.royale.state import Jail, RoyaleState, in_game, seat_after
+from stormenv.games.royale.state import Jail, Phase, RoyaleState, in_game, seat_after
 from stormenv.kit import (
     NOBODY,
     Array,
@@ -218,7 +218,7 @@ def show_turn(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> 
     show(view, Value.BEST_RIVAL, best / HP_STEPS)
     show(view, Value.CLOCK, 4 / (4 + rules.max_turns - state.turns))
     if seat == state.actor and state.partner == NOBODY:
-        show(view, Value.ACTOR, 1.0, state.phase)
+        show(view, Value.ACTOR, 1.0, Phase.ROLL if state.phase == Phase.BEFORE_DICE else state.phase)
     if seat == state.turn and not state.turn_is_ending:
         show(view, Value.OWN_TURN, 1.0, 2 if state.moved else min(state.roll, 1))
         if state.face != NOBODY:
