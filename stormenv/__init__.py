@@ -3,6 +3,7 @@
 from stormenv import chasers_v0, conformance, drawing, kit, replays, riders_v0, royale_v0
 from stormenv.core.batch import Batch
 from stormenv.core.constants import CHANCE, TERMINAL
+from stormenv.core.events import Event
 from stormenv.core.game import Game, State
 from stormenv.core.loading import load
 from stormenv.core.state_array import StateArray
@@ -15,6 +16,7 @@ __all__ = [
     "CHANCE",
     "TERMINAL",
     "Batch",
+    "Event",
     "Game",
     "IllegalAction",
     "State",

@@ -35,6 +35,7 @@ from stormenv.jit import (
     local_record,
     new_record,
     record,
+    report,
 )
 
 __all__ = [
@@ -79,6 +80,7 @@ __all__ = [
     "random_below",
     "read_rules",
     "record",
+    "report",
     "require",
     "rules_record",
     "seats",

@@ -153,6 +153,8 @@ class Definition:
     """A `State` as text. Without it, the fields are listed."""
     tell: Callable[[Any, str], str] | None = None
     """A sentence for the named move, given the `State` before it."""
+    explain: Callable[[Any, str, dict[str, Any]], str] | None = None
+    """A sentence for each `report` that the rules make, given the `State` at that moment, its kind and its facts."""
     ending: Callable[[Any], str] | None = None
     """A few words on how a finished game ended, from a small fixed set."""
     draw: Callable[..., Any] | str | None = None

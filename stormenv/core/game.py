@@ -10,6 +10,7 @@ from stormenv.core.blocks import Layout, without
 from stormenv.core.constants import CHANCE, MAX_KEY, MAX_MOVES, MAX_SEATS, TERMINAL
 from stormenv.core.contract import Definition
 from stormenv.core.encoding import GRID, VECTOR, Encoding, board_of
+from stormenv.core.events import Event, events_of
 from stormenv.core.options import Options
 from stormenv.core.registry import find_definition, versioned
 from stormenv.io import IllegalAction, InputError, as_id, checked_whole, require, require_type, short_repr, suggest
@@ -218,6 +219,10 @@ class State:
         if self.game.definition.tell:
             return self.game.definition.tell(self, name)
         return f"Chance gives {name}." if self.to_move == CHANCE else f"Player {self.to_move} plays {name}."
+
+    def events(self, move: int | str, seat: int | None = None) -> list[Event]:
+        """What a move that is legal here would cause, in order. With a `seat`, only what that seat is told."""
+        return events_of(self, self._checked(move), None if seat is None else self.game.checked_seat(seat))
 
     def to_dict(self) -> dict[str, Any]:
         """The position in JSON's types, for `Game.from_dict`."""

@@ -1,8 +1,9 @@
 """A picture as plain shapes, which the SVG writer and the rasteriser both read."""
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from PIL import ImageFont
@@ -156,6 +157,15 @@ class Form(NamedTuple):
     button: str
 
 
+def _reported(before: State, after: State) -> list[str]:
+    for move in before.legal_actions() or [outcome for outcome, _ in before.chance_outcomes()]:
+        tried = before.clone()
+        tried.apply(move)
+        if tried == after:
+            return [event.text for event in before.events(move)]
+    return []
+
+
 class Guide(NamedTuple):
     """What a newcomer is told about a game."""
 
@@ -163,12 +173,18 @@ class Guide(NamedTuple):
     how_to_play: tuple[str, ...] = ()
     die: Callable[[str], Panel | None] = lambda outcome: None
     """A small picture of the named outcome, if it is a die's."""
-    aftermath: Callable[[State, State], list[str]] = lambda before, after: []
-    """Sentences on what one move changed, which the log adds to the game's own."""
+    aftermath: Callable[[State, State], list[str]] = _reported
+    """Sentences on what one move changed, for the log of a game whose rules `report` nothing."""
     presets: tuple[str, ...] = ()
     """What the option `preset` may be, where its type does not say."""
     label: Callable[[State, str], str] = lambda state, action: state.tell(action).removesuffix(".")
     """The named action on a button, best as an order: "Try to drive"."""
+    effect: Callable[[State, str], str] = lambda state, action: ""
+    """What the named action would do here, for the small print on its button."""
+    options: Mapping[str, str] = MappingProxyType({})
+    """Titles for the options whose names do not say enough."""
+    endings: Mapping[str, str] = MappingProxyType({})
+    """Plainer words for those of `Definition.ending`."""
 
 
 @dataclass
@@ -181,6 +197,8 @@ class Scene:
     forms: dict[str, Form] = field(default_factory=dict)
     """By the name of the action that opens each."""
     guide: Guide = field(default_factory=Guide)
+    standings: tuple[str, ...] = ()
+    """A few words for each seat, such as "12 HP", which a narrow screen keeps in sight."""
 
     @property
     def width(self) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from stormagents.agent import KeyedAgent
 from stormagents.play.roster import PERSON, Roster
-from stormagents.play.words import guide_of
+from stormagents.text.story import guide_of, told
 from stormenv import CHANCE, TERMINAL, Game, State
 from stormenv.core import engine
 from stormenv.core.generator import seed_key
@@ -183,8 +183,7 @@ class LiveGame:
     def told(self, node: int) -> str:
         """The move that led to a node, and what came of it, in words."""
         if node not in self._told:
-            before, after = self.nodes[node - 1].state, self.nodes[node]
-            self._told[node] = " ".join([before.tell(after.move), *self.guide.aftermath(before, after.state)])
+            self._told[node] = str(told(self.nodes[node - 1].state, self.nodes[node].move))
         return self._told[node]
 
     def replay(self) -> Replay:

@@ -15,6 +15,7 @@ from stormagents.play import words
 from stormagents.play.insight import Adviser, amount, default_adviser
 from stormagents.play.live_game import LiveGame
 from stormagents.play.roster import PERSON
+from stormagents.text.story import result
 from stormenv import TERMINAL
 from stormenv.core.registry import game_ids
 from stormenv.drawing import scene_of
@@ -137,7 +138,7 @@ class Terminal:
         self._tell(node)
         say(f"\n{state.describe()}\n")
         if state.to_move == TERMINAL:
-            say(words.result(state, self.live.seats))
+            say(result(state, self.live.seats))
         if self.viewed is not None:
             say(f"Position {self.viewed} of {len(self.live.stops) - 1}. Enter steps on.")
         elif state.to_move != TERMINAL:

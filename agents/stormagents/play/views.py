@@ -7,6 +7,7 @@ from typing import Any
 from stormagents.play import words
 from stormagents.play.insight import default_adviser
 from stormagents.play.live_game import LiveGame
+from stormagents.text.story import result
 from stormenv import CHANCE
 from stormenv.drawing import Panel, scene_of
 from stormenv.drawing.parts import token
@@ -42,7 +43,7 @@ def view(live: LiveGame, stop: int | None = None) -> dict[str, Any]:
         "at": stop,
         "last": last,
         "to_move": state.to_move if state.to_move >= 0 else None,
-        "result": words.result(state, live.seats),
+        "result": result(state, live.seats),
         "text": state.describe(),
         "panels": [_panel(panel, legal) for panel in scene.panels],
         "prompt": scene.prompt if groups else "",

@@ -1,11 +1,10 @@
 """What is said about a position, for the page and the terminal alike."""
 
-import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from stormenv import TERMINAL, Game, State
-from stormenv.drawing import Guide, scene_of
+from stormagents.text.story import guide_of, told
+from stormenv import TERMINAL, State
 from stormenv.io import printable
 from stormenv.replays import Replay
 
@@ -39,11 +38,6 @@ def label(state: State, action: int | str) -> str:
     return guide_of(state.game).label(state, action if isinstance(action, str) else state.game.action_names[action])
 
 
-@functools.lru_cache(maxsize=8)
-def guide_of(game: Game) -> Guide:
-    return scene_of(game.new_state()).guide
-
-
 def narrate(replay: Replay, *, moves: bool = True, positions: bool = False) -> Iterator[str]:
     """A replay's notes, its moves, the positions before its choices, and its result."""
     yield f"{replay.game.id}, {replay.game.num_players} players, {len(replay.moves):,} moves, all legal."
@@ -53,22 +47,9 @@ def narrate(replay: Replay, *, moves: bool = True, positions: bool = False) -> I
         if positions and len(state.legal_actions()) > 1:
             yield f"\n{state.describe()}\n"
         if moves:
-            yield f"{number:5}. {state.tell(move)}"
+            yield f"{number:5}. {told(state, move)}"
     last = next(states)
     if moves:
         yield f"\n{last.describe()}\n"
     returns = ", ".join(f"player {seat} {value:+.3g}" for seat, value in enumerate(last.returns()))
     yield f"Returns: {returns}." if last.to_move == TERMINAL else "The game is unfinished."
-
-
-def result(state: State, seats: Sequence[str]) -> str:
-    """How a game ended, or nothing if it goes on."""
-    if state.to_move != TERMINAL:
-        return ""
-    returns, ending = state.returns(), state.game.definition.ending
-    how = f" ({ending(state)})" if ending else ""
-    if state.game.cooperative:
-        return f"The team scores {returns[0]:g}{how}."
-    winners = [f"player {seat} ({seats[seat]})" for seat, value in enumerate(returns) if value == max(returns)]
-    told = f"{' and '.join(winners)} {'wins' if len(winners) == 1 else 'share the win'}"
-    return told[0].upper() + told[1:] + (f": {ending(state)}." if ending else ".")

@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
+from stormagents.text import story
 from stormagents.text.agent import TextAgent
 from stormenv import Batch
 from stormenv.core import engine
 from stormenv.core.asking import trusted
 from stormenv.core.generator import seed_key
-from stormenv.drawing import scene_of
 from stormenv.jit import Array, new_record
 
 
@@ -29,18 +29,22 @@ class Narrator:
 class _Story:
     def __init__(self, batch: Batch, game_id: int, most: int) -> None:
         self.state, self.deal = batch.game.new_state(), new_record(engine.DEAL)
-        self.aftermath = scene_of(self.state).guide.aftermath
-        self.lines: deque[str] = deque(maxlen=most)
+        views = batch.game.num_players if batch.game.has_secrets else 1
+        self.lines: list[deque[str]] = [deque(maxlen=most) for _ in range(views)]
         engine.shuffle(self.deal, seed_key(batch.seed, batch.purpose), game_id)
         self.play(self._automatic_move())
 
     def play(self, move: int) -> None:
         """This move, and all that follow by themselves."""
         while move >= 0:
-            before = self.state.clone()
+            for seat, lines in enumerate(self.lines):
+                lines.append(str(story.told(self.state, move, seat if self.state.game.has_secrets else None)))
             self.state.apply(move)
-            self.lines.append(" ".join([before.tell(move), *self.aftermath(before, self.state)]))
             move = self._automatic_move()
+
+    def recent(self, most: int) -> list[str]:
+        """The last moves, as the seat to move was told them."""
+        return list(self.lines[self.state.to_move % len(self.lines)])[-most:]
 
     def _automatic_move(self) -> int:
         return engine.automatic_move(self.state.record, self.state.game.rules, self.deal)
@@ -53,5 +57,5 @@ class _Listener:
     @trusted
     def act_batch(self, batch: Batch, rows: Array) -> Array:
         most = self.agent.asking.recent_moves
-        recent = [list(self.narrator.stories[row].lines)[-most:] for row in rows] if most else None
+        recent = [self.narrator.stories[row].recent(most) for row in rows] if most else None
         return self.agent.decide(batch.states[rows], batch.noise_keys(rows, self.agent.key), recent)

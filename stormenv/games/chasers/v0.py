@@ -3,7 +3,7 @@
 from stormenv.games.chasers import actions, options, state
 from stormenv.games.chasers.observation import forecast, view
 from stormenv.games.chasers.rules import turn, validity
-from stormenv.games.chasers.ui import text
+from stormenv.games.chasers.ui import explaining, text
 from stormenv.kit import Definition
 
 DEFINITION = Definition(
@@ -29,6 +29,7 @@ DEFINITION = Definition(
     planning=f"{__package__}.observation.planning:PLANNING",
     describe=text.describe,
     tell=text.tell,
+    explain=explaining.explain,
     ending=text.ending,
     draw=f"{__package__}.ui.drawing:draw",
 )

@@ -3,7 +3,7 @@
 from stormenv.games.riders import actions, options, state
 from stormenv.games.riders.observation import features, goals, view
 from stormenv.games.riders.rules import quests, record, turn, validity
-from stormenv.games.riders.ui import text
+from stormenv.games.riders.ui import explaining, text
 from stormenv.kit import Definition
 
 DEFINITION = Definition(
@@ -28,6 +28,7 @@ DEFINITION = Definition(
     planning=f"{__package__}.observation.planning:PLANNING",
     describe=text.describe,
     tell=text.tell,
+    explain=explaining.explain,
     ending=text.ending,
     draw=f"{__package__}.ui.drawing:draw",
 )

@@ -14,7 +14,7 @@ from stormenv.games.chasers.state import (
     leave_to_chance,
     seat_from,
 )
-from stormenv.kit import NOBODY, Record, allow, kernel
+from stormenv.kit import NOBODY, Record, allow, kernel, report
 
 DRIVE = 2
 LAST_CALM_PROXIMITY = 2
@@ -27,7 +27,9 @@ def hand_on(state: ChasersState, rules: ChasersRules, first: int) -> None:
         seat = seat_from(rules, first, steps)
         if state.status[seat] == Status.READY:
             ask(state, seat, Phase.ACT)
+            report(state, "turn", seat=seat)
             return
+    report(state, "round_ends")
     for seat in range(MOST_PLAYERS):
         state.status[seat] = Status.READY
     for skill in range(SKILLS):
@@ -67,6 +69,7 @@ def attempt_of(action: int, gear: int) -> int:
 @kernel
 def begin_attempt(state: ChasersState, attempt: int) -> None:
     for seat in range(MOST_PLAYERS):
+        report(state, "may_act_again", when=state.status[seat] == Status.PASSED, seat=seat)
         state.status[seat] = Status.READY if state.status[seat] == Status.PASSED else state.status[seat]
     state.status[state.actor] = Status.ACTED
     state.attempted[SKILL_OF[attempt]] = 1
@@ -111,15 +114,19 @@ def roll_check(state: ChasersState, roll: int) -> bool:
         return False
     if attempt == Attempt.DATA:
         state.points += state.proximity
+        report(state, "data", points=state.proximity)
     elif attempt == Attempt.DRIVE_CLOSER:
         state.proximity = closer(state.proximity)
+        report(state, "drives")
     elif attempt == Attempt.DRIVE_AWAY:
         if state.proximity - DRIVE < FURTHEST:
             finish(state, Phase.ESCAPE)
             return False
         state.proximity -= DRIVE
+        report(state, "drives")
     else:
         state.damaged[attempt - Attempt.FIX_ENGINE] = 0
+        report(state, "fixed", gear=attempt - Attempt.FIX_ENGINE)
     return True
 
 
@@ -129,5 +136,6 @@ def reveal(state: ChasersState, rules: ChasersRules, card: int) -> bool:
     state.top = card
     if rules.effect[card] == Effect.TIME_CHECK:
         leave_to_chance(state, Phase.SECOND_CHECK)
+        report(state, "second_check")
         return False
     return True

@@ -12,7 +12,7 @@ from stormenv.games.chasers.state import (
     finish,
     leave_to_chance,
 )
-from stormenv.kit import NOBODY, TERMINAL, Record, draw_on, kernel, weigh
+from stormenv.kit import NOBODY, TERMINAL, Record, draw_on, kernel, report, weigh
 
 
 @kernel
@@ -42,6 +42,7 @@ def draw_card(state: ChasersState, rules: ChasersRules, card: int) -> bool:
     if state.phase == Phase.FIRST_CARD and cards_left(state, rules) > 0:
         leave_to_chance(state, Phase.SECOND_CARD)
         return False
+    report(state, "storm_moves_on", when=state.proximity > FURTHEST, proximity=state.proximity - 1)
     state.proximity = max(state.proximity - 1, FURTHEST)
     return resolve(state, rules, first)
 
@@ -61,6 +62,7 @@ def resolve(state: ChasersState, rules: ChasersRules, card: int) -> bool:
             card, state.pending = state.pending, NOBODY
         if rules.effect[card] == Effect.KNOCK_OUT_ONE and anyone_awake(state, rules):
             leave_to_chance(state, Phase.VICTIM)
+            report(state, "strikes_one", card=card)
             return False
         take_effect(state, rules, card)
         if state.to_move == TERMINAL:
@@ -77,25 +79,31 @@ def take_effect(state: ChasersState, rules: ChasersRules, card: int) -> None:
     effect = rules.effect[card]
     if effect == Effect.TIME_CHECK:
         state.time_checks += 1
+        report(state, "time_check", card=card)
         if state.time_checks == rules.time_checks_to_end:
             finish(state, Phase.STORM_LOST)
     elif effect == Effect.DAMAGE:
         state.damaged[rules.gear[card]] = 1
+        report(state, "damage", card=card, gear=rules.gear[card])
     elif effect == Effect.KNOCK_OUT_ALL:
+        report(state, "strikes_all", card=card)
         for seat in range(rules.num_players):
             if state.status[seat] != Status.KNOCKED_OUT:
                 knock_out(state, rules, seat)
     elif effect == Effect.DEBUFF:
         for skill in range(SKILLS):
             state.debuffs[skill] = min(state.debuffs[skill] + rules.debuff[card, skill], MOST_DEBUFF)
+        report(state, "debuff", card=card)
     elif effect == Effect.SHIFT:
         state.proximity = min(max(state.proximity + rules.shift[card], FURTHEST), CLOSEST)
+        report(state, "shift", card=card)
 
 
 @kernel
 def knock_out(state: ChasersState, rules: ChasersRules, seat: int) -> None:
     state.status[seat] = Status.KNOCKED_OUT
     state.knockouts[seat] += 1
+    report(state, "knockout", seat=seat)
     if state.knockouts[seat] == rules.knockouts_to_die:
         finish(state, Phase.DEATH)
 

@@ -4,7 +4,7 @@ from stormenv.games.chasers.actions import Act, Outcome, Stream
 from stormenv.games.chasers.options import ChasersRules
 from stormenv.games.chasers.rules.pieces import DIE_SIDES, SKILLS
 from stormenv.games.chasers.state import ChasersState, Phase, ask
-from stormenv.kit import Record, allow, draw_on, kernel, weigh
+from stormenv.kit import Record, allow, draw_on, kernel, report, weigh
 
 
 @kernel
@@ -49,7 +49,9 @@ def assign(state: ChasersState, rules: ChasersRules, value: int) -> None:
     state.assigned += 1
     if state.assigned == SKILLS - 1:
         state.assigned = 0
+        report(state, "sheet_done", seat=seat, value=state.sheets[seat, SKILLS - 1])
         if seat + 1 < rules.num_players:
             ask(state, seat + 1, Phase.ASSIGN)
         else:
             ask(state, 0, Phase.ACT)
+        report(state, "turn", seat=state.actor)

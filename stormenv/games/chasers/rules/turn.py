@@ -4,8 +4,8 @@ from stormenv.games.chasers.actions import Act, Outcome, Stream
 from stormenv.games.chasers.options import ChasersRules
 from stormenv.games.chasers.rules import attempts, events, sheets
 from stormenv.games.chasers.rules.pieces import DIE_SIDES, MOST_KINDS, MOST_PLAYERS, SKILLS
-from stormenv.games.chasers.state import ChasersState, Phase, Status, ask, leave_to_chance
-from stormenv.kit import NOBODY, Record, allow, draw_on, kernel, weigh_evenly
+from stormenv.games.chasers.state import ChasersState, Phase, Status, ask, final_return, leave_to_chance
+from stormenv.kit import NOBODY, TERMINAL, Record, allow, draw_on, kernel, report, weigh_evenly
 
 
 @kernel
@@ -70,3 +70,4 @@ def apply_outcome(state: ChasersState, rules: ChasersRules, outcome: int, index:
             attempts.hand_on(state, rules, state.actor + 1)
     elif events.draw_card(state, rules, index) if outcome == Outcome.CARD else events.hit_victim(state, rules, index):
         attempts.hand_on(state, rules, 0)
+    report(state, "ending", when=state.to_move == TERMINAL, points=final_return(state, rules, 0) - state.points)

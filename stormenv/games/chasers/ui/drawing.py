@@ -1,18 +1,17 @@
 """The van on the road to the storm, with the skills and the deck under it and the team beside it."""
 
 import math
-from typing import cast
 
 from stormenv.drawing import Panel, Rect, Scene, parts
 from stormenv.drawing.colours import BLUE, CARD, EDGE, FAINT, GOLD, GREEN, INK, LIGHT, PAPER, RAISED, RED, blend
 from stormenv.drawing.icons import icon
 from stormenv.drawing.parts import BOARD, MARGIN, SIDEBAR
-from stormenv.games.chasers.options import Card, ChasersOptions
+from stormenv.games.chasers.options import Card
 from stormenv.games.chasers.rules.attempts import DRIVE, needed_roll
 from stormenv.games.chasers.rules.pieces import CLOSEST, DIE_SIDES, FURTHEST, GEARS, SKILLS, Effect, Gear, Skill
 from stormenv.games.chasers.state import Attempt, Phase, Status
 from stormenv.games.chasers.ui import guide
-from stormenv.games.chasers.ui.text import card_text
+from stormenv.games.chasers.ui.text import card_effect, card_name, deck_of
 from stormenv.kit import TERMINAL, State
 
 _VIEW = Rect(MARGIN, 76, BOARD - 2 * MARGIN, 268)
@@ -31,7 +30,7 @@ _EFFECTS = {
     Effect.DEBUFF: ("rain", "#2f6fc0"),
     Effect.SHIFT: ("swerve", "#6b46c1"),
 }
-_ENDINGS = {Phase.ESCAPE: "Escaped", Phase.DEATH: "Lost to the storm", Phase.STORM_LOST: "Rode it out"}
+_ENDINGS = {Phase.ESCAPE: "Escaped", Phase.DEATH: "A player died", Phase.STORM_LOST: "Outlasted the storm"}
 
 
 def draw(position: State) -> Scene:
@@ -41,7 +40,9 @@ def draw(position: State) -> Scene:
     _road(board, position)
     _skills(board, position)
     _deck(board, position)
-    return Scene([board, _team(position)], guide.prompt(position), guide=guide.GUIDE)
+    return Scene(
+        [board, _team(position)], guide.prompt(position), guide=guide.GUIDE, standings=guide.standings(position)
+    )
 
 
 def _score(board: Panel, position: State) -> None:
@@ -157,7 +158,7 @@ def _skills(board: Panel, position: State) -> None:
 
 
 def _deck(board: Panel, position: State) -> None:
-    state, deck = position.record, cast(ChasersOptions, position.game.options).deck
+    state, deck = position.record, deck_of(position)
     parts.heading(board, 16, 456, f"Deck · {state.deck.sum()} of {position.game.rules.cards} cards left")
     board.text(BOARD - 16, 456, "A card strikes only at its marked Proximities", 13, FAINT, "end")
     columns = 3 if len(deck) <= 9 else 4 if len(deck) <= 12 else 5 if len(deck) <= 20 else 6
@@ -181,9 +182,8 @@ def _card(board: Panel, rect: Rect, card: Card, left: int, proximity: int) -> No
     board.box(rect, face, 8)
     icon(board, picture, rect.x + 23 * unit, rect.y + 26 * unit, 28 * unit, colour, face)
     x, room = rect.x + 44 * unit, rect.width - 50 * unit
-    name = card.name.replace("_", " ")
-    board.text(x, rect.y + 18 * unit, name[0].upper() + name[1:], 15 * unit, ink, bold=True, fit=room)
-    board.text(x, rect.y + 36 * unit, card_text(card).rpartition(" at ")[0], 13 * unit, ink, fit=room)
+    board.text(x, rect.y + 18 * unit, card_name(card), 15 * unit, ink, bold=True, fit=room)
+    board.text(x, rect.y + 36 * unit, card_effect(card), 13 * unit, ink, fit=room)
     y = rect.bottom - 15 * unit
     for step in range(FURTHEST, CLOSEST + 1):
         at, strikes = rect.x + (step * 21 - 2) * unit, card.proximity[0] <= step <= card.proximity[1]

@@ -2,9 +2,10 @@
 
 from stormenv.drawing import Guide, Panel
 from stormenv.drawing.parts import lone_die
-from stormenv.games.chasers.rules.pieces import Skill
-from stormenv.games.chasers.state import Phase
-from stormenv.games.chasers.ui.text import label
+from stormenv.games.chasers.rules.attempts import needed_roll
+from stormenv.games.chasers.rules.pieces import DIE_SIDES, Skill
+from stormenv.games.chasers.state import SKILL_OF, Attempt, Phase
+from stormenv.games.chasers.ui.text import ENDINGS, label
 from stormenv.kit import State
 
 
@@ -13,13 +14,19 @@ def _die(outcome: str) -> Panel | None:
     return lone_die(int(pips)) if kind == "roll" else None
 
 
-def _aftermath(before: State, after: State) -> list[str]:
-    old, new = before.record, after.record
-    facts = {
-        f"The team gains {new.points - old.points}, and has {new.points}.": new.points != old.points,
-        f"Proximity is now {new.proximity}.": new.proximity != old.proximity,
-    }
-    return [fact for fact, holds in facts.items() if holds]
+def _effect(position: State, action: str) -> str:
+    """An attempt's chance, and what it then does."""
+    state = position.record
+    if action == "pass":
+        return "You are asked again this round only if someone else acts."
+    if state.phase != Phase.ACT:
+        return ""
+    attempt = Attempt.named(action.replace(":", "_"))
+    needed = min(DIE_SIDES, needed_roll(state, state.actor, SKILL_OF[attempt]))
+    tried = position.clone()
+    tried.apply(action)
+    gain = "You see the deck's top card." if attempt == Attempt.TRACK else tried.events("roll:1")[0].text
+    return f"Chance {needed} in {DIE_SIDES}. If it works: {gain}"
 
 
 GUIDE = Guide(
@@ -36,9 +43,23 @@ GUIDE = Guide(
         "If one player fills their row of knockouts, the team scores nothing.",
     ),
     _die,
-    _aftermath,
     label=label,
+    effect=_effect,
+    endings=ENDINGS,
+    options={
+        "sheets": "Each seat's driving, tracking, data and mechanics, or null to roll them",
+        "start_proximity": "Proximity at the start",
+        "time_checks_to_end": "Time checks that end the storm",
+        "knockouts_to_die": "Knockouts that kill a player",
+        "bonus": "Bonus for outlasting the storm",
+        "deck": "The deck's cards",
+    },
 )
+
+
+def standings(position: State) -> tuple[str, ...]:
+    most = position.game.rules.knockouts_to_die
+    return tuple(f"{count}/{most} knockouts" for count in position.record.knockouts[: position.game.num_players])
 
 
 def prompt(position: State) -> str:

@@ -8,6 +8,10 @@ from stormenv.games.chasers.rules.pieces import SKILLS, Effect, Gear, Skill
 from stormenv.games.chasers.state import Attempt, ChasersState, Phase, Status
 from stormenv.kit import NOBODY, TERMINAL, Array, State
 
+GEAR_NAMES = ("engine", "GPS", "antenna")
+ENDINGS = {"escape": "escaped", "death": "a player died", "storm lost": "outlasted the storm"}
+"""`ending`'s words, which stored results use, as a person is told them."""
+
 _WAITING = {
     Phase.SHEET_ROLL: "Player {actor} rolls a value for its sheet.",
     Phase.ASSIGN: "Player {actor} gives a value to {skill}.",
@@ -35,7 +39,7 @@ _WITHOUT_A_CHECK = {"pass": "pass{es}", "shuffle": "shuffle{s} the deck", "keep"
 
 
 def describe(position: State) -> str:
-    state, rules, deck = position.record, position.game.rules, _deck(position)
+    state, rules, deck = position.record, position.game.rules, deck_of(position)
     checks = f"time checks {state.time_checks} of {rules.time_checks_to_end}"
     lines = [f"chasers: Proximity {state.proximity}, points {state.points}, {checks}", _waiting(position)]
     lines += [_player(position, seat) for seat in range(position.game.num_players)]
@@ -82,27 +86,35 @@ def ending(position: State) -> str:
 
 def card_text(card: Card) -> str:
     """What a card does, and where."""
-    does = {
+    lowest, highest = card.proximity
+    return f"{card_effect(card)} at {lowest}" + (f"-{highest}" if highest > lowest else "")
+
+
+def card_name(card: Card) -> str:
+    name = card.name.replace("_", " ")
+    return name[0].upper() + name[1:]
+
+
+def card_effect(card: Card) -> str:
+    return {
         Effect.NONE: "no effect",
         Effect.TIME_CHECK: "a time check",
-        Effect.DAMAGE: f"damages the {card.damage}",
+        Effect.DAMAGE: f"damages the {GEAR_NAMES[Gear.named(card.damage or 'engine')]}",
         Effect.KNOCK_OUT_ONE: "knocks out one",
         Effect.KNOCK_OUT_ALL: "knocks out all",
         Effect.DEBUFF: " and ".join(f"{skill} -{n}" for skill, n in (card.debuff or {}).items()) or "no effect",
         Effect.SHIFT: f"Proximity {card.shift or 0:+}",
     }[card.effect]
-    lowest, highest = card.proximity
-    return f"{does} at {lowest}" + (f"-{highest}" if highest > lowest else "")
 
 
-def _deck(position: State) -> tuple[Card, ...]:
+def deck_of(position: State) -> tuple[Card, ...]:
     return cast(ChasersOptions, position.game.options).deck
 
 
 def _waiting(position: State) -> str:
     state = position.record
     if state.to_move == TERMINAL:
-        return f"The game is over ({ending(position)}). The team scores {position.returns()[0]:g}."
+        return f"The game is over ({ENDINGS[ending(position)]}). The team scores {position.returns()[0]:g}."
     words = {"actor": state.actor, "skill": Skill(state.assigned).label, "attempt": _AIMS.get(state.attempt)}
     return _WAITING[Phase(state.phase)].format(**words)
 
@@ -128,7 +140,8 @@ def _how_it_went(state: ChasersState, roll: int) -> str:
 
 def _tell_card(position: State, name: str) -> str:
     state = position.record
-    card = next(card for card in _deck(position) if card.name == name)
+    card = next(card for card in deck_of(position) if card.name == name)
+    name = name.replace("_", " ")
     if state.phase == Phase.REVEAL:
         return f"Player {state.actor} sees the top card: {name} ({card_text(card)})."
     triggers = card.proximity[0] <= state.proximity <= card.proximity[1]

@@ -17,7 +17,7 @@ from stormenv.games.riders.state import (
     life_left,
     mount_life_left,
 )
-from stormenv.kit import NOBODY, Names, Record, allow, draw_on, kernel, weigh
+from stormenv.kit import NOBODY, Names, Record, allow, draw_on, kernel, report, weigh
 
 
 class Die(Names):
@@ -36,6 +36,7 @@ def begin_attack(state: RidersState, rules: RidersRules, attacker: int, target: 
     state.attacker, state.target = attacker, target
     state.dice, state.rerolls = dice, rerolls_of(state, rules, attacker)
     leave_to_chance(state, Phase.ATTACK_ROLL)
+    report(state, "attack", figure=attacker, target=target, dice=dice)
 
 
 @kernel
@@ -60,6 +61,8 @@ def weigh_die(state: RidersState, rules: RidersRules, moves: Record) -> None:
 def count_die(state: RidersState, face: int) -> bool:
     """Return whether the roll is over. A crit and a rerolled miss each leave as many dice to roll as before."""
     rerolled = (face == Face.MISS) & (state.rerolls > 0)
+    report(state, "crit", when=face == Face.CRIT)
+    report(state, "reroll", when=rerolled)
     state.successes += face != Face.MISS
     state.rerolls -= rerolled
     state.dice -= 1 - (face == Face.CRIT) - rerolled
@@ -71,18 +74,23 @@ def finish_roll(state: RidersState, rules: RidersRules) -> None:
     successes = state.successes
     state.dice = state.rerolls = state.successes = 0
     if state.phase == Phase.DEFENSE_ROLL:
+        report(state, "saves", figure=state.target, saved=min(successes, state.hits), hits=state.hits)
         state.hits = max(state.hits - successes, 0)
     else:
+        report(state, "hits", hits=successes)
         if state.weapon != NOBODY and rules.card_drains[state.weapon]:
+            report(state, "drains", figure=state.attacker, life=min(successes, state.wounds[state.attacker]))
             state.wounds[state.attacker] = max(state.wounds[state.attacker] - successes, 0)
         state.hits, state.weapon = successes, NOBODY
         if successes > 0 and defense_dice(state, rules, state.target) > 0:
             state.dice, state.rerolls = defense_dice(state, rules, state.target), rerolls_of(state, rules, state.target)
             state.phase = Phase.DEFENSE_ROLL
+            report(state, "defends", figure=state.target, dice=state.dice)
             return
     state.phase = Phase.IDLE
     if must_split(state, rules):
         state.phase, state.to_move = Phase.SPLIT, rules.side[state.target]
+        report(state, "must_split", figure=state.target, hits=state.hits)
     elif state.mounted[state.target] and state.hits > 0:
         wound_mount(state, rules, mount_life_left(state, rules, rules.side[state.target]))
 
@@ -107,6 +115,7 @@ def allow_splits(state: RidersState, rules: RidersRules, moves: Record) -> None:
 def wound_mount(state: RidersState, rules: RidersRules, share: int) -> None:
     """The target's mount takes that many of the attack's wounds."""
     seat = rules.side[state.target]
+    report(state, "mount_wounded", when=share > 0, seat=seat, life=-share)
     state.hits -= share
     state.mount_wounds[seat] += share
     if mount_life_left(state, rules, seat) == 0:
@@ -119,6 +128,7 @@ def finish_attack(state: RidersState, rules: RidersRules) -> None:
     attacker, target, wounds = state.attacker, state.target, state.hits
     state.attacker = state.target = NOBODY
     state.hits = 0
+    report(state, "wounded", when=wounds > 0, figure=target, life=-min(wounds, life_left(state, rules, target)))
     state.wounds[target] = min(state.wounds[target] + wounds, rules.life[target])
     if life_left(state, rules, target) == 0:
         credit_kill(state, rules, attacker, target)
@@ -128,6 +138,7 @@ def finish_attack(state: RidersState, rules: RidersRules) -> None:
     if is_monster(rules, attacker):
         remove_if_dead(state, rules, attacker)
     elif is_monster(rules, target) and wounds >= rules.overkill[target]:
+        report(state, "overkill", figure=target, hits=wounds)
         call_off_payback(state, rules)
 
 
@@ -141,5 +152,6 @@ def call_off_payback(state: RidersState, rules: RidersRules) -> None:
 @kernel
 def remove_if_dead(state: RidersState, rules: RidersRules, figure: int) -> None:
     if life_left(state, rules, figure) == 0:
+        report(state, "removed", figure=figure)
         state.position[figure] = NOBODY
         state.wounds[figure] = state.mounted[figure] = 0

@@ -3,7 +3,7 @@
 from stormenv.games.riders.rules.board import CROWD, across, is_blocked, is_close, reaches, room, survey
 from stormenv.games.riders.rules.limits import DIRECTIONS, MOST_MOVE, MOST_SPACES, RESPAWN_AT, SPACE_SIZE
 from stormenv.games.riders.state import RidersRules, RidersState, is_monster, on_board, size_of
-from stormenv.kit import NOBODY, kernel, local_ints, local_record
+from stormenv.kit import NOBODY, kernel, local_ints, local_record, report
 
 _MOST_REACHED = 2 * MOST_MOVE * (MOST_MOVE + 1) + 1
 
@@ -73,5 +73,7 @@ def spawn(state: RidersState, rules: RidersRules, monster: int, space: int) -> N
     load = 0
     for figure in range(rules.figures):
         load += size_of(state, figure) * (state.position[figure] == space)
+    report(state, "no_room", when=load >= SPACE_SIZE, figure=monster)
     if load < SPACE_SIZE:
         state.position[monster] = space
+        report(state, "returns", figure=monster)

@@ -4,7 +4,7 @@ from stormenv.games.riders.actions import Act
 from stormenv.games.riders.rules.board import across, can_clear, is_blocked, room
 from stormenv.games.riders.rules.limits import DIRECTIONS
 from stormenv.games.riders.state import RidersRules, RidersState, mount_life_left, rider_of, size_of
-from stormenv.kit import NOBODY, Record, allow, kernel
+from stormenv.kit import NOBODY, Record, allow, kernel, report
 
 PORTAL = DIRECTIONS
 WAYS = DIRECTIONS + 1
@@ -87,6 +87,7 @@ def spend_point(state: RidersState, rules: RidersRules, action: int, direction: 
         state.open_doors[rules.door[space, direction]] ^= 1
     else:
         state.mounted[hero] = action == Act.MOUNT
+    report(state, "moves", when=state.position[hero] != space, figure=hero, space=state.position[hero])
 
 
 @kernel

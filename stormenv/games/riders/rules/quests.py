@@ -1,7 +1,7 @@
 """Quests, relics, coins and who wins."""
 
 from stormenv.games.riders.state import RidersRules, RidersState, heroes_of, is_monster
-from stormenv.kit import NOBODY, kernel, share_of_win
+from stormenv.kit import NOBODY, kernel, report, share_of_win
 
 HERO_BOUNTY = 1
 
@@ -12,11 +12,16 @@ def credit_kill(state: RidersState, rules: RidersRules, killer: int, victim: int
     if is_monster(rules, killer):
         for other in range(rules.num_players):
             state.coins[other] += HERO_BOUNTY * (other != victims)
+            report(state, "rival_falls", when=other != victims, seat=other, coins=HERO_BOUNTY)
     elif is_monster(rules, victim):
         state.coins[seat] += rules.bounty[victim]
+        report(state, "bounty", seat=seat, coins=rules.bounty[victim])
+        report(state, "hunt", when=is_wanted(state, rules, seat, victim), seat=seat, count=state.hunted[seat] + 1)
         state.hunted[seat] = min(state.hunted[seat] + 1, rules.hunt)
     else:
         state.coins[seat] += HERO_BOUNTY
+        report(state, "bounty", seat=seat, coins=HERO_BOUNTY)
+        report(state, "rival_quest", when=is_wanted(state, rules, seat, victim), seat=seat, rival=victims)
         state.kills[seat, victims] = min(state.kills[seat, victims] + 1, rules.rival_kills)
 
 
@@ -45,8 +50,10 @@ def visit(state: RidersState, rules: RidersRules, hero: int) -> None:
         if state.relics[relic] == space and needs_relic(state, rules, seat) and not _meets_enemy(state, rules, hero):
             state.carrying[hero] = 1
             _move_relic(state, rules, relic, NOBODY)
+            report(state, "takes_relic", figure=hero)
     if state.carrying[hero] and rules.home_of[space] == seat:
         state.carrying[hero] = 0
+        report(state, "delivers", figure=hero, seat=seat)
         state.delivered[seat] = 1
 
 
@@ -55,6 +62,7 @@ def drop_relic(state: RidersState, rules: RidersRules, hero: int) -> None:
     if state.carrying[hero]:
         state.carrying[hero] = 0
         _move_relic(state, rules, rules.relics - 1, state.position[hero])
+        report(state, "drops_relic", space=state.position[hero])
 
 
 @kernel

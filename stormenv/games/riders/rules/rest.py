@@ -12,7 +12,7 @@ from stormenv.games.riders.state import (
     mount_life_left,
     on_board,
 )
-from stormenv.kit import NOBODY, Array, Record, allow, kernel, local_ints, local_record
+from stormenv.kit import NOBODY, Array, Record, allow, kernel, local_ints, local_record, report
 
 MOST_RETURN_SPACES = MOST_HOME_SPACES + MOST_HEROES * (DIRECTIONS + 1)
 
@@ -20,9 +20,11 @@ MOST_RETURN_SPACES = MOST_HOME_SPACES + MOST_HEROES * (DIRECTIONS + 1)
 @kernel
 def begin_rest(state: RidersState, rules: RidersRules) -> None:
     state.resting = 1
+    report(state, "readies", when=state.exhausted[state.turn].any())
     for weapon in range(MOST_WEAPONS):
         state.exhausted[state.turn, weapon] = 0
     if mount_life_left(state, rules, state.turn) == 0:
+        report(state, "mount_returns", seat=state.turn, life=state.mount_wounds[state.turn])
         state.mount_wounds[state.turn] = 0
         for hero in heroes_of(rules, state.turn):
             if can_revive(state, rules, hero):
@@ -98,6 +100,7 @@ def place(state: RidersState, space: int, mounted: bool) -> None:
     state.position[state.active] = space
     state.mounted[state.active] = mounted
     state.returned[state.active] = 1
+    report(state, "returns", figure=state.active)
 
 
 @kernel
@@ -109,4 +112,5 @@ def call_next_hero(state: RidersState, rules: RidersRules) -> None:
             if list_places(state, rules, hero, False, local_ints(MOST_RETURN_SPACES)) > 0:
                 state.active = hero
                 ask(state, Phase.PLACE)
+            report(state, "no_room", when=state.active == NOBODY, figure=hero)
             return

@@ -18,7 +18,7 @@ from stormenv.games.riders.state import (
     on_board,
     seat_after,
 )
-from stormenv.kit import NOBODY, TERMINAL, Record, allow, draw_on, kernel, local_record, weigh_evenly
+from stormenv.kit import NOBODY, TERMINAL, Record, allow, draw_on, kernel, local_record, report, weigh_evenly
 
 
 @kernel
@@ -163,6 +163,7 @@ def set_up(state: RidersState, rules: RidersRules, action: int, index: int) -> N
             on_foot += 1 - state.mounted[hero]
         state.turn = seat_after(rules, seat, 1)
         ask(state, Phase.TURN if state.turn == state.first else Phase.STEED)
+        report(state, "turn", seat=state.turn)
 
 
 @kernel
@@ -170,6 +171,7 @@ def choose_weapon(state: RidersState, weapon: int) -> None:
     state.weapon = weapon
     state.attacked = state.exhausted[state.turn, weapon] = 1
     if state.points < MOVEMENT:
+        report(state, "movement_lost", when=state.points > 0, points=state.points)
         state.points = 0
     ask(state, Phase.TARGET)
 
@@ -191,6 +193,7 @@ def carry_on(state: RidersState, rules: RidersRules, arrives: bool) -> None:
         combat.finish_attack(state, rules)
     if state.active != NOBODY and not on_board(state, state.active):
         combat.call_off_payback(state, rules)
+        report(state, "activation_lost")
         state.active = state.guard = state.heading = NOBODY
     if (state.guard != NOBODY or state.avenger != NOBODY) and react(state, rules):
         return
@@ -211,13 +214,16 @@ def react(state: RidersState, rules: RidersRules) -> bool:
     """Start the next guard's attack, or else the payback. Return whether a monster attacks."""
     hero, monster = state.active, state.guard
     if monster != NOBODY:
+        report(state, "guard", figure=monster, stepping=state.heading != NOBODY)
         state.guard = monsters.next_guard(state, rules, state.position[hero], monster + 1)
     else:
         monster = state.avenger
         space = monsters.payback_space(state, rules, monster, hero)
         if space == NOBODY:
+            report(state, "out_of_reach", figure=monster)
             combat.call_off_payback(state, rules)
             return False
+        report(state, "payback", figure=monster, space=space)
         state.position[monster], state.avenger = space, NOBODY
     combat.begin_attack(state, rules, monster, hero, rules.monster_dice[monster])
     return True
@@ -230,6 +236,7 @@ def retry_step(state: RidersState, rules: RidersRules) -> bool:
     survey(state, rules, state.active, crowd)
     state.heading = NOBODY
     if not movement.can_enter(state, rules, crowd, across(state, rules, state.position[state.active], direction)):
+        report(state, "step_lost")
         return False
     movement.spend_point(state, rules, Act.STEP, direction)
     return True
@@ -247,7 +254,9 @@ def end_turn(state: RidersState, rules: RidersRules) -> None:
         state.returned[hero] = 0
     if quests.has_enough_quests(state, rules, state.turn) or is_last_turn(state, rules):
         state.to_move = TERMINAL
+        report(state, "ending")
     else:
+        report(state, "respawn", when=monsters.respawn_is_due(state, rules))
         respawn_from(state, rules, rules.first_monster if monsters.respawn_is_due(state, rules) else rules.figures)
 
 
@@ -261,3 +270,4 @@ def respawn_from(state: RidersState, rules: RidersRules, first: int) -> None:
         state.turn = seat_after(rules, state.turn, 1)
         state.rounds += state.turn == state.first
         ask(state, Phase.TURN)
+        report(state, "turn", seat=state.turn)

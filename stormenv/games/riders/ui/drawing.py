@@ -9,7 +9,7 @@ from stormenv.games.riders.rules.limits import Direction
 from stormenv.games.riders.rules.quests import quests_done
 from stormenv.games.riders.rules.weapons import defense_dice
 from stormenv.games.riders.state import Phase
-from stormenv.games.riders.ui import drawing_map, guide
+from stormenv.games.riders.ui import drawing_map, effects, guide
 from stormenv.games.riders.ui.drawing_map import HERO_ICONS, Dungeon, figure_actions, monster_look, mount_icon
 from stormenv.games.riders.ui.text import figure_name, options_of
 from stormenv.kit import NOBODY, TERMINAL, State
@@ -41,7 +41,8 @@ def draw(position: State) -> Scene:
     _bestiary(board, position)
     if position.record.phase in (Phase.STEED, Phase.UPGRADE, Phase.RIDER):
         _stable(board, position)
-    return Scene([board, _guilds(position)], guide.prompt(position), guide=guide.guide(position))
+    panels = [board, _guilds(position)]
+    return Scene(panels, guide.prompt(position), guide=guide.guide(position), standings=guide.standings(position))
 
 
 def _status(board: Panel, position: State) -> None:
@@ -113,30 +114,25 @@ def _stable(board: Panel, position: State) -> None:
     """The choices of set-up, laid over the middle of the map."""
     options, phase = options_of(position), position.record.phase
     if phase == Phase.STEED:
-        offers = [
-            (f"steed:{name}", mount_icon(position, index), f"life {mount.life}, {mount.attack or 'no attack'}")
-            for index, (name, mount) in enumerate(options.mounts.items())
-        ]
+        offers = [(f"steed:{name}", mount_icon(position, index)) for index, name in enumerate(options.mounts)]
     elif phase == Phase.UPGRADE:
         offers = [
-            (f"upgrade:{name}", "shield" if upgrade.defense else "swerve", guide.gifts(upgrade))
-            for name, upgrade in options.upgrades.items()
+            (f"upgrade:{name}", "shield" if gift.defense else "swerve") for name, gift in options.upgrades.items()
         ]
     else:
-        offers = [
-            (f"rider:{name}", picture, guide.ABILITIES.get(hero.ability or "", "no ability"))
-            for picture, (name, hero) in zip(HERO_ICONS, options.heroes.items(), strict=False)
-        ]
+        offers = [(f"rider:{name}", picture) for picture, name in zip(HERO_ICONS, options.heroes, strict=False)]
     pitch = min(168, 560 / len(offers))
     tray = Rect(315 - pitch * len(offers) / 2 - 5, 280, pitch * len(offers) + 10, 178)
     board.box(tray, CARD, 14, EDGE, 2)
-    for index, (action, picture, facts) in enumerate(offers):
+    for index, (action, picture) in enumerate(offers):
         card = Rect(tray.x + 10 + index * pitch, tray.y + 10, pitch - 10, tray.height - 20)
         board.box(card, RAISED, 10)
         icon(board, picture, card.centre[0], card.y + 44, min(56, card.width - 8), SEATS[position.to_move], RAISED)
         name = _titled(action.partition(":")[2])
         board.text(card.centre[0], card.y + 94, name, 19, LIGHT, "middle", bold=True, fit=card.width - 8)
-        parts.paragraph(board, Rect(card.x + 6, card.y + 108, card.width - 12, 42), facts, 15, FAINT)
+        parts.paragraph(
+            board, Rect(card.x + 6, card.y + 108, card.width - 12, 42), effects.offer(position, action), 15, FAINT
+        )
         board.spot(card, [action])
 
 

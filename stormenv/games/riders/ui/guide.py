@@ -1,21 +1,31 @@
 """What a person who plays is told and asked."""
 
-import numpy as np
-
 from stormenv.drawing import Guide, Panel
 from stormenv.drawing.colours import FAINT, GOLD, LIGHT
 from stormenv.drawing.parts import lone_die
 from stormenv.games.riders.options import PRESETS
-from stormenv.games.riders.rules.figures import Card, Upgrade
 from stormenv.games.riders.rules.limits import MOVEMENT
 from stormenv.games.riders.rules.quests import quests_done
-from stormenv.games.riders.state import Phase
+from stormenv.games.riders.state import Phase, life_left, mount_life_left, on_board
 from stormenv.games.riders.ui import text
-from stormenv.games.riders.ui.text import figure_name, options_of
+from stormenv.games.riders.ui.effects import ABILITIES, effect, gifts
+from stormenv.games.riders.ui.text import options_of
 from stormenv.kit import NOBODY, State
 
 _FACES = {"die:hit": ("tick", LIGHT), "die:crit": ("star", GOLD), "die:miss": ("no", FAINT)}
-ABILITIES = {"fury": "one more die while wounded", "stealth": "walks past monsters unharmed"}
+_OPTIONS = {
+    "max_rounds": "Most rounds",
+    "map": "The map",
+    "starts": "Each guild's home spaces",
+    "monsters": "Monsters, and where they start",
+    "relics": "Spaces with a relic",
+    "spawns": "Spaces where monsters come back",
+    "portals": "Pairs of portals",
+    "rival_kills": "Kills for a rival's quest",
+    "hunt": "Kills for the hunt",
+    "bestiary": "Kinds of monster",
+}
+_ENDINGS = {"quests": "enough quests finished", "round limit": "the last round ended"}
 
 _PROMPTS = {
     Phase.STEED: "Pick your guild's mount.",
@@ -45,7 +55,8 @@ def guide(position: State) -> Guide:
     notes = [f"{name}: {ABILITIES[hero.ability]}" for name, hero in options.heroes.items() if hero.ability]
     notes += [f"{name}: {gift}" for name in options.dealt_cards if (gift := gifts(options.cards[name]))]
     points = [
-        f"Be first to finish {options.quests_to_win} of these quests: {'; '.join(quests)}.{proviso}",
+        f"Be first to finish {options.quests_to_win} of these quests: {'; '.join(quests)}.{proviso} "
+        f"After {options.max_rounds} rounds the most quests win, and coins, which kills earn, break a tie.",
         f"On your turn, activate one hero. It has {MOVEMENT} points, for steps, doors, portals and mounting, and one "
         "attack, before or after it moves.",
         "A sword card strikes your own space or the next; a bow card strikes anything in sight. Its number is how "
@@ -57,30 +68,31 @@ def guide(position: State) -> Guide:
         *[f"Abilities and cards. {'. '.join(note.capitalize() for note in notes)}."] * bool(notes),
     ]  # fmt: skip
     summary = "Lead three heroes and a mount through a dungeon, and finish your quests before the other guilds do."
-    return Guide(summary, tuple(points), _die, _aftermath, PRESETS, text.label)
+    return Guide(
+        summary,
+        tuple(points),
+        _die,
+        presets=PRESETS,
+        label=text.label,
+        effect=effect,
+        options=_OPTIONS,
+        endings=_ENDINGS,
+    )
 
 
-def gifts(item: Card | Upgrade) -> str:
-    """What a card or an upgrade gives besides an attack."""
-    found = [f"+{item.defense} defense"] * bool(item.defense) + [f"+{item.rerolls} reroll"] * bool(item.rerolls)
-    return ", ".join(found + ["each success heals you"] * getattr(item, "drains", False))
+def standings(position: State) -> tuple[str, ...]:
+    state, rules = position.record, position.game.rules
 
+    def standing(seat: int) -> str:
+        lives = (
+            life_left(state, rules, hero) * on_board(state, hero)
+            for hero in range(seat * rules.heroes, (seat + 1) * rules.heroes)
+        )
+        quests = f"{quests_done(state, rules, seat)}/{rules.quests_to_win} quests"
+        mount = f" + {mount_life_left(state, rules, seat)}" if state.steed[seat] != NOBODY else ""
+        return f"life {' '.join(map(str, lives))}{mount}, {quests}"
 
-def _aftermath(before: State, after: State) -> list[str]:
-    old, new, rules, facts = before.record, after.record, after.game.rules, []
-    fallen = (old.position != NOBODY) & (new.position == NOBODY)
-    for figure in np.flatnonzero(fallen | (new.wounds != old.wounds) | (new.carrying > old.carrying)).tolist():
-        left = max(0, rules.life[figure] - new.wounds[figure])
-        deed = "dies" if fallen[figure] else f"has {left} life left"
-        deed = "takes a relic" if new.carrying[figure] > old.carrying[figure] else deed
-        facts.append(f"{figure_name(after, figure).capitalize()} {deed}.")
-    for seat in range(after.game.num_players):
-        if new.mount_wounds[seat] > old.mount_wounds[seat]:
-            left = rules.mount_life[new.steed[seat]] - new.mount_wounds[seat]
-            facts.append(f"Player {seat}'s mount {f'has {left} life left' if left else 'dies'}.")
-        if quests_done(new, rules, seat) > quests_done(old, rules, seat):
-            facts.append(f"Player {seat} finishes a quest.")
-    return facts
+    return tuple(map(standing, range(position.game.num_players)))
 
 
 def _die(outcome: str) -> Panel | None:

@@ -1,5 +1,6 @@
 """Positions and moves in words."""
 
+from collections.abc import Iterable
 from string import ascii_lowercase
 from typing import cast
 
@@ -70,12 +71,12 @@ def describe(position: State) -> str:
 
 
 def tell(position: State, move: str) -> str:
-    return _sentence(_TOLD[move.partition(":")[0]].format(**_blanks(position, move), s="s", its="its"))
+    return sentence(_TOLD[move.partition(":")[0]].format(**_blanks(position, move), s="s", its="its"))
 
 
 def label(position: State, action: str) -> str:
     _, order = _TOLD[action.partition(":")[0]].removesuffix(".").split(" ", 1)
-    return _sentence(order.format(**_blanks(position, action), s="", its="your"))
+    return sentence(order.format(**_blanks(position, action), s="", its="your"))
 
 
 def _blanks(position: State, move: str) -> dict[str, str]:
@@ -110,15 +111,20 @@ def options_of(position: State) -> RidersOptions:
     return cast(RidersOptions, position.game.options)
 
 
-def _sentence(text: str) -> str:
+def sentence(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def _counted(count: int, thing: str, things: str = "") -> str:
+def counted(count: int, thing: str, things: str = "") -> str:
     return f"{count} {thing if count == 1 else things or thing + 's'}"
 
 
-def _space(position: State, space: int) -> str:
+def listed(things: Iterable[str], joint: str = "and") -> str:
+    *others, last = things
+    return f"{', '.join(others)} {joint} {last}" if others else last
+
+
+def space_name(position: State, space: int) -> str:
     return position.game.axes["space"].labels[space]
 
 
@@ -129,13 +135,13 @@ def _words(position: State) -> dict[str, str]:
     if state.phase == Phase.SHOVE:
         there = np.flatnonzero(state.position[: position.game.rules.figures] == state.position[state.active])
         figures["shoved"] = there[there != state.active][0]
-    roll = (_counted(state.dice, "die", "dice"), _counted(state.rerolls, "reroll"))
+    roll = (counted(state.dice, "die", "dice"), counted(state.rerolls, "reroll"))
     return {name: figure_name(position, figure) for name, figure in figures.items() if figure != NOBODY} | {
         "player": f"player {state.turn}",
         "weapon": "" if state.weapon == NOBODY else f"the {position.game.axes['weapon'].labels[state.weapon]}",
-        "roll": f"{' and '.join(roll)} left, {_counted(state.successes, 'success', 'successes')} so far",
-        "hits": _counted(state.hits, "hit"),
-        "wounds": _counted(state.hits, "wound"),
+        "roll": f"{' and '.join(roll)} left, {counted(state.successes, 'success', 'successes')} so far",
+        "hits": counted(state.hits, "hit"),
+        "wounds": counted(state.hits, "wound"),
         "purpose": " in defense" if is_defense else "",
     }
 
@@ -146,11 +152,11 @@ def _status(position: State) -> list[str]:
         returns = position.returns()
         winners = ", ".join(f"player {seat}" for seat, value in enumerate(returns) if value == max(returns))
         return [f"The game is over ({ending(position)}). Won by: {winners}."]
-    lines = [_sentence(_WAITING[Phase(state.phase)].format(**words))]
+    lines = [sentence(_WAITING[Phase(state.phase)].format(**words))]
     if state.active != NOBODY and not state.resting:
         attack = "used" if state.attacked else "unused"
-        lines.append(f"It has {_counted(state.points, 'movement point')} left, and its attack is {attack}.")
-        lines[-1] = lines[-1] if state.phase == Phase.ACT else _sentence(words["active"] + lines[-1][2:])
+        lines.append(f"It has {counted(state.points, 'movement point')} left, and its attack is {attack}.")
+        lines[-1] = lines[-1] if state.phase == Phase.ACT else sentence(words["active"] + lines[-1][2:])
     due = [
         f"{what} {words[name]}" for name, what in (("guard", "guards from"), ("avenger", "payback by")) if name in words
     ]
@@ -211,7 +217,7 @@ def _figure(position: State, figure: int) -> str:
     where = "off the board"
     if state.position[figure] != NOBODY:
         life = f"life {rules.life[figure] - state.wounds[figure]}/{rules.life[figure]}"
-        where = f"on {_space(position, state.position[figure])}, {life}, defense {rules.defense[figure]}"
+        where = f"on {space_name(position, state.position[figure])}, {life}, defense {rules.defense[figure]}"
     return f"  {_tag(position, figure):3} {name}: " + "; ".join([where, *notes])
 
 
@@ -225,7 +231,7 @@ def _guild(position: State, seat: int) -> list[str]:
     quests = [f"player {rival}'s heroes {state.kills[seat, rival]}/{rules.rival_kills}" for rival in rivals]
     quests += [f"hunt {state.hunted[seat]}/{rules.hunt}"] * bool(rules.hunt)
     quests += [f"relic {state.delivered[seat]}/1"] * bool(rules.relics)
-    home, coins = " ".join(options.starts[seat]), _counted(state.coins[seat], "coin")
+    home, coins = " ".join(options.starts[seat]), counted(state.coins[seat], "coin")
     lines = [f"Player {seat} (home {home}): {coins}; quests, {rules.quests_to_win} to win: {', '.join(quests)}"]
     lines += [_figure(position, hero) for hero in range(seat * rules.heroes, (seat + 1) * rules.heroes)]
     if state.steed[seat] != NOBODY:
@@ -239,7 +245,7 @@ def _guild(position: State, seat: int) -> list[str]:
 def _landmarks(position: State) -> list[str]:
     options, relics = options_of(position), position.record.relics[: position.game.rules.relics]
     landmarks = {
-        "Relics": [_space(position, space) for space in relics if space != NOBODY],
+        "Relics": [space_name(position, space) for space in relics if space != NOBODY],
         "Portals": [f"{one} with {other}" for one, other in options.portals],
         "Spawn spaces": list(options.spawns),
     }

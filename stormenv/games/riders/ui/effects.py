@@ -1,0 +1,105 @@
+"""What each legal action would do, for its button."""
+
+from stormenv.games.riders.actions import target_named
+from stormenv.games.riders.rules import monsters
+from stormenv.games.riders.rules.figures import Card, Upgrade
+from stormenv.games.riders.rules.weapons import attack_dice, defense_dice, is_ranged
+from stormenv.games.riders.state import Phase, is_monster, life_left, mount_life_left
+from stormenv.games.riders.ui.text import counted, figure_name, listed, options_of, sentence, space_name
+from stormenv.kit import NOBODY, State
+
+ABILITIES = {"fury": "one more die while wounded", "stealth": "on foot, walks past monsters unharmed"}
+
+_WORTH_A_WARNING = ("wounded", "mount_wounded", "takes_relic", "delivers", "readies", "mount_returns", "ending")
+
+
+def effect(position: State, action: str) -> str:
+    kind, _, name = action.partition(":")
+    if kind in ("steed", "upgrade", "rider"):
+        return sentence(offer(position, action)) + "."
+    if kind in ("activate", "revive"):
+        return _hero(position, name)
+    after = position.clone()
+    after.apply(action)
+    if kind == "attack":
+        return _attack(position, after, action)
+    if kind == "target":
+        return _aim(after)
+    if kind == "step" and after.record.heading != NOBODY:
+        return f"First {_guards(after, after.record.attacker)}."
+    notes = [event.text for event in position.events(action) if event.kind in _WORTH_A_WARNING]
+    if kind in ("step", "portal"):
+        notes.insert(0, f"To {space_name(after, after.record.position[position.record.active])}.")
+    if after.record.phase == Phase.SHOVE and kind != "shove":
+        notes.append("Whoever is there is shoved aside.")
+    if kind == "mount" and position.game.rules.stealth[position.record.active]:
+        notes.append("A rider has no stealth.")
+    return " ".join(notes)
+
+
+def offer(position: State, action: str) -> str:
+    """What a choice in set-up gives."""
+    options, (kind, _, name) = options_of(position), action.partition(":")
+    if kind == "steed":
+        return f"life {options.mounts[name].life}, {options.mounts[name].attack or 'no attack'}"
+    if kind == "upgrade":
+        return gifts(options.upgrades[name]) or "nothing"
+    hero = options.heroes[name]
+    ability = "no stealth while it rides" if hero.ability == "stealth" else ABILITIES.get(hero.ability or "")
+    return ", ".join(filter(None, [f"life {hero.life}", f"defense {hero.defense}", ability]))
+
+
+def gifts(item: Card | Upgrade) -> str:
+    """What a card or an upgrade gives besides an attack."""
+    found = [f"+{item.defense} defense"] * bool(item.defense) + [f"+{item.rerolls} reroll"] * bool(item.rerolls)
+    return ", ".join(found + ["each success heals you"] * getattr(item, "drains", False))
+
+
+def _hero(position: State, name: str) -> str:
+    state, rules, options = position.record, position.game.rules, options_of(position)
+    figure = state.turn * rules.heroes + list(options.heroes).index(name)
+    if state.position[figure] == NOBODY:
+        return "It comes back too."
+    cards = enumerate(options.heroes[name].cards, int(rules.first_card[figure]))
+    ready = [card for weapon, card in cards if options.cards[card].attack and not state.exhausted[state.turn, weapon]]
+    riding = f", on a mount with {mount_life_left(state, rules, state.turn)}" if state.mounted[figure] else ""
+    where = f"On {space_name(position, state.position[figure])} with {life_left(state, rules, figure)} life{riding}."
+    return f"{where} {sentence(listed(ready)) if ready else 'No card'} ready."
+
+
+def _attack(position: State, after: State, action: str) -> str:
+    state, rules, weapon = after.record, after.game.rules, after.record.weapon
+    reach = "ranged" if is_ranged(state, rules, state.turn, weapon) else "melee"
+    dice = counted(attack_dice(state, rules, state.active, weapon), f"{reach} die", f"{reach} dice")
+    targets = after.legal_actions()
+    first = after.game.actions.span_of(targets[0]).start
+    names = listed((figure_name(after, target_named(rules, state.turn, target - first)) for target in targets), "or")
+    drains = " Each success heals you." if weapon != rules.mount_weapon and rules.card_drains[weapon] else ""
+    notes = [f"{dice} at {names}.{drains}"]
+    if len(targets) == 1:
+        after.apply(targets[0])
+        notes.append(_aim(after))
+    lost = [event.facts["points"] for event in position.events(action) if event.kind == "movement_lost"]
+    return " ".join(notes + [f"You lose your last {counted(points, 'movement point')}." for points in lost])
+
+
+def _aim(after: State) -> str:
+    """Given the position once the target is chosen."""
+    state, rules, target = after.record, after.game.rules, after.record.target
+    riding = f", a mount with {mount_life_left(state, rules, rules.side[target])}" if state.mounted[target] else ""
+    defense = counted(defense_dice(state, rules, target), "defense die", "defense dice")
+    notes = [f"It has {life_left(state, rules, target)} life{riding} and {defense}."]
+    if is_monster(rules, target):
+        notes.append(f"Short of {rules.overkill[target]} wounds, it strikes back if it can.")
+    if state.guard != NOBODY:
+        notes.append(f"Afterwards {_guards(after, state.guard)}.")
+    return " ".join(notes)
+
+
+def _guards(position: State, guard: int) -> str:
+    """The monsters, from this one on, that are to attack the active hero."""
+    state, rules, guards = position.record, position.game.rules, []
+    while guard != NOBODY:
+        guards.append(f"{figure_name(position, guard)} ({counted(rules.monster_dice[guard], 'die', 'dice')})")
+        guard = monsters.next_guard(state, rules, state.position[state.active], guard + 1)
+    return f"{listed(guards)} attack{'s' * (len(guards) == 1)} you"
