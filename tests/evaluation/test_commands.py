@@ -96,6 +96,15 @@ def test_a_runs_report_shows_its_training_and_links_replays_that_exist(runs):
     assert "http" not in re.sub('"data:.*?"', "", page).replace("http-equiv", "")
 
 
+def test_a_report_shows_the_worst_loss_and_no_raw_name_or_value(brief):
+    stormagents.evaluate("random", brief, ["greedy"], 8, report="r.html")
+    page = re.sub('"data:.*?"', "", Path("r.html").read_text("utf-8")).partition("<body>")[2]
+    loss = page.partition("random with greedy: worst loss")[2]
+    assert "(greedy) wins" in loss and "The last position" in loss and "goes first" in loss
+    assert "Drop: Start on that space." in page and "rare weapon 2, epic weapon 2" in page
+    assert not re.search(r"[{}]|None|\[&#39;", page) and not Path("replays").exists()
+
+
 def test_names_stay_text_in_the_table_the_csv_and_the_report(runs, run):
     name = "=[red]<script>$\\a$'.safetensors"
     shutil.copy(f"{runs[0]}/best.safetensors", name)

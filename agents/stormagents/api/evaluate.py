@@ -67,7 +67,9 @@ def evaluate(
     max_replays = checked_whole("max_replays", max_replays, 0, 10**6)
     whole_rotations(fit_games, 1, "fit_games")
     opponents = default_opponents(game) if opponents is None else listed(opponents, "opponents")
-    kept = Outputs(json, report, csv, replays, max_replays) if cluster.leads else Outputs()
+    kept = (
+        Outputs(json, report, csv, replays, max_replays, None if report is None else []) if cluster.leads else Outputs()
+    )
     check_files(kept, [agent, against, luck, *opponents])
 
     sides = [loader.entrant(each) for each in ([agent] if against is None else [agent, against])]
@@ -82,7 +84,7 @@ def evaluate(
         warnings.warn("the number of replays does nothing without a folder for `replays`", stacklevel=2)
 
     def match(side: Entrant, other: Entrant | None) -> Match:
-        plain = Match(game, side, other or side, count, seed, with_lows=replays is not None)
+        plain = Match(game, side, other or side, count, seed, with_lows=(replays, report) != (None, None))
         return corrected(plain, values, fit_games, evaluator)
 
     extras: dict[str, Any] = {}

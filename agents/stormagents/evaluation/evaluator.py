@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
-from stormagents.evaluation.files import Outputs, ReplayKeeper, file_label
+from stormagents.evaluation.files import Outputs, ReplayKeeper
 from stormagents.evaluation.matches import Chunk, Match
 from stormagents.evaluation.tally import Difference, Tally
 from stormagents.evaluation.workers import MAX_WORKERS, across_ranks
@@ -51,8 +51,7 @@ class Evaluator:
     def run(self, opponent: str, matches: Sequence[Match]) -> dict[str, Any]:
         """The result of one match, or of two on the same games, with the first's lead over the second."""
         tallies, difference = [Tally(match) for match in matches], Difference(matches[0].game)
-        labels = [f"{file_label(match.agent.name)}-with-{file_label(opponent)}" for match in matches]
-        keepers = [ReplayKeeper(self.outputs, label) for label in labels]
+        keepers = [ReplayKeeper(self.outputs, match.agent.name, opponent) for match in matches]
         any_order = all(match.plays_in_any_order for match in matches)
         for chunks in self.chunks(opponent, partial(_play_all, matches), matches[0].chunks, any_order):
             for match, chunk, tally, keeper in zip(matches, chunks, tallies, keepers, strict=True):

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,6 +31,16 @@ def write_json(path: PathLike, result: dict[str, Any]) -> None:
     write_atomically(path, json.dumps(result, indent=1, allow_nan=False) + "\n")
 
 
+class Pick(NamedTuple):
+    """A game that is worth watching."""
+
+    agent: str
+    opponent: str
+    kind: str
+    replay: Replay
+    file: str | None
+
+
 @dataclass
 class Outputs:
     """One job's files. A file that fails is given up, and costs neither the result nor the other files."""
@@ -40,6 +50,8 @@ class Outputs:
     csv: PathLike | None = None
     replays: PathLike | None = None
     max_replays: int = 0
+    picks: list[Pick] | None = None
+    """The games for the report to show, where it shows any."""
     _rows: Any = None
     _failures: dict[str, Exception] = field(default_factory=dict)
 
@@ -92,7 +104,7 @@ class Outputs:
             with self.sparing("report"):
                 from stormagents.evaluation.report.page import write_report
 
-                write_report(self.report, result)
+                write_report(self.report, result, self.picks or [])
         if self._failures:
             told = "; ".join(f"the {what} failed: {error}" for what, error in self._failures.items())
             warnings.warn(NotSaved(f"the result is complete, but {told}"), stacklevel=3)
@@ -106,15 +118,16 @@ def _as_text(cell: str) -> str:
 class ReplayKeeper:
     """Saves a match's first games, and the two that are most worth watching."""
 
-    def __init__(self, outputs: Outputs, label: str) -> None:
-        self.outputs, self.label = outputs, label
+    def __init__(self, outputs: Outputs, agent: str, opponent: str) -> None:
+        self.outputs, self.names = outputs, (agent, opponent)
         self.picks: dict[str, tuple[tuple[float, ...], Chunk, int]] = {}
 
     def add(self, chunk: Chunk) -> None:
-        if self.outputs.replays is None:
+        if self.outputs.replays is None and self.outputs.picks is None:
             return
-        for row in np.flatnonzero(chunk.numbers < self.outputs.max_replays).tolist():
-            self._save(chunk, row)
+        first_games = 0 if self.outputs.replays is None else self.outputs.max_replays
+        for row in np.flatnonzero(chunk.numbers < first_games).tolist():
+            self._save(_replay_of(chunk, row))
         for title, (rows, measures) in _rankings(chunk).items():
             if len(rows):
                 row = rows[np.lexsort([measure[rows] for measure in reversed(measures)])[0]]
@@ -123,19 +136,25 @@ class ReplayKeeper:
                     self.picks[title] = rank, chunk, row
 
     def result(self) -> dict[str, Any]:
-        return {
-            title: {"game": int(chunk.numbers[row]), "return": float(chunk.returns[row]), "file": file}
-            for title, (_, chunk, row) in sorted(self.picks.items())
-            if (file := self._save(chunk, row))
-        }
+        saved = {}
+        for title, (_, chunk, row) in sorted(self.picks.items()):
+            replay = _replay_of(chunk, row)
+            if file := self._save(replay):
+                saved[title] = {"game": int(chunk.numbers[row]), "return": float(chunk.returns[row]), "file": file}
+            if self.outputs.picks is not None:
+                self.outputs.picks.append(Pick(*self.names, title, replay, file))
+        return saved
 
-    def _save(self, chunk: Chunk, row: int) -> str | None:
-        replay = chunk.played.replay(row, game_number=int(chunk.numbers[row]), agent_seat=int(chunk.seats[row]))
-        with self.outputs.sparing("replays"):
-            return str(
-                _keep(replay, Path(self.outputs.replays or "").expanduser(), f"{self.label}-{chunk.numbers[row]:06}")
-            )
+    def _save(self, replay: Replay) -> str | None:
+        stem = f"{'-with-'.join(map(file_label, self.names))}-{replay.notes['game_number']:06}"
+        if self.outputs.replays is not None:
+            with self.outputs.sparing("replays"):
+                return str(_keep(replay, Path(self.outputs.replays).expanduser(), stem))
         return None
+
+
+def _replay_of(chunk: Chunk, row: int) -> Replay:
+    return chunk.played.replay(row, game_number=int(chunk.numbers[row]), agent_seat=int(chunk.seats[row]))
 
 
 def _rankings(chunk: Chunk) -> dict[str, tuple[Any, tuple[Any, ...]]]:

@@ -41,6 +41,10 @@ class Chart(NamedTuple):
     source: str
 
 
+def chart_of(description: str, svg: str) -> Chart:
+    return Chart(description, f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}")
+
+
 def intervals(rows: Sequence[str], series: Mapping[str, Sequence[Estimate]], axis: str, mark: float | None) -> Chart:
     """A dot and a bar for each row in each series, with a dashed line at `mark`."""
     with _axes(0.9 + len(rows) * (0.2 + 0.16 * len(series))) as axes:
@@ -98,7 +102,7 @@ def _chart(description: str, axes: Any, handles: list[Any], names: list[str]) ->
         axes.figure.legend(handles, map(_label, names), loc="outside right upper")
     image = io.BytesIO()
     axes.figure.savefig(image, format="svg", metadata={"Date": None})
-    return Chart(description, f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}")
+    return chart_of(description, image.getvalue().decode())
 
 
 def _label(name: str) -> str:

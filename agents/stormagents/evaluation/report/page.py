@@ -2,14 +2,20 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import jinja2
 
+from stormagents.evaluation.files import Pick
 from stormagents.evaluation.report import charts, tables
+from stormagents.evaluation.report.games import shown_game
+from stormagents.evaluation.report.plain import facts_in_words, name_in_words
 from stormagents.evaluation.report.tables import Result, Table, plotted
+from stormagents.text.story import ending_of
+from stormenv import Game, load
 from stormenv.io import PathLike, write_atomically
 
 
@@ -22,15 +28,15 @@ class Link(NamedTuple):
 class Section(NamedTuple):
     title: str
     parts: list[Any]
-    """Charts, tables and links."""
+    """Charts, tables, games and links."""
     note: str = ""
 
 
-def write_report(path: PathLike, result: Result) -> None:
+def write_report(path: PathLike, result: Result, picks: Sequence[Pick] = ()) -> None:
     if "configs" in result:
         title, sections = _of_comparison(result)
     else:
-        title, sections = _of_tournament(result) if "ranking" in result else _of_evaluation(path, result)
+        title, sections = _of_tournament(result) if "ranking" in result else _of_evaluation(path, result, picks)
     write_atomically(path, _render("report.html", result, title=title, sections=[s for s in sections if s.parts]))
 
 
@@ -43,6 +49,7 @@ def notebook_html(result: Result) -> str:
 def _render(template: str, result: Result, **words: Any) -> str:
     loader = jinja2.PackageLoader(__package__, "")
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.filters["in_words"] = facts_in_words
     return environment.get_template(template).render(words, setting=tables.setting(result), result=result)
 
 
@@ -68,8 +75,8 @@ def _of_comparison(result: Result) -> tuple[str, list[Section]]:
     return f"Comparison of {len(configs)} configs", sections
 
 
-def _of_evaluation(path: PathLike, result: Result) -> tuple[str, list[Section]]:
-    entries, sides = result["results"], tables.sides(result)
+def _of_evaluation(path: PathLike, result: Result, picks: Sequence[Pick]) -> tuple[str, list[Section]]:
+    entries, sides, game = result["results"], tables.sides(result), load(result["game"], **result["options"])
     lengths = {entry["opponent"]: entry["lengths"]["games_by_decisions"] for entry in entries}
     means = ", ".join(f"{entry['lengths']['mean']:.1f} with {entry['opponent']}" for entry in entries)
     sections = [
@@ -78,14 +85,14 @@ def _of_evaluation(path: PathLike, result: Result) -> tuple[str, list[Section]]:
         Section("Strength over training", _training_chart(result)),
         Section("By seat", [tables.seat_table(result)._replace(title="")], f"{result['agent']}: {_axis(result)}."),
         Section("Game lengths", [charts.histograms(lengths, "decisions, by all seats")], f"The mean is {means}."),
-        Section("How games ended", [_endings(result)]),
+        Section("How games ended", [_endings(result, game)]),
         Section(
             "What each agent tends to do",
-            [_habits(result, sides, index) for index in range(len(entries))],
+            [_habits(result, game, sides, index) for index in range(len(entries))],
             "How often a kind of action was taken when it was legal, and in brackets how many times a seat took it in "
             "a game. Forced moves are left out.",
         ),
-        Section("Games to watch", _links(path, sides), _watching(result) if entries[0]["replays"] else ""),
+        Section("Games to watch", [part for pick in picks for part in _watched(path, pick)], _watching(result)),
     ]
     return f"Evaluation of {result['agent']}", sections
 
@@ -136,7 +143,7 @@ def _exact_tables(grade: Result) -> list[Table]:
     share = "-" if grade["share_of_optimum"] is None else f"{grade['share_of_optimum']:.2%}"
     scores = [["a team of copies", f"{grade['expected_score']:.6f}", f"{grade['optimal_value']:.6f}", share]]
     mistakes = [
-        [each["position"], each["move"], each["best_move"], f"{each['expected_loss']:.4f}"]
+        [each["position"], *map(name_in_words, (each["move"], each["best_move"])), f"{each['expected_loss']:.4f}"]
         for each in grade["mistakes"]
     ]
     summary = Table("", ["", "expected score", "optimum", "share"], scores, "These have no sampling error.")
@@ -144,19 +151,19 @@ def _exact_tables(grade: Result) -> list[Table]:
     return [summary, costliest] if mistakes else [summary]
 
 
-def _endings(result: Result) -> Table:
+def _endings(result: Result, game: Game) -> Table:
     found = [{each["ending"]: each for each in entry["endings"]} for entry in result["results"]]
     games = result["results"][0]["games"]
 
     def cell(ending: Result | None) -> str:
         return "-" if ending is None else f"{ending['games'] / games:.1%} ({ending['mean_return']:.2f})"
 
-    rows = [[name, *(cell(each.get(name)) for each in found)] for name in sorted(set().union(*found))]
+    rows = [[ending_of(game, name), *(cell(each.get(name)) for each in found)] for name in sorted(set().union(*found))]
     header = ["ending", *(entry["opponent"] for entry in result["results"])]
     return Table("", header, rows, f"The share of games, and in brackets the mean return of {result['agent']} in them.")
 
 
-def _habits(result: Result, sides: dict[str, list[Result]], index: int) -> Table:
+def _habits(result: Result, game: Game, sides: dict[str, list[Result]], index: int) -> Table:
     entry = result["results"][index]
     columns = [entries[index]["habits"]["agent"] for entries in sides.values()] + [entry["habits"]["opponent"]]
     found = [{habit["action"]: habit for habit in column} for column in columns]
@@ -164,23 +171,23 @@ def _habits(result: Result, sides: dict[str, list[Result]], index: int) -> Table
     def cell(habit: Result | None) -> str:
         return "-" if habit is None else f"{habit['when_legal']:.0%} ({habit['per_game']:.2f})"
 
-    actions = dict.fromkeys(action for each in found for action in each)
-    rows = [[action, *(cell(each.get(action)) for each in found)] for action in actions]
+    rows = [
+        [f"{name_in_words(block.pattern).capitalize()}: {block.description}", *cells]
+        for block in game.definition.actions
+        if set(cells := [cell(each.get(block.pattern)) for each in found]) != {"-"}
+    ]
     title = f"{'With' if result['cooperative'] else 'Against'} {entry['opponent']}"
     return Table(title, ["action", *sides, f"{tables.other_side(result)}: {entry['opponent']}"], rows)
 
 
-def _links(report: PathLike, sides: dict[str, list[Result]]) -> list[Link]:
-    return [
-        Link(
-            f"{name} with {entry['opponent']}: {kind.replace('_', ' ')} (game {pick['game']})",
-            _address(Path(pick["file"]), Path(report).expanduser().absolute().parent),
-            shlex.join(["stormenv", "play", "--replay", pick["file"]]),
-        )
-        for name, entries in sides.items()
-        for entry in entries
-        for kind, pick in entry["replays"].items()
-    ]
+def _watched(report: PathLike, pick: Pick) -> list[Any]:
+    """The game itself, and a link to its replay if that was saved."""
+    title = f"{pick.agent} with {pick.opponent}: {name_in_words(pick.kind)} (game {pick.replay.notes['game_number']})"
+    if pick.file is None:
+        return [shown_game(title, pick.replay)]
+    address = _address(Path(pick.file), Path(report).expanduser().absolute().parent)
+    command = shlex.join(["stormenv", "play", "--replay", pick.file])
+    return [shown_game(title, pick.replay), Link("Its replay, to step through with this command", address, command)]
 
 
 def _watching(result: Result) -> str:

@@ -1,7 +1,8 @@
 """Results as tables of plain text, which the terminal and the report both show."""
 
-import json
 from typing import Any, NamedTuple
+
+from stormagents.evaluation.report.plain import facts_in_words
 
 Result = dict[str, Any]
 
@@ -15,8 +16,8 @@ class Table(NamedTuple):
 
 def setting(result: Result) -> str:
     """The game, its options and the seed, in a line."""
-    options = {key: json.dumps(value) for key, value in result["changed_options"].items() if key != "num_players"}
-    changed = [f"{key} {value if len(value) <= 30 else 'changed'}".replace('"', "") for key, value in options.items()]
+    options = facts_in_words({key: value for key, value in result["changed_options"].items() if key != "num_players"})
+    changed = [f"{name} {value if len(value) <= 30 and ',' not in value else 'changed'}" for name, value in options]
     players = result["options"]["num_players"]
     return ", ".join([result["game"], f"{players} player{'s' * (players > 1)}", *changed, f"seed {result['seed']}"])
 
