@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from stormagents.api.compare.compare import compare
     from stormagents.api.evaluate import evaluate
     from stormagents.api.record import record
+    from stormagents.api.review import review
     from stormagents.api.specs import load
     from stormagents.api.tournament import tournament
     from stormagents.api.train import resume, train
@@ -39,6 +40,7 @@ __all__ = [
     "record",
     "register_script",
     "resume",
+    "review",
     "seat_advantages",
     "tournament",
     "train",
@@ -61,6 +63,7 @@ _HOMES = {
     "record": "api.record",
     "register_script": "baselines",
     "resume": "api.train",
+    "review": "api.review",
     "seat_advantages": "training.advantages",
     "tournament": "api.tournament",
     "train": "api.train",

@@ -11,7 +11,7 @@ import numpy as np
 
 from stormagents import baselines
 from stormagents.api import outputs, specs
-from stormagents.api.loader import FITTED, SELF, Correction, Loader, is_spec, is_word
+from stormagents.api.loader import FITTED, SELF, Correction, Loader, is_spec, is_word, listed
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
 from stormagents.evaluation import files, provenance
@@ -138,13 +138,6 @@ def corrected(match: Match, values: Correction, fit_games: int, evaluator: Evalu
 
 def is_run_folder(given: Any) -> bool:
     return is_spec(given) and os.path.isdir(Path(given).expanduser() / "checkpoints")  # noqa: PTH112
-
-
-def listed(given: Any, name: str) -> list[Any]:
-    items = list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
-    if not items:
-        raise InputError(f"{name}: give at least one")
-    return items
 
 
 def spread_checkpoints(run: PathLike, most: int) -> list[tuple[int, Path]]:

@@ -129,6 +129,13 @@ def refuse_torchrun(what: str) -> None:
     require(os.environ.get("WORLD_SIZE", "1") == "1", f"{what} cannot be shared among ranks; start it without torchrun")
 
 
+def listed(given: Any, name: str) -> list[Any]:
+    items = list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    if not items:
+        raise InputError(f"{name}: give at least one")
+    return items
+
+
 def is_spec(given: Any) -> bool:
     return isinstance(given, str | os.PathLike)
 

@@ -20,16 +20,23 @@ from stormenv.jit import Array
 def luck_in(played: Played, agents: Sequence[Any], seats: Array, values: Values) -> Array:
     """How much luck the seat had in each game, from the dice and from agents that give their probabilities."""
     luck = np.zeros(len(seats))
-    for nodes in walk(played, seats):
-        surprise = -_odds(played, agents, nodes)
-        surprise[np.arange(len(surprise)), nodes.moves] += 1
-        each = weighted_values(nodes.states, seats[nodes.rows], surprise, values)
-        luck += np.bincount(nodes.rows, each, len(seats))
+    for nodes in walk(played, seats, decisions=values.corrects_decisions):
+        luck += luck_at(nodes, _odds(played, agents, nodes), seats, values)
     return luck
 
 
+def luck_at(nodes: Nodes, odds: Array, seats: Array, values: Values) -> Array:
+    """Each game's luck at these of its nodes, given the probability of each move there."""
+    surprise = -odds
+    surprise[np.arange(len(surprise)), nodes.moves] += 1
+    return np.bincount(nodes.rows, weighted_values(nodes.states, seats[nodes.rows], surprise, values), len(seats))
+
+
 def _odds(played: Played, agents: Sequence[Any], nodes: Nodes) -> Array:
-    """Each move's probability. An agent that gives none is taken to be sure of its move, so it adds no luck."""
+    """Each move's probability. An agent that gives none is taken to be sure of its move, so it adds no luck.
+
+    In a game with secrets an agent chose from a sample, and its probabilities are those in that very sample.
+    """
     game, movers = played.game, nodes.states.to_move
     odds = move_weights(nodes.states)
     decisions = np.flatnonzero(movers != CHANCE)
@@ -40,8 +47,9 @@ def _odds(played: Played, agents: Sequence[Any], nodes: Nodes) -> Array:
         if not len(theirs) or not has_probabilities(agent):
             odds[theirs, nodes.moves[theirs]] = 1
             continue
+        seen = nodes.states[theirs].resample(movers[theirs], nodes.samples[theirs])
         try:
-            odds[theirs, : game.num_actions] = probabilities(agent, nodes.states[theirs])
+            odds[theirs, : game.num_actions] = probabilities(agent, seen)
             if not (taken := odds[theirs, nodes.moves[theirs]]).all():
                 raise RowFault(taken.argmin(), "played a move to which its `probabilities` give no chance")
         except RowFault as fault:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stormagents.evaluation.playing import Played
-from stormenv import CHANCE, StateArray
+from stormenv import CHANCE, Game, StateArray
 from stormenv.core import engine, rowwise
 from stormenv.core.generator import seed_key
 from stormenv.core.moves import MOVES
@@ -24,17 +24,36 @@ class Nodes(NamedTuple):
     """Which of the played games each is from."""
     moves: Array
     """The id of the outcome or action that came."""
+    samples: Array
+    """The seed with which a decision was resampled for the agent that took it."""
 
 
-def walk(played: Played, seats: Array) -> Iterator[Nodes]:
+class Paths(NamedTuple):
+    """All that it takes to walk games again, or parts of games. The fields are those of `Played`."""
+
+    origins: Array
+    """The record of the position from which each was dealt."""
+    key: int
+    deals: Array
+    actions: Array
+    starts: Array
+
+
+def walk(played: Played, seats: Array, *, decisions: bool = True) -> Iterator[Nodes]:
     """Every game's nodes until the seat beside it has finished, a few whole games at a time."""
-    game, key = played.game, seed_key(played.seed, played.purpose)
+    origins = StateArray(played.game, [played.game.new_state()])[np.zeros(len(seats), np.int64)]
+    paths = Paths(origins.records, seed_key(played.seed, played.purpose), played.deals, played.actions, played.starts)
+    return walk_paths(played.game, paths, seats, decisions)
+
+
+def walk_paths(game: Game, paths: Paths, seats: Array, decisions: bool) -> Iterator[Nodes]:
+    """`walk`, which also stops where a path has no more actions."""
     first, room = 0, 2 * _ACTIONS_AT_ONCE
     while first < len(seats):
-        within = int(np.searchsorted(played.starts, played.starts[first] + _ACTIONS_AT_ONCE, side="right")) - 1
+        within = int(np.searchsorted(paths.starts, paths.starts[first] + _ACTIONS_AT_ONCE, side="right")) - 1
         rows = np.arange(first, max(within, first + 1))
-        records, found = np.empty(room + 1, game.definition.state.dtype), np.empty((2, room), np.int64)
-        count = _walk(game.rules, key, rows, played.deals, seats, played.actions, played.starts, records, *found)
+        records, found = np.empty(room + 1, game.definition.state.dtype), np.empty((3, room), np.int64)
+        count = _walk(game.rules, paths, rows, seats, decisions, records, found)
         if count > room:
             room = 2 * count
             continue
@@ -64,36 +83,29 @@ def movers(states: StateArray) -> Array:
 
 
 @kernel
-def _walk(
-    rules: Record,
-    key: int,
-    rows: Array,
-    deals: Array,
-    seats: Array,
-    actions: Array,
-    starts: Array,
-    states: Array,
-    node_rows: Array,
-    node_moves: Array,
-) -> int:
+def _walk(rules: Record, paths: Paths, rows: Array, seats: Array, decisions: bool, states: Array, found: Array) -> int:
     """Count the nodes, and write as many as there is room for. The last of `states` is working memory."""
-    moves, deal, state = local_record(MOVES), local_record(engine.DEAL), states[len(node_rows)]
-    count = 0
+    moves, deal, room = local_record(MOVES), local_record(engine.DEAL), len(states) - 1
+    state, count = states[room], 0
     for row in rows:
-        engine.start(state, rules)
-        engine.shuffle(deal, key, deals[row])
-        decision = starts[row]
+        overwrite(state, paths.origins[row])
+        engine.shuffle(deal, paths.key, paths.deals[row])
+        decision = paths.starts[row]
         while not engine.has_finished(state, rules, seats[row]):
             engine.list_moves(state, rules, moves)
+            sample = 0
             if state.to_move == CHANCE or moves.count == 1:
                 move = engine.move_id(state, rules, moves, engine.draw(deal, moves))
-            else:
-                move = actions[decision]
+            elif decision < paths.starts[row + 1]:
+                move, sample = paths.actions[decision], engine.noise_key(deal, state.to_move, engine.SAMPLES)
+                deal.decisions[state.to_move] += 1
                 decision += 1
-            if moves.count > 1:
-                if count < len(node_rows):
+            else:
+                break
+            if moves.count > 1 and (decisions or state.to_move == CHANCE):
+                if count < room:
                     overwrite(states[count], state)
-                    node_rows[count], node_moves[count] = row, move
+                    found[0, count], found[1, count], found[2, count] = row, move, sample
                 count += 1
             engine.apply_id(state, rules, move)
     return count

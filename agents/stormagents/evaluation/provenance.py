@@ -4,7 +4,7 @@ import json
 import platform
 import shlex
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -47,16 +47,19 @@ def method(game: Game) -> dict[str, str]:
 
 
 def command(name: str, agents: Sequence[str], game: Game, inherited: Iterable[str] = (), **flags: Any) -> str:
-    """A command line, quoted for a POSIX shell. A flag that is None or False is left out.
-
-    `inherited` are options that the command would take from a checkpoint unless it set them.
-    """
-    words = ["stormenv", name, *agents, "--game", game.id, "--players", str(game.num_players)]
+    """A `command_line` with the game's flags. `inherited` are options that it would else take from a checkpoint."""
+    words = [name, *agents, "--game", game.id, "--players", str(game.num_players)]
     named = {*changed_options(game.options), *inherited} - {"num_players"}
     for key, value in game.options_dict().items():
         if key in named:
             words += ["--set", f"{key}={json.dumps(value, separators=(',', ': '), ensure_ascii=False)}"]
     flags["observation"] = game.encoding.name != VECTOR and game.encoding.name
+    return command_line(words, game, flags)
+
+
+def command_line(first_words: Sequence[str], game: Game, flags: Mapping[str, Any]) -> str:
+    """Quoted for a POSIX shell. A flag that is None or False is left out."""
+    words = ["stormenv", *first_words]
     for key, value in flags.items():
         if value is not None and value is not False:
             values = [] if value is True else value if isinstance(value, list) else [value]

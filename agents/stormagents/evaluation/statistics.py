@@ -98,8 +98,8 @@ def corrected_interval(corrected: Moments, raw: Moments, bounds: Bounds | None) 
     return student_interval(corrected) if raw.variance else mean_interval(corrected, bounds)
 
 
-def student_interval(sample: Moments) -> Interval:
-    half = t_quantile(sample.count) * sample.error
+def student_interval(sample: Moments, among: int = 1) -> Interval:
+    half = t_quantile(sample.count, among) * sample.error
     return sample.mean - half, sample.mean + half
 
 
@@ -108,9 +108,12 @@ def games_worth(game_variance: float, sample: Moments) -> float | None:
     return game_variance / sample.error**2 if sample.error and game_variance else None
 
 
-def t_quantile(count: int) -> float:
-    """How many standard errors a 95% interval reaches from the mean of so many."""
-    return float(stdtrit(max(count - 1, 1), 1 - TAIL))
+def t_quantile(count: int, among: int = 1) -> float:
+    """How many standard errors a 95% interval reaches from the mean of so many.
+
+    It is one of `among` intervals, which all hold together 95% of the time (Bonferroni).
+    """
+    return float(stdtrit(max(count - 1, 1), 1 - TAIL / among))
 
 
 def _allowing_for_the_unseen(interval: Interval, sample: Moments, bounds: Bounds) -> Interval:

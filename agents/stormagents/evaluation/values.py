@@ -18,6 +18,8 @@ class Values(abc.ABC):
     """What a seat can expect from any node."""
 
     name: str
+    corrects_decisions = True
+    """Whether agents' random choices are corrected for, as the dice always are."""
 
     def __call__(self, states: StateArray, seats: Array) -> Array:
         own = np.arange(len(states)), seats

@@ -7,6 +7,7 @@ from rich.table import Column
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from stormagents.evaluation.report.reviews import mistake_table, told
 from stormagents.evaluation.report.tables import Result, Table, main_tables, setting
 from stormenv.io import printable
 
@@ -22,6 +23,16 @@ def print_result(result: Result) -> None:
     if "exact" in result:
         console.print()
         print_grade(result["exact"], console)
+
+
+def print_review(result: Result) -> None:
+    """Show what `review` returns."""
+    console = Console(highlight=False)
+    console.print(Text(printable(setting(result))), soft_wrap=True)
+    _print_table(mistake_table(result, result["cooperative"]), console)
+    for mistake in map(told, result["mistakes"][:_SHOWN]):
+        console.print(Text(f"\n{mistake.heading}", "bold"))
+        console.print(Text(f"Played: {mistake.played}\nBetter: {mistake.better}\n\n{mistake.position}"), soft_wrap=True)
 
 
 def print_grade(grade: Result, console: Console) -> None:
@@ -56,6 +67,7 @@ def _print_table(table: Table, console: Console) -> None:
         shown.add_row(*(Text(printable(cell)) for cell in row))
     shown.width = console.measure(shown, options=console.options.update_width(10_000)).maximum
     console.print(Text(f"\n{printable(table.title)}", "bold"), soft_wrap=True)
-    console.print(shown, crop=False)
+    if table.rows:
+        console.print(shown, crop=False)
     if table.note:
         console.print(Text(printable(table.note), "dim"), soft_wrap=True)

@@ -1,0 +1,1 @@
+"""Finding the mistakes in games that have been played."""
