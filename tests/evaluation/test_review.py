@@ -13,7 +13,7 @@ from stormagents.evaluation.review.judge import Judge
 from stormagents.evaluation.review.mistakes import decisions_in
 from stormenv import StateArray
 from stormenv.io import InputError
-from stormenv.replays import Replay
+from stormenv.replays import Replay, read_replay
 
 
 def games_of(spec, game, count):
@@ -173,3 +173,29 @@ def test_a_game_that_has_not_begun_has_no_mistakes(mini):
 def test_bad_choices_are_refused(blunders, choices, message):
     with pytest.raises(InputError, match=message):
         stormagents.review(blunders, **({"judge": "optimal"} | choices))
+
+
+def test_an_evaluation_reviews_its_agents_own_moves_in_the_games_that_it_saves(run, mini):
+    line = "evaluate random --game chasers --set preset=mini --opponents greedy --games 4 --workers 1 --replays kept"
+    printed = run(f"{line} --against heuristic --review 3 --judge optimal --json out.json")
+    result = json.loads(Path("out.json").read_text("utf-8"))
+    assert result["review"]["games"] == 3
+    assert len(result["review"]["mistakes"]) > 1
+    for each in result["review"]["mistakes"]:
+        replay = read_replay(f"kept/random-with-greedy-{each['game']:06}.yaml")
+        assert each["seat"] == replay.notes["agent_seat"]
+        assert mini.from_dict(each["state"]) == replay.states()[each["move"]]
+        assert each["cost"] == pytest.approx(true_costs(replay)[each["move"]])
+        assert f"{each['move'] + 1} of game {each['game']} with greedy" in printed
+    assert "--review 3 --judge optimal" in result["command"]
+    assert "no games to review" in run(f"{line} --review 0 --judge optimal", 2)
+
+
+@pytest.mark.slow
+def test_a_report_shows_the_costliest_decisions_unless_told_not_to(mini):
+    result = stormagents.evaluate("random", mini, ["self"], 200, report="with.html")
+    stormagents.evaluate("random", mini, ["self"], 2, report="without.html", review=0)
+    worst, page = result["review"]["mistakes"][0], Path("with.html").read_text("utf-8")
+    assert f"Move {worst['move'] + 1} of game {worst['game']} with self cost {worst['cost']:.3f}" in page
+    assert "The position before the move" in page
+    assert "costliest decisions" not in Path("without.html").read_text("utf-8")

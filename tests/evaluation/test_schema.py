@@ -36,6 +36,7 @@ def test_results_have_the_schemas_keys_and_types(runs, mini, comparison, monkeyp
     monkeypatch.setattr("stormagents.evaluation.report.page.write_report", lambda *_: None)
     results = [
         stormagents.evaluate("random", mini, ["self"], 4, against="greedy", luck="solver", exact=True, replays="kept"),
+        stormagents.evaluate("random", mini, ["self"], 2, review=2, judge="optimal"),
         stormagents.evaluate(runs[0], None, ["random"], 2, report="r.html"),
         stormagents.tournament([*runs, "random"], games=2),
         stormagents.tournament(runs[0], games=2),

@@ -12,6 +12,7 @@ import numpy as np
 from stormagents import baselines
 from stormagents.api import outputs, specs
 from stormagents.api.loader import FITTED, SELF, Correction, Loader, is_spec, is_word, listed
+from stormagents.api.review import AgentReview
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
 from stormagents.evaluation import files, provenance
@@ -41,6 +42,8 @@ def evaluate(
     luck: Any = None,
     fit_games: int = FIT_GAMES,
     exact: bool = False,
+    review: int | None = None,
+    judge: Any = None,
     deterministic: bool = False,
     trust: bool = False,
     workers: int = 1,
@@ -70,12 +73,14 @@ def evaluate(
     kept = (
         Outputs(json, report, csv, replays, max_replays, None if report is None else []) if cluster.leads else Outputs()
     )
-    check_files(kept, [agent, against, luck, *opponents])
+    check_files(kept, [agent, against, luck, judge, *opponents])
 
     sides = [loader.entrant(each) for each in ([agent] if against is None else [agent, against])]
     others = [None if is_word(each, SELF) else loader.entrant(each) for each in opponents]
     names = [other.name if other else SELF for other in others]
     values = loader.values(luck, sides[0])
+    reviewing = AgentReview(loader, review, judge, count, report is not None)
+    kept.reviewed = reviewing.games if cluster.leads else 0
     loader.warn_if_nobody_is_deterministic()
     evaluator = loader.suited(evaluator, {"json": json, "report": report, "csv": csv})
     if fit_games != FIT_GAMES and values != FITTED:
@@ -104,6 +109,7 @@ def evaluate(
     flags: dict[str, Any] = {"opponents": [*map(loader.pinned, names)], "games": count, "seed": seed}
     flags |= {"against": against and loader.pinned(against), "luck": luck}
     flags |= {"fit_games": fit_games if values == FITTED else None, "exact": bool(exact)}
+    flags |= {} if review is None and judge is None else reviewing.flags()
     result = {
         "format": provenance.RESULT_FORMAT,
         "agent": sides[0].name,
@@ -119,6 +125,11 @@ def evaluate(
     if report is not None and is_run_folder(agent):
         with kept.sparing("report's training curve"):
             result["training"] = _training_curve(agent, loader, names, others, min(count, _CURVE_GAMES), evaluator)
+            kept.save(result)
+    if kept.firsts:
+        with kept.sparing("review"):
+            own = [pick for pick in kept.firsts if pick.agent == sides[0].name]
+            result["review"] = reviewing.result(own, Evaluator(workers, progress=progress))
             kept.save(result)
     kept.finish(result)
     return result

@@ -1,10 +1,11 @@
 """`stormagents.review`: the mistakes in a saved game."""
 
+import dataclasses
 import math
 import numbers
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from stormagents.api import outputs, specs
@@ -14,7 +15,7 @@ from stormagents.console import Progress
 from stormagents.evaluation import provenance
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.evaluator import Evaluator
-from stormagents.evaluation.files import Outputs
+from stormagents.evaluation.files import Outputs, Pick
 from stormagents.evaluation.result import Result
 from stormagents.evaluation.review.judge import Judge
 from stormagents.evaluation.review.mistakes import (
@@ -32,6 +33,9 @@ from stormenv.io import PathLike, checked_whole, require, require_type, short_re
 from stormenv.replays import Replay, read_replay
 
 EXPERT = "expert"
+
+_PLAYED_A_REVIEWED, _MOST_UNASKED, _MOST_GAMES = 100, 4, 1000
+_ROLLOUTS_A_GAME = 200
 
 
 def review(
@@ -91,6 +95,41 @@ def review(
     kept.save(result, on_result)
     kept.finish(result)
     return result
+
+
+class AgentReview:
+    """The review of an agent in the first games of an evaluation, which a report has unasked where an expert fits."""
+
+    def __init__(self, loader: Loader, games: int | None, judge: Any, played: int, has_report: bool) -> None:
+        self.loader = dataclasses.replace(loader, deterministic=False, _loaded={})
+        if games is None:
+            is_wanted = judge is not None or (has_report and _expert_learnt(loader.game))
+            games = min(math.ceil(played / _PLAYED_A_REVIEWED), _MOST_UNASKED) if is_wanted else 0
+        self.games = min(checked_whole("review", games, 0, _MOST_GAMES), played)
+        require(self.games or judge is None, "a judge has nothing to do with no games to review")
+        self.judge = load_judge(self.loader, judge) if self.games else None
+
+    def flags(self) -> dict[str, Any]:
+        return {"review": self.games, "judge": self.judge and self.loader.pinned(self.judge.name)}
+
+    def result(self, picks: Sequence[Pick], evaluator: Evaluator) -> dict[str, Any]:
+        assert self.judge
+        game, notes = self.loader.game, [pick.replay.notes for pick in picks]
+        decisions = [
+            decision
+            for number, pick in enumerate(picks)
+            for decision in decisions_in(pick.replay, [notes[number]["agent_seat"]], number)
+        ]
+        judge, rollouts = Judge(self.judge, game, self.loader.seed, HORIZON), _ROLLOUTS_A_GAME * (len(picks) + 1)
+        figures, blamed = find_mistakes(judge, decisions, default_least(game), min(rollouts, MAX_ROLLOUTS), evaluator)
+        for mistake, (number, _, state, _) in zip(figures["mistakes"], blamed, strict=True):
+            mistake.update(opponent=picks[number].opponent, game=notes[number]["game_number"], state=state.to_dict())
+        return {"games": len(picks), **figures, "agents": self.loader.about([self.judge])["agents"]}
+
+
+def _expert_learnt(game: Game) -> bool:
+    with warnings.catch_warnings(action="ignore"):
+        return specs.has_bundled(game, EXPERT) and not specs.other_options(specs.load(EXPERT, game).about(), game)
 
 
 def default_judge(game: Game) -> str:

@@ -26,6 +26,10 @@ Trust = Annotated[bool, typer.Option("--trust", help="Load a Stable-Baselines3 .
 Workers = Annotated[
     int | None, typer.Option("--workers", metavar="N", help="Processes, which change no result. [default: all cores]")
 ]
+Judge = Annotated[
+    str | None,
+    typer.Option("--judge", metavar="SPEC", help="It proposes better moves, and plays on from them. [default: expert]"),
+]
 JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the result as JSON.")]
 Report = Annotated[Path | None, typer.Option("--report", metavar="FILE.html", help="Write a page that opens offline.")]
 CsvFile = Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Write a row for each game.")]

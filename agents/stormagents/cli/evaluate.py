@@ -41,6 +41,14 @@ def command(
     exact: Annotated[
         bool, typer.Option("--exact", help="On a solvable game, give the exact score and the costliest mistakes.")
     ] = False,
+    review: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Look for its mistakes in so many games with each opponent. [default: up to 4 for a report]",
+        ),
+    ] = None,
+    judge: common.Judge = None,
     deterministic: common.Deterministic = False,
     trust: common.Trust = False,
     workers: common.Workers = None,
@@ -55,13 +63,18 @@ def command(
     """Play an agent in every seat against each opponent, and give its results with 95% intervals."""
     from stormagents.api.evaluate import evaluate
     from stormagents.api.games import choose_game
+    from stormagents.evaluation.report.terminal import print_mistakes
 
     opponents = all_opponents(opponents, more)
     agents = [agent, *filter(None, [against]), *(opponents or ())]
-    with common.judging([*agents, luck, rules], workers, json=json, report=report, csv=csv, replays=replays) as how:
+    inputs = [*agents, luck, judge, rules]
+    with common.judging(inputs, workers, json=json, report=report, csv=csv, replays=replays) as how:
         chosen = choose_game(agents, game, players, rules, settings, observation)
         how |= {"deterministic": deterministic, "trust": trust, "fit_games": fit_games, "max_replays": max_replays}
-        evaluate(agent, chosen, opponents, games, seed, against=against, luck=luck, exact=exact, **how)
+        how |= {"against": against, "luck": luck, "exact": exact, "review": review, "judge": judge}
+        result = evaluate(agent, chosen, opponents, games, seed, **how)
+        if "review" in result and (review or judge):
+            print_mistakes(result["review"], chosen.cooperative)
 
 
 def all_opponents(opponents: list[str] | None, more: list[str] | None) -> list[str] | None:

@@ -10,10 +10,7 @@ from stormagents.cli import common
 
 def command(
     replay: Annotated[Path, typer.Argument(metavar="REPLAY", help="A game, as `evaluate --replays` and `play` save.")],
-    judge: Annotated[
-        str | None,
-        typer.Option(metavar="SPEC", help="The agent that proposes moves and plays on from them. [default: expert]"),
-    ] = None,
+    judge: common.Judge = None,
     seats: Annotated[
         list[int] | None, typer.Option("--seat", metavar="N", help="Review this seat alone. It may be repeated.")
     ] = None,

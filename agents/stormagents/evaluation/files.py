@@ -52,6 +52,9 @@ class Outputs:
     max_replays: int = 0
     picks: list[Pick] | None = None
     """The games for the report to show, where it shows any."""
+    reviewed: int = 0
+    """So many of each match's first games are kept in `firsts`."""
+    firsts: list[Pick] = field(default_factory=list)
     _rows: Any = None
     _failures: dict[str, Exception] = field(default_factory=dict)
 
@@ -123,6 +126,8 @@ class ReplayKeeper:
         self.picks: dict[str, tuple[tuple[float, ...], Chunk, int]] = {}
 
     def add(self, chunk: Chunk) -> None:
+        for row in np.flatnonzero(chunk.numbers < self.outputs.reviewed).tolist():
+            self.outputs.firsts.append(Pick(*self.names, "first", _replay_of(chunk, row), None))
         if self.outputs.replays is None and self.outputs.picks is None:
             return
         first_games = 0 if self.outputs.replays is None else self.outputs.max_replays

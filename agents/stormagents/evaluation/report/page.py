@@ -10,12 +10,13 @@ from urllib.parse import quote
 import jinja2
 
 from stormagents.evaluation.files import Pick
-from stormagents.evaluation.report import charts, tables
+from stormagents.evaluation.report import charts, reviews, tables
 from stormagents.evaluation.report.games import shown_game
 from stormagents.evaluation.report.plain import facts_in_words, name_in_words
 from stormagents.evaluation.report.tables import Result, Table, plotted
 from stormagents.text.story import ending_of
 from stormenv import Game, load
+from stormenv.drawing import svg
 from stormenv.io import PathLike, write_atomically
 
 
@@ -42,6 +43,8 @@ def write_report(path: PathLike, result: Result, picks: Sequence[Pick] = ()) -> 
 
 def notebook_html(result: Result) -> str:
     """The tables that the terminal shows."""
+    if "mistakes" in result:
+        return _render("notebook.html", result, tables=[reviews.mistake_table(result, result["cooperative"])])
     exact = _exact_tables(result["exact"]) if "exact" in result else []
     return _render("notebook.html", result, tables=[*tables.main_tables(result), *exact])
 
@@ -82,6 +85,7 @@ def _of_evaluation(path: PathLike, result: Result, picks: Sequence[Pick]) -> tup
     sections = [
         Section("Results", [_results_chart(result, sides), *tables.main_tables(result)]),
         Section("Exact grade", _exact_tables(result["exact"]) if "exact" in result else []),
+        Section("The costliest decisions", _mistakes(result["review"], game) if "review" in result else []),
         Section("Strength over training", _training_chart(result)),
         Section("By seat", [tables.seat_table(result)._replace(title="")], f"{result['agent']}: {_axis(result)}."),
         Section("Game lengths", [charts.histograms(lengths, "decisions, by all seats")], f"The mean is {means}."),
@@ -137,6 +141,14 @@ def _training_chart(result: Result) -> list[charts.Chart]:
     for point in result.get("training", ()):
         series.setdefault(point["opponent"], []).append((point["step"], plotted(point)))
     return [charts.curves(series, _axis(result))] if series else []
+
+
+def _mistakes(review: Result, game: Game) -> list[Any]:
+    def drawn(mistake: Result) -> reviews.Mistake:
+        picture = svg(game.from_dict(mistake["state"]), seat=mistake["seat"])
+        return reviews.told(mistake)._replace(drawing=charts.chart_of("The position before the move", picture))
+
+    return [reviews.mistake_table(review, game.cooperative), *map(drawn, review["mistakes"][: reviews.SHOWN])]
 
 
 def _exact_tables(grade: Result) -> list[Table]:

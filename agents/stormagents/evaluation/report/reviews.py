@@ -1,8 +1,11 @@
 """A review's mistakes, as a table and in words."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stormagents.evaluation.report.tables import Result, Table, span
+
+SHOWN = 5
+"""So many of the costliest are told in full."""
 
 
 class Mistake(NamedTuple):
@@ -12,6 +15,7 @@ class Mistake(NamedTuple):
     played: str
     better: str
     position: str
+    drawing: Any = None
 
 
 def mistake_table(review: Result, cooperative: bool) -> Table:
@@ -23,20 +27,20 @@ def mistake_table(review: Result, cooperative: bool) -> Table:
     title = f"{count or 'No'} mistake{'s' * (count != 1)} in {review['decisions']:,} decisions, by {review['judge']}"
     screened = "" if review["screened"] == review["doubted"] else f", of which it screened {review['screened']:,}"
     note = (
-        f"The judge preferred another move at {review['doubted']:,}{screened}, and tested {review['tested']:,} on fresh "
-        f"dice. A mistake costs more than {review['least']:g} of {unit}, by intervals that all hold together."
+        f"The judge preferred another move at {review['doubted']:,}{screened}, and tested {review['tested']:,} on "
+        f"fresh dice. A mistake costs more than {review['least']:g} of {unit}; the intervals hold together."
     )
     return Table(title, ["move", "seat", "played", "better", "cost [95%]"], rows, note)
 
 
 def told(mistake: Result) -> Mistake:
-    heading = f"{_place(mistake).capitalize()} cost {_cost(mistake)}"
+    heading = f"Move {_place(mistake)} cost {_cost(mistake)}"
     return Mistake(heading, mistake["played_in_words"], mistake["better_in_words"], mistake["position"])
 
 
 def _place(mistake: Result) -> str:
-    game = f"game {mistake['game']} with {mistake['opponent']}, " if "game" in mistake else ""
-    return f"{game}move {mistake['move'] + 1}"
+    game = f" of game {mistake['game']} with {mistake['opponent']}" if "game" in mistake else ""
+    return f"{mistake['move'] + 1}{game}"
 
 
 def _cost(mistake: Result) -> str:

@@ -7,11 +7,9 @@ from rich.table import Column
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from stormagents.evaluation.report.reviews import mistake_table, told
+from stormagents.evaluation.report.reviews import SHOWN, mistake_table, told
 from stormagents.evaluation.report.tables import Result, Table, main_tables, setting
 from stormenv.io import printable
-
-_SHOWN = 5
 
 
 def print_result(result: Result) -> None:
@@ -27,11 +25,15 @@ def print_result(result: Result) -> None:
 
 def print_review(result: Result) -> None:
     """Show what `review` returns."""
+    Console(highlight=False).print(Text(printable(setting(result))), soft_wrap=True)
+    print_mistakes(result, result["cooperative"])
+
+
+def print_mistakes(review: Result, cooperative: bool) -> None:
     console = Console(highlight=False)
-    console.print(Text(printable(setting(result))), soft_wrap=True)
-    _print_table(mistake_table(result, result["cooperative"]), console)
-    for mistake in map(told, result["mistakes"][:_SHOWN]):
-        console.print(Text(f"\n{mistake.heading}", "bold"))
+    _print_table(mistake_table(review, cooperative), console)
+    for mistake in map(told, review["mistakes"][:SHOWN]):
+        console.print(Text(f"\n{printable(mistake.heading)}", "bold"))
         console.print(Text(f"Played: {mistake.played}\nBetter: {mistake.better}\n\n{mistake.position}"), soft_wrap=True)
 
 
@@ -45,10 +47,10 @@ def print_grade(grade: Result, console: Console) -> None:
     if grade["loss_by_move"]:
         table = RichTable("Move made", "Best move", box=None, padding=(0, 2, 0, 0))
         table.add_column("Points lost a game", justify="right")
-        for row in grade["loss_by_move"][:_SHOWN]:
+        for row in grade["loss_by_move"][:SHOWN]:
             table.add_row(Text(row["move"]), Text(row["best_move"]), f"{row['expected_loss']:.4f}")
         console.print(Padding(table, (1, 0, 0, 0), expand=False))
-    for rank, mistake in enumerate(grade["mistakes"][:_SHOWN], 1):
+    for rank, mistake in enumerate(grade["mistakes"][:SHOWN], 1):
         heading = "{move} instead of {best_move} loses {expected_loss:.4f} points a game".format_map(mistake)
         detail = (
             "The position arises in {position_probability:.2%} of games. "

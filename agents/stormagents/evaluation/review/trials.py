@@ -44,7 +44,7 @@ class Trials:
         self.spent = 0
 
     def screen(self) -> dict[int, Moments]:
-        """A look at as many doubts as a quarter of the budget allows. Another quarter goes on those that are unclear."""
+        """A look at as many doubts as a quarter of the budget allows. Another quarter goes on unclear ones."""
         samples = {doubt: Moments() for doubt in range(min(len(self.doubts.played), self.budget // 4 // _FIRST_LOOK))}
         wanted = dict.fromkeys(samples, _FIRST_LOOK)
         while wanted := _affordable(wanted, self.budget // 2 - self.spent):
