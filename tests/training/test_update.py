@@ -11,20 +11,19 @@ import stormagents
 import stormenv
 from stormagents.nets.action_features import ActionFeatures
 from stormagents.nets.networks import Choices
-from stormagents.ppo import learner
 from stormagents.ppo.policy import Policy, give_spaces
 from tiny_runs import TINY, trainer
 
 
 @pytest.mark.parametrize("kind", ["mlp", "blocks"])
 @pytest.mark.parametrize("clip_range_vf", [None, 0.01])
-def test_our_update_equals_stock_maskable_ppos(kind, clip_range_vf, monkeypatch):
-    monkeypatch.setattr(learner, "OTHER_SEATS_WEIGHT", 0)
+def test_our_update_equals_stock_maskable_ppos(kind, clip_range_vf):
     shared = {"n_epochs": 3, "batch_size": 256, "clip_range": 0.02, "ent_coef": 0.05, "learning_rate": 0.01}
     shared["clip_range_vf"] = clip_range_vf
     run = trainer(f"policy.kind={kind}", "precision=float32", config=TINY | {"ppo": TINY["ppo"] | shared})
     ours, decisions = run.learner, run.learner.rollouts.decisions
     run.learner.rollouts.collect()
+    decisions.seats[:] = 1  # the stock critic learns no other seat's value
     before = copy.deepcopy(ours.policy.state_dict())
 
     stock = MaskablePPO(Policy, None, policy_kwargs=ours.policy_kwargs, _init_setup_model=False, **shared)

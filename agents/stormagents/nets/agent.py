@@ -8,23 +8,29 @@ import torch
 
 from stormagents.agent import KeyedAgent, MixedAgent
 from stormagents.nets.checkpoint import Metadata
-from stormagents.nets.networks import Choices, Network, all_values, log_softmax
+from stormagents.nets.networks import Network, log_softmax
 from stormagents.nets.observer import Observer
+from stormagents.nets.running import Inference, Outputs, SparseInference, inference_of
 from stormagents.nets.sampling import sample
 from stormenv import Game, StateArray
 from stormenv.io import InputError
 from stormenv.jit import Array
 
 CHUNK = 64
-"""Positions go through the network this many at a time, padded, so that none is affected by its company."""
+"""Positions go through torch this many at a time, padded, so that none is affected by its company."""
 
+_SPARSE_CHUNK = 256
 
-Logits = tuple[slice, Choices, torch.Tensor]
+Logits = tuple[slice, Outputs]
 """Of one chunk."""
 
 
 class PolicyAgent(KeyedAgent):
     """What policies with and without memory share."""
+
+    _inference: Inference | None = None
+    _weights: list[torch.nn.Parameter]
+    _seen: list[tuple[int, int]]
 
     def __init__(
         self,
@@ -46,6 +52,17 @@ class PolicyAgent(KeyedAgent):
         """None takes all positions at once. It is quicker, but their last digits then depend on each other."""
         self._about = about
 
+    @property
+    def inference(self) -> Inference:
+        """It follows a `network` that is replaced, or whose weights are loaded or edited."""
+        if self._inference is None or self._inference.network is not self.network or self._seen != self._edits():
+            self._inference, self._weights = inference_of(self.network), list(self.network.parameters())
+            self._seen = self._edits()
+        return self._inference
+
+    def _edits(self) -> list[tuple[int, int]]:
+        return [(each.data_ptr(), 0 if each.is_inference() else each._version) for each in self._weights]
+
     def about(self) -> dict[str, Any]:
         metadata = self.metadata.about("imitated")
         metadata |= self.metadata.architecture.model_dump(include={"memory"})
@@ -62,8 +79,8 @@ class PolicyAgent(KeyedAgent):
         if self.deterministic:
             return _chances(states, chunks).argmax(axis=1)
         actions = np.empty(len(states), np.int64)
-        for part, choices, logits in chunks:
-            actions[part] = choices.actions.numpy()[sample(logits.numpy(), choices.rows.numpy(), keys[part])[0]]
+        for part, outputs in chunks:
+            actions[part] = outputs.actions[sample(outputs.logits, outputs.rows, keys[part])[0]]
         return actions
 
     def _distributions(self, states: StateArray, chunks: Iterable[Logits]) -> Array:
@@ -95,41 +112,42 @@ class NetworkAgent(PolicyAgent, MixedAgent):
     def values_seen_by(self, states: StateArray, viewers: Array) -> Array:
         """The returns that the critic expects for each viewer, and then for the seats after it."""
         relative = np.empty((len(states), states.game.num_players))
-        no_choices = Choices.of(np.zeros((1, states.game.num_actions), bool))
-        for part, observations in in_chunks(states, viewers, self.observer, self.chunk):
-            with torch.inference_mode():
-                values = all_values(self.network(observations, no_choices)[1]).numpy()
-            relative[part] = values[: part.stop - part.start, : relative.shape[1]] / self.metadata.reward_scale
+        inference = self.inference
+        for part, observations in self._chunks(states, viewers, inference):
+            values = inference.values(observations)[: part.stop - part.start, : relative.shape[1]]
+            relative[part] = values / self.metadata.reward_scale
         if self.metadata.shaping:
             relative[:, 0] += self.metadata.shaping * states.potentials(viewers)
         return relative
 
     def _logits(self, states: StateArray) -> Iterator[Logits]:
-        masks = states.masks()
-        for part, observations in in_chunks(states, states.to_move, self.observer, self.chunk):
-            choices = Choices.of(masks[part])
-            with torch.inference_mode():
-                logits = self.network(observations, choices)[0]
-            yield part, choices, logits
+        masks, inference = states.masks(), self.inference
+        for part, observations in self._chunks(states, states.to_move, inference):
+            yield part, inference(observations, masks[part])
+
+    def _chunks(self, states: StateArray, seats: Array, inference: Inference) -> Iterator[tuple[slice, Array]]:
+        if isinstance(inference, SparseInference):
+            return in_chunks(states, seats, self.observer, _SPARSE_CHUNK, padded=False)
+        return in_chunks(states, seats, self.observer, self.chunk)
 
 
 def _chances(states: StateArray, chunks: Iterable[Logits]) -> Array:
     chances = np.zeros((len(states), states.game.num_actions))
-    for part, choices, logits in chunks:
-        log_chances = log_softmax(logits.double(), choices.rows, part.stop - part.start).numpy()
-        chances[part][choices.rows.numpy(), choices.actions.numpy()] = np.exp(log_chances)
+    for part, (rows, actions, logits, *_) in chunks:
+        log_chances = log_softmax(torch.from_numpy(logits).double(), torch.from_numpy(rows), part.stop - part.start)
+        chances[part][rows, actions] = np.exp(log_chances.numpy())
     return chances
 
 
 def in_chunks(
-    states: StateArray, seats: Array, view: Observer | str, size: int | None = CHUNK
-) -> Iterator[tuple[slice, torch.Tensor]]:
+    states: StateArray, seats: Array, view: Observer | str, size: int | None = CHUNK, *, padded: bool = True
+) -> Iterator[tuple[slice, Array]]:
     """The rows of each chunk, and their observations, by an encoding's name too, padded with zeros to `size`."""
     observer = Observer(states.game, view, {}) if isinstance(view, str) else view
     size = size or max(len(states), 1)
     for start in range(0, len(states), size):
         part = slice(start, min(start + size, len(states)))
-        cells = observer(states[part], seats[part])
-        if len(cells) < size:
+        cells = observer(states if len(states) <= size else states[part], seats[part])
+        if padded and len(cells) < size:
             cells = np.concatenate([cells, np.zeros((size - len(cells), *cells.shape[1:]), np.float32)])
-        yield part, torch.from_numpy(cells)
+        yield part, cells

@@ -38,8 +38,12 @@ class Choices(NamedTuple):
         """From a tensor, they are on its device."""
         if isinstance(masks, Tensor) and not masks.is_cpu:
             return cls(*masks.nonzero().T.contiguous())
-        rows, actions = divmod(np.asarray(masks).ravel().nonzero()[0], masks.shape[1])
-        return cls(torch.from_numpy(rows).to(device), torch.from_numpy(actions).to(device))
+        return cls(*(torch.from_numpy(each).to(device) for each in legal_pairs(np.asarray(masks))))
+
+
+def legal_pairs(masks: Array) -> tuple[Array, Array]:
+    """`masks.nonzero()`, several times faster."""
+    return divmod(masks.ravel().nonzero()[0], masks.shape[1])
 
 
 class LossInputs(NamedTuple):
@@ -164,12 +168,13 @@ class BlockPolicy(Network):
     def make_trunk(self, game: Game, architecture: Architecture) -> nn.Module:
         return perceptron(game.encoding.size, architecture.hidden)
 
+    def terms(self, context: Tensor | None) -> Terms:
+        return Terms(context, self.features, self.is_a @ self.identities, self.is_a @ self.verdicts)
+
     def forward(self, observations: Tensor, choices: Choices) -> tuple[Tensor, Tensor]:
         flat = observations.flatten(1)
         summary = self.run(self.trunk, flat)
-        terms = Terms(
-            self.run(self.context, summary), self.features, self.is_a @ self.identities, self.is_a @ self.verdicts
-        )
+        terms = self.terms(self.run(self.context, summary))
         if flat.is_cpu and not flat.requires_grad and not torch.compiler.is_exporting():
             return compiled_scores(terms, self.layout, flat, *choices), self.critic(summary)
         return plain_scores(terms, self.cells, flat, *choices), self.critic(summary)

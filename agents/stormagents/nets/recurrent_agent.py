@@ -7,7 +7,6 @@ import torch
 
 from stormagents.agent import MixedAgent
 from stormagents.nets.agent import Logits, PolicyAgent, in_chunks
-from stormagents.nets.networks import Choices
 from stormagents.nets.observer import appended
 from stormenv import State, StateArray
 from stormenv.core.generator import mix
@@ -34,12 +33,12 @@ class RecurrentAgent(PolicyAgent):
         """Each player's logits in its position, and what it would remember of it."""
         assert self.network.recurrence is not None
         masks, memories, logits = states.masks(), np.stack([player.memory for player in players]), []
-        for part, observations in in_chunks(states, states.to_move, self.observer, self.chunk):
-            count, choices = part.stop - part.start, Choices.of(masks[part])
+        for part, cells in in_chunks(states, states.to_move, self.observer, self.chunk):
+            count, observations = part.stop - part.start, torch.from_numpy(cells)
             before = torch.from_numpy(np.pad(memories[part], ((0, len(observations) - count), (0, 0))))
             with torch.inference_mode():
                 after = self.network.recurrence(observations, before)
-                logits.append((part, choices, self.network(appended(observations, after), choices)[0]))
+                logits.append((part, self.inference(appended(observations, after), masks[part])))
             # Training plays forced moves without the network, so they leave no trace.
             is_a_choice = masks[part].sum(axis=1, keepdims=True) > 1
             memories[part] = np.where(is_a_choice, after[:count].numpy(), memories[part])

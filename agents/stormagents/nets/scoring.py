@@ -11,7 +11,9 @@ import torch
 from torch import Tensor, nn
 
 from stormagents.nets.action_features import ActionFeatures
+from stormagents.nets.sparse import add, add_product, add_transposed_product, filled, rectify
 from stormenv.jit import Array, kernel
+from stormenv.jit.lanes import LANES, dot
 
 
 class Terms(NamedTuple):
@@ -37,38 +39,52 @@ def plain_scores(terms: Terms, cells: Tensor, observations: Tensor, rows: Tensor
 def compiled_scores(
     terms: Terms, layout: ActionFeatures, observations: Tensor, rows: Tensor, actions: Tensor
 ) -> Tensor:
-    return _CompiledScores.apply(layout, observations, rows, actions, *terms)
+    pairs = Pairs(_array(observations), _array(rows), _array(actions), layout.cells, layout.used)
+    in_range = _all_below(pairs.rows, len(observations)) and _all_below(pairs.actions, len(layout.cells))
+    if observations.shape[1] != layout.size or len(rows) != len(actions) or not in_range:
+        raise ValueError(f"observations of shape {pairs.observations.shape} do not fit this network or its choices")
+    return _CompiledScores.apply(pairs, *map(filled, terms))
 
 
-class _Pairs(NamedTuple):
+class Pairs(NamedTuple):
+    """Which actions to score in which rows, and the arrays of `ActionFeatures`."""
+
     observations: Array
     rows: Array
     actions: Array
     cells: Array
     used: Array
-    hidden: Array
+
+
+def scores(terms: Terms, pairs: Pairs) -> Array:
+    """From arrays that are `filled`. The context may have further columns."""
+    logits = np.empty(len(pairs.rows), np.float32)
+    _forward(terms, pairs, *_room(terms, 1), logits)
+    return logits
+
+
+def add_score_gradients(gradients: Terms, terms: Terms, pairs: Pairs, slopes: Array) -> None:
+    """Add what follows from a slope for each logit."""
+    _backward(terms, pairs, *_room(terms, LANES), np.empty(len(terms.features), np.int64), slopes, gradients)
+
+
+def _room(terms: Terms, pairs: int) -> tuple[Array, Array]:
+    """For the features that each pair names, and for its hidden units."""
+    columns, width = terms.features.shape
+    return np.empty((pairs, max(columns, LANES)), np.float32), np.empty((pairs, width), np.float32)
 
 
 class _CompiledScores(torch.autograd.Function):
     @staticmethod
-    def forward(
-        saved: Any, layout: ActionFeatures, observations: Tensor, rows: Tensor, actions: Tensor, *given: Tensor
-    ) -> Tensor:
-        terms = Terms(*map(_array, given))
-        hidden, logits = np.empty((len(rows), terms.context.shape[1]), np.float32), torch.empty(len(rows))
-        pairs = _Pairs(_array(observations), _array(rows), _array(actions), layout.cells, layout.used, hidden)
-        in_range = _all_below(pairs.rows, len(observations)) and _all_below(pairs.actions, len(layout.cells))
-        if observations.shape[1] != layout.size or len(rows) != len(actions) or not in_range:
-            raise ValueError(f"observations of shape {pairs.observations.shape} do not fit this network or its choices")
-        _forward(terms, pairs, logits.numpy())
-        saved.terms, saved.pairs = terms, pairs
-        return logits
+    def forward(saved: Any, pairs: Pairs, *terms: Tensor) -> Tensor:
+        saved.terms, saved.pairs = Terms(*map(_array, terms)), pairs
+        return torch.from_numpy(scores(saved.terms, pairs))
 
     @staticmethod
     def backward(saved: Any, *slopes: Tensor) -> Any:
-        gradients = Terms(*map(np.zeros_like, saved.terms))
-        _backward(saved.terms, saved.pairs, _array(slopes[0]), np.empty_like(saved.terms.readouts[0]), gradients)
-        return None, None, None, None, *map(torch.from_numpy, gradients)
+        gradients = [torch.zeros(term.shape) for term in saved.terms]
+        add_score_gradients(Terms(*map(_array, gradients)), saved.terms, saved.pairs, _array(slopes[0]))
+        return None, *gradients
 
 
 def _array(tensor: Tensor) -> Array:
@@ -80,45 +96,43 @@ def _all_below(indices: Array, limit: int) -> bool:
 
 
 @kernel
-def _add(total: Array, term: Array, times: Any) -> None:
-    for unit in range(len(total)):
-        total[unit] += np.float32(times) * term[unit]
+def _fill(terms: Terms, pairs: Pairs, pair: int, named: Array, hidden: Array) -> None:
+    row, action = pairs.rows[pair], pairs.actions[pair]
+    context, bias, seen, cells = terms.context[row], terms.biases[action], pairs.observations[row], pairs.cells[action]
+    for column in range(len(named)):
+        named[column] = 0
+    for column in pairs.used[action]:
+        if column < 0:
+            break
+        named[column] = seen[np.uint64(cells[column])]
+    for unit in range(len(hidden)):
+        hidden[unit] = context[unit] + bias[unit]
+    add_product(hidden, named, terms.features, False)
+    rectify(hidden)
 
 
 @kernel
-def _forward(terms: Terms, pairs: _Pairs, logits: Array) -> None:
+def _forward(terms: Terms, pairs: Pairs, named: Array, hidden: Array, logits: Array) -> None:
     for pair in range(len(logits)):
-        row, action, hidden = pairs.rows[pair], pairs.actions[pair], pairs.hidden[pair]
-        context, bias, readout = terms.context[row], terms.biases[action], terms.readouts[action]
-        for unit in range(len(hidden)):
-            hidden[unit] = context[unit] + bias[unit]
-        for column in pairs.used[action]:
-            if column < 0:
-                break
-            value = pairs.observations[row, pairs.cells[action, column]]
-            if value != 0:
-                _add(hidden, terms.features[column], value)
-        for unit in range(len(hidden)):
-            hidden[unit] = np.float32(0) if hidden[unit] < 0 else hidden[unit]
-        logit = np.float32(0)
-        for unit in range(len(hidden)):
-            logit += hidden[unit] * readout[unit]
-        logits[pair] = logit
+        _fill(terms, pairs, pair, named[0], hidden[0])
+        logits[pair] = 0
+        for start in range(0, hidden.shape[1], LANES):
+            logits[pair] += dot(hidden[0], terms.readouts[pairs.actions[pair]], start)
 
 
 @kernel
-def _backward(terms: Terms, pairs: _Pairs, slopes: Array, inner: Array, gradients: Terms) -> None:
-    for pair in range(len(slopes)):
-        row, action, hidden, slope = pairs.rows[pair], pairs.actions[pair], pairs.hidden[pair], slopes[pair]
-        readout = terms.readouts[action]
-        for unit in range(len(hidden)):
-            inner[unit] = readout[unit] * (slope if hidden[unit] > 0 else np.float32(0))
-        _add(gradients.readouts[action], hidden, slope)
-        _add(gradients.context[row], inner, 1.0)
-        _add(gradients.biases[action], inner, 1.0)
-        for column in pairs.used[action]:
-            if column < 0:
-                break
-            value = pairs.observations[row, pairs.cells[action, column]]
-            if value != 0:
-                _add(gradients.features[column], inner, value)
+def _backward(
+    terms: Terms, pairs: Pairs, named: Array, hidden: Array, live: Array, slopes: Array, gradients: Terms
+) -> None:
+    for first in range(0, len(slopes), LANES):
+        count = min(len(slopes) - first, LANES)
+        for pair in range(first, first + count):
+            action, slope, units = pairs.actions[pair], slopes[pair], hidden[pair - first]
+            readout = terms.readouts[action]
+            _fill(terms, pairs, pair, named[pair - first], units)
+            add(gradients.readouts[action], units, slope)
+            for unit in range(len(units)):  # each unit gives way to its slope
+                units[unit] = readout[unit] * (slope if units[unit] > 0 else np.float32(0))
+            add(gradients.context[pairs.rows[pair]], units, 1.0)
+            add(gradients.biases[action], units, 1.0)
+        add_transposed_product(gradients.features, named[:count], hidden, live)

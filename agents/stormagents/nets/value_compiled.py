@@ -7,11 +7,11 @@ A position's value is also independent of its company, to the last bit.
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import nn
 
+from stormagents.nets import sparse
 from stormenv.jit import Array, kernel
-from stormenv.jit.vectors import LANES, add_rows
+from stormenv.jit.lanes import LANES
 
 
 class Layers(NamedTuple):
@@ -23,22 +23,19 @@ class Layers(NamedTuple):
 
 
 def packed(layer: nn.Module | None) -> Array:
-    if not isinstance(layer, nn.Linear):
-        return np.zeros((0, LANES), np.float32)
-    rows = torch.cat([layer.weight.T, layer.bias[None]]).detach()
-    return nn.functional.pad(rows, (0, -layer.out_features % LANES)).contiguous().numpy()
+    return sparse.packed(layer).detach().numpy() if isinstance(layer, nn.Linear) else np.zeros((0, LANES), np.float32)
 
 
 def forward(layers: Layers, features: Array, playing: Array) -> Array:
     """(positions, seats): the last layer's one output, and 0 for a seat that is out."""
     widest, outputs = max(max(layer.shape) for layer in layers.own), np.zeros(playing.shape, np.float32)
-    units, live = np.empty((2, features.shape[1] + 1, widest), np.float32), np.empty(widest, np.int32)
-    _forward(layers, features, playing, units, live, outputs)
+    units = np.empty((2, features.shape[1] + 1, widest), np.float32)
+    _forward(layers, features, playing, units, outputs)
     return outputs
 
 
 @kernel
-def _forward(layers: Layers, features: Array, playing: Array, units: Array, live: Array, outputs: Array) -> None:
+def _forward(layers: Layers, features: Array, playing: Array, units: Array, outputs: Array) -> None:
     """`units` holds two layers' in turn, before the ReLU, with a row for every seat and one for what they share."""
     seats = features.shape[1]
     for row in range(len(features)):
@@ -49,7 +46,7 @@ def _forward(layers: Layers, features: Array, playing: Array, units: Array, live
                 shared[unit] = biases[unit]
             if len(pooled):
                 _pool(before, playing[row], len(pooled) - 1)
-                _add_product(shared, before[seats], pooled, live, True)
+                sparse.add_product(shared, before[seats], pooled[:-1], True)
                 for unit in range(len(biases)):
                     shared[unit] += pooled[len(pooled) - 1, unit]
             for seat in range(seats):
@@ -57,7 +54,7 @@ def _forward(layers: Layers, features: Array, playing: Array, units: Array, live
                     sums = after[seat]
                     for unit in range(len(biases)):
                         sums[unit] = shared[unit]
-                    _add_product(sums, before[seat] if depth else features[row, seat], own, live, depth > 0)
+                    sparse.add_product(sums, before[seat] if depth else features[row, seat], own[:-1], depth > 0)
                     outputs[row, seat] = sums[0]
 
 
@@ -72,13 +69,3 @@ def _pool(units: Array, playing: Array, width: int) -> None:
         share, theirs = np.float32(1) / count, units[seat]
         for unit in range(width if playing[seat] else 0):
             mean[unit] += share * (theirs[unit] if theirs[unit] > 0 else np.float32(0))
-
-
-@kernel
-def _add_product(sums: Array, inputs: Array, layer: Array, live: Array, rectified: bool) -> None:
-    count = 0
-    for index in range(len(layer) - 1):
-        live[np.uint64(count)] = index
-        count += inputs[index] > 0 if rectified else inputs[index] != 0
-    for start in range(0, layer.shape[1], LANES):
-        add_rows(sums, layer, start, live, count, inputs)

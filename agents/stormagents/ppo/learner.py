@@ -5,7 +5,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 import torch
@@ -19,9 +19,11 @@ from stormagents.nets.agent import NetworkAgent
 from stormagents.nets.checkpoint import Metadata
 from stormagents.nets.networks import Choices, LossInputs, Network, all_values, log_softmax, row_sums
 from stormagents.nets.observer import appended
-from stormagents.ppo import preparing
+from stormagents.nets.running import runs_sparse
+from stormagents.ppo import compiled_loss, preparing
 from stormagents.ppo.buffer import NO_ACTION, Decisions
 from stormagents.ppo.config import PpoConfig
+from stormagents.ppo.objective import LEAST_AGREEMENT, OTHER_SEATS_WEIGHT, Coefficients, Minibatch
 from stormagents.ppo.policy import Policy, give_spaces
 from stormagents.ppo.rollouts import Rollouts
 from stormagents.ppo.sequences import Sequences
@@ -32,22 +34,8 @@ from stormenv.core.constants import MAX_SEATS
 from stormenv.io import require, short_repr
 from stormenv.jit import Array
 
-OTHER_SEATS_WEIGHT = 0.5
-"""The weight of the other seats' values, together, in the value loss. The decider's own has weight 1."""
-
 _LEARNED_FROM = ("observations", "masks", "taught", "actions", "log_probs", "values", "seats", "memories")
 _OTHER_CURVES = ("loss", "gradient_norm", "learning_rate", "explained_variance")
-
-
-class Minibatch(NamedTuple):
-    positions: Array
-    widths: list[int]
-    """With `policy.memory`: how many of its sequences reach each depth."""
-    entries: float
-    """Its size over all ranks, like `choices` (no afterstates) and its advantages' `mean` and `spread`."""
-    choices: float
-    mean: float
-    spread: float
 
 
 class PpoLearner(PolicyLearner, MaskablePPO):
@@ -82,6 +70,9 @@ class PpoLearner(PolicyLearner, MaskablePPO):
             teacher = copy.copy(teacher)
             teacher.chunk = None
         self.rollouts = Rollouts(config, self.games, self.network, self.observer, teacher)
+        self.is_sparse = runs_sparse(self.network)
+        if self.is_sparse:
+            torch.set_num_threads(1)  # what is left to torch is too small to share out
 
     def _new_network(self) -> Network:
         give_spaces(self, self.setup.game)
@@ -123,14 +114,19 @@ class PpoLearner(PolicyLearner, MaskablePPO):
         columns |= {"advantages": advantages, "policy_advantages": policy_advantages}
         columns = {name: torch.as_tensor(column).to(self.device) for name, column in columns.items()}
         seen: dict[str, list[Tensor]] = defaultdict(list)
+        weights, parameters = Coefficients.at(self.config, self.progress), list(self.network.parameters())
 
         for minibatch in self._minibatches(decisions, policy_advantages):
-            loss, measures = self._loss(columns, minibatch)
-            self.policy.optimizer.zero_grad()
-            loss.backward()
+            for parameter in parameters:
+                parameter.grad = None
+            if self.is_sparse:
+                measures = compiled_loss.backward(self.network, columns, minibatch, weights, self.rollouts.threads)
+            else:
+                measures = self._loss(columns, minibatch, weights)
+                measures["loss"].backward()
             figures = torch.stack(list(measures.values())).detach()
-            self.cluster.sum_in_place([figures, *self._gradients()])
-            norm = torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
+            self.cluster.sum_in_place([figures, *(each.grad for each in parameters if each.grad is not None)])
+            norm = torch.nn.utils.clip_grad_norm_(parameters, self.max_grad_norm)
             for name, figure in zip((*measures, "gradient_norm"), (*figures, norm), strict=True):
                 seen[name].append(figure)
             if self.target_kl is not None and seen["approx_kl"][-1].item() > 1.5 * self.target_kl:
@@ -168,9 +164,9 @@ class PpoLearner(PolicyLearner, MaskablePPO):
                 minibatches.append(Minibatch(*part, entries, 1.0 if size == 0 else size, 0.0, 1.0))
         return minibatches
 
-    def _loss(self, columns: Mapping[str, Tensor], minibatch: Minibatch) -> tuple[Tensor, dict[str, Tensor]]:
+    def _loss(self, columns: Mapping[str, Tensor], minibatch: Minibatch, weights: Coefficients) -> dict[str, Tensor]:
         """This rank's share of the minibatch's loss, and of each diagnostic."""
-        ppo, size = self.config.ppo, len(minibatch.positions)
+        size = len(minibatch.positions)
         positions = torch.from_numpy(minibatch.positions).to(self.device)
 
         def column(name: str) -> Tensor:
@@ -191,21 +187,18 @@ class PpoLearner(PolicyLearner, MaskablePPO):
         taken, is_a_choice = choices.actions == actions.index_select(0, choices.rows), actions != NO_ACTION
         log_ratio = row_sums(log_chances * taken, choices.rows, size) - column("log_probs")
 
-        raw, clip_range, ratio = column("advantages"), ppo.clip_range.at(self.progress), log_ratio.exp()
+        raw, clip_range, ratio = column("advantages"), weights.clip, log_ratio.exp()
         advantage = is_a_choice * (column("policy_advantages") - minibatch.mean) / minibatch.spread
         policy_loss = -mean(torch.min(advantage * ratio, advantage * ratio.clamp(1 - clip_range, 1 + clip_range)))
 
-        change = all_values(values) - column("values")
-        if ppo.clip_range_vf is not None:
-            change = change.clamp(-ppo.clip_range_vf.at(self.progress), ppo.clip_range_vf.at(self.progress))
+        change = (all_values(values) - column("values")).clamp(-weights.value_clip, weights.value_clip)
         errors, others = (change - raw).square(), column("seats")[:, None] - 1
         is_other = torch.arange(MAX_SEATS - 1, device=self.device) < others
         value_loss = errors[:, 0].sum() / minibatch.entries
         others_loss = (errors[:, 1:] * is_other / others.clamp(min=1)).sum() / minibatch.entries
         entropy = -mean(chances * log_chances)
 
-        loss = policy_loss - ppo.ent_coef.at(self.progress) * entropy
-        loss = loss + self.vf_coef * (value_loss + OTHER_SEATS_WEIGHT * others_loss)
+        loss = policy_loss - weights.entropy * entropy + weights.value * (value_loss + OTHER_SEATS_WEIGHT * others_loss)
         measures = {
             "policy_gradient_loss": policy_loss,
             "value_loss": value_loss,
@@ -213,9 +206,9 @@ class PpoLearner(PolicyLearner, MaskablePPO):
             "approx_kl": mean(ratio - 1 - log_ratio),
             "clip_fraction": mean((ratio - 1).abs() > clip_range),
         }
-        if weight := self.config.imitation.weight.at(self.progress):
+        if weights.imitation:
             agreement = row_sums(chances * column("taught")[choices], choices.rows, size)
-            loss = loss - weight * mean(is_a_choice * (agreement + 1e-6).log())
+            loss = loss - weights.imitation * mean(is_a_choice * (agreement + LEAST_AGREEMENT).log())
             measures["teacher_agreement"] = mean(agreement)
         if not self.config.policy.is_built_in:
             own, targets = all_values(values)[:, 0], column("values")[:, 0] + raw[:, 0]
@@ -223,7 +216,7 @@ class PpoLearner(PolicyLearner, MaskablePPO):
             for name, term in self._extra_losses(inputs, measures).items():
                 measures[name] = term * (size / minibatch.entries)
                 loss = loss + measures[name]
-        return loss, measures | {"loss": loss}
+        return measures | {"loss": loss}
 
     def _extra_losses(self, inputs: LossInputs, taken: Collection[str]) -> dict[str, Tensor]:
         hook = f"{self.config.policy.kind}.extra_losses"

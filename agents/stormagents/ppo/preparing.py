@@ -6,11 +6,14 @@ import numpy as np
 import torch
 
 from stormagents.agent import MixedAgent
+from stormagents.nets.networks import build_network
+from stormagents.nets.running import runs_sparse
 from stormagents.ppo.buffer import columns
 from stormagents.ppo.config import PpoConfig
 from stormagents.training.learner import Setup
 from stormagents.training.policy_learner import observer_of
 from stormagents.training.scale import reward_scale
+from stormenv import Game
 from stormenv.io import SettingError
 
 MOST_ROLLOUT_BYTES = 4 * 2**30
@@ -34,7 +37,7 @@ def resolved(setup: Setup) -> PpoConfig:
     if config.policy.memory and config.luck_weight < 1:
         raise SettingError(("luck_weight",), "afterstates do not fit into a memory of decisions; leave it at 1")
     teacher(setup)
-    precision = _precision(config.device) if config.precision == "auto" else config.precision
+    precision = _precision(config, shown) if config.precision == "auto" else config.precision
     return config.model_copy(update={"precision": precision, "reward_scale": config.reward_scale or reward_scale(game)})
 
 
@@ -48,7 +51,7 @@ def teacher(setup: Setup) -> MixedAgent | None:
     return agent
 
 
-def _precision(device: str) -> str:
-    """bfloat16 on a CPU that has instructions for it, where it is several times faster."""
-    native = device == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-    return "bfloat16" if native else "float32"
+def _precision(config: PpoConfig, shown: Game) -> str:
+    """bfloat16 on a CPU that has instructions for it, where it speeds up all but the networks that run sparse."""
+    native = config.device == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+    return "bfloat16" if native and not runs_sparse(build_network(shown, config.policy)) else "float32"

@@ -11,9 +11,11 @@ from torch import Tensor
 
 from stormagents.agent import MixedAgent
 from stormagents.nets.agent import PolicyAgent
-from stormagents.nets.networks import Choices, Network, Recurrence, all_values
+from stormagents.nets.networks import Network, Recurrence
 from stormagents.nets.observer import Observer, appended
+from stormagents.nets.running import Inference, inference_of
 from stormagents.nets.sampling import sample
+from stormagents.nets.sparse import Threads
 from stormagents.ppo.buffer import NO_ACTION, Decisions
 from stormagents.ppo.config import PpoConfig
 from stormagents.training.advantages import CLOSED, OPEN
@@ -33,6 +35,8 @@ class Rollouts:
     ) -> None:
         self.games = games
         self.network = network
+        self.threads = Threads(config.own_threads)
+        self.inference = inference_of(network, self.threads)
         self.observer = observer
         self.teacher = teacher
         self.kind = config.policy.kind
@@ -57,6 +61,7 @@ class Rollouts:
 
         Beside a GPU, the even and the odd rows take turns: the engine steps one half while the other is decided.
         """
+        self.inference = inference_of(self.network, self.threads)
         room, seatings = self.length, self.games.seatings
         halves = itertools.cycle([slice(0, None, 2), slice(1, None, 2)])
         stepping: list[Future[StepResult]] = []
@@ -108,9 +113,9 @@ class Rollouts:
                     theirs[their_rows] = seating.ask(agent, their_rows)
         snapshot = max(league.snapshots, key=lambda player: waiting[player], default=None)
         if snapshot is not None and waiting[snapshot] * 4 > waiting[LEARNER]:
-            rows, network = rows_of(snapshot), cast(PolicyAgent, league.snapshots[snapshot]).network
+            rows, inference = rows_of(snapshot), cast(PolicyAgent, league.snapshots[snapshot]).inference
             views = [wide.new_empty((waiting[snapshot], *wide.shape[1:])) for wide in self._views(slice(0))]
-            give(rows, self._act(network, rows, *views)[0])
+            give(rows, self._act(inference, rows, *views)[0])
         return actions, min(room, int(waiting[LEARNER]))
 
     def _learner_actions(self, rows: list[Array]) -> Array:
@@ -125,7 +130,7 @@ class Rollouts:
                 chances = self.teacher.distributions(states[their_rows])
                 decisions.taught[added] = torch.from_numpy(chances >= chances.max(axis=1, keepdims=True))
         new = slice(start, decisions.count)
-        played = self._act(self.network, rows, *self._views(new))
+        played = self._act(self.inference, rows, *self._views(new))
         decisions.actions[new], decisions.log_probs[new], decisions.values[new] = played
         return decisions.actions[new]
 
@@ -149,7 +154,7 @@ class Rollouts:
         return self.decisions.observations[entries], self.decisions.masks[entries]
 
     def _act(
-        self, network: Network, rows: list[Array], observations: Tensor, masks: Tensor
+        self, inference: Inference, rows: list[Array], observations: Tensor, masks: Tensor
     ) -> tuple[Array, Array, Array]:
         """Fill `observations` and `masks` from these rows. Give an action for each, its log-probability, and values."""
         sizes = [len(each) for each in rows]
@@ -162,15 +167,13 @@ class Rollouts:
             elif len(their_rows):
                 states = seating.batch.states[their_rows]
                 seen.copy_(torch.from_numpy(self.observer(states, states.to_move)))
-        if network.recurrence:
-            observations = self._remember(network.recurrence, rows, observations)
-        choices = Choices.of(masks)
-        logits, values = network(observations, choices)
-        keys = self.games.rng.integers(2**63, size=len(masks))
-        picks, log_probs = sample(logits.cpu().numpy(), choices.rows.cpu().numpy(), keys)
+        if recurrence := inference.network.recurrence:
+            observations = self._remember(recurrence, rows, observations)
+        outputs = inference(observations, masks)
+        picks, log_probs = sample(outputs.logits, outputs.rows, self.games.rng.integers(2**63, size=len(masks)))
         if not np.isfinite(log_probs).all():
             raise Diverged(f"the logits of the policy `{self.kind}` are not finite")
-        return choices.actions.cpu().numpy()[picks], log_probs, all_values(values).cpu().numpy()
+        return outputs.actions[picks], log_probs, outputs.values
 
     def _remember(self, recurrence: Recurrence, rows: list[Array], observations: Tensor) -> Tensor:
         """Move the deciders' memories on by their observations, and give both together."""
@@ -185,13 +188,10 @@ class Rollouts:
         return appended(observations, after)
 
     def _values(self, observations: Array, memories: Array | None = None) -> Array:
-        seen, no_choices = (
-            torch.from_numpy(observations).to(self.device),
-            Choices.of(np.zeros((1, 1), bool), self.device),
-        )
+        seen = torch.from_numpy(observations).to(self.device)
         if self.network.recurrence:
             seen = appended(seen, self.network.recurrence(seen, torch.from_numpy(memories).to(self.device)))
-        return all_values(self.network(seen, no_choices)[1]).cpu().numpy()
+        return self.inference.values(seen)
 
     def _potentials(self, states: StateArray, rows: Array, seats: Array) -> Array:
         potentials = states[rows].potentials(seats) if self.shaping else np.zeros(len(rows), np.float32)

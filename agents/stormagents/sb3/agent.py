@@ -107,6 +107,6 @@ class ZipAgent(MixedAgent):
         logits = np.empty((len(states), states.game.num_actions))
         for part, observations in in_chunks(states, states.to_move, self.encoding):
             with torch.inference_mode():
-                choices = self.policy.get_distribution(torch.from_numpy(self.normalise(observations.numpy())))
+                choices = self.policy.get_distribution(torch.from_numpy(self.normalise(observations)))
             logits[part] = choices.distribution.logits[: part.stop - part.start].numpy()
         return logits
