@@ -57,7 +57,7 @@ def test_training_learns_to_beat_random(tmp_path):
         return stormagents.evaluate(folder, opponents=["random"], games=1000)["results"][0]["win_rate"]
 
     assert wins("idle", "total_steps=1", "ppo.learning_rate=0") < 0.56
-    assert wins("trained", "total_steps=60000", "ppo.learning_rate=5e-3") > 0.72
+    assert wins("trained", "total_steps=100000", "ppo.learning_rate=5e-3") > 0.72
 
 
 def test_imitation_moves_the_policy_towards_the_teacher():

@@ -175,7 +175,8 @@ class BlockPolicy(Network):
         flat = observations.flatten(1)
         summary = self.run(self.trunk, flat)
         terms = self.terms(self.run(self.context, summary))
-        if flat.is_cpu and not flat.requires_grad and not torch.compiler.is_exporting():
+        is_plain = flat.is_cpu and flat.dtype == torch.float32 and not flat.requires_grad
+        if is_plain and not torch.compiler.is_exporting():
             return compiled_scores(terms, self.layout, flat, *choices), self.critic(summary)
         return plain_scores(terms, self.cells, flat, *choices), self.critic(summary)
 

@@ -20,7 +20,12 @@ WIDEST = 256
 def runs_sparse(network: Any) -> bool:
     if type(network) not in (BlockPolicy, Mlp) or network.recurrence or network.fast:
         return False
-    return network.critic.weight.is_cpu and all(layer.out_features <= WIDEST for layer in _trunk(network))
+    weights = network.critic.weight
+    return (
+        weights.is_cpu
+        and weights.dtype == torch.float32
+        and all(layer.out_features <= WIDEST for layer in _trunk(network))
+    )
 
 
 class Outputs(NamedTuple):
@@ -84,10 +89,10 @@ class Backpropagation(SparseInference):
         self.transposes = [transposed(layer) for layer in self.layer_weights[1:]]
 
     def zeros(self) -> list[Array]:
-        return _arrays([torch.zeros(weights.shape) for weights in self.layer_weights + self.term_weights])
+        return _arrays([torch.zeros_like(weights) for weights in self.layer_weights + self.term_weights])
 
     def add(self, gradient: list[Array], outputs: Outputs, logit_slopes: Array, value_slopes: Array) -> None:
-        slopes, depth = torch.zeros(outputs.units[-1].shape).numpy(), len(self.layers)
+        slopes, depth = torch.zeros(outputs.units[-1].shape, dtype=torch.float32).numpy(), len(self.layers)
         if self.layout:
             terms, pairs = self._scored(outputs.units, outputs.rows, outputs.actions)
             add_score_gradients(Terms(slopes, *gradient[depth:]), terms, pairs, logit_slopes)

@@ -82,7 +82,7 @@ class _CompiledScores(torch.autograd.Function):
 
     @staticmethod
     def backward(saved: Any, *slopes: Tensor) -> Any:
-        gradients = [torch.zeros(term.shape) for term in saved.terms]
+        gradients = [torch.zeros(term.shape, dtype=torch.float32) for term in saved.terms]
         add_score_gradients(Terms(*map(_array, gradients)), saved.terms, saved.pairs, _array(slopes[0]))
         return None, *gradients
 

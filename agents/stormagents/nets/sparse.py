@@ -1,6 +1,6 @@
 """Linear layers and ReLUs as kernels that skip zeros, which most features and half of all units are.
 
-On a CPU, that is several times faster than torch for layers that fit the cache. A row's outputs are also independent
+On a CPU, that is faster than torch for layers that fit the cache. A row's outputs are also independent
 of its company, to the last bit.
 """
 
@@ -113,9 +113,10 @@ def add_product(sums: Array, inputs: Array, weights: Array, rectified: bool) -> 
 
 @kernel
 def _add_block(sums: Array, inputs: Array, weights: Array, rectified: bool) -> None:
+    """For up to LANES inputs. Any after those that have weights are ignored."""
     live = 0
     if len(inputs) >= LANES:
-        live = nonzero_lanes(inputs, 0, rectified) & ~(np.int64(-2) << len(weights) - 1)
+        live = nonzero_lanes(inputs, 0, rectified) & ~(np.int64(-2) << (len(weights) - 1))
     else:
         for index in range(len(weights)):
             live |= np.int64(inputs[index] > 0 if rectified else inputs[index] != 0) << index

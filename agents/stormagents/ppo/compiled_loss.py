@@ -1,7 +1,7 @@
 """`PpoLearner._loss` and its gradient as a kernel, for networks that run sparse. The tests hold the two equal.
 
-Torch must take a whole minibatch forward before any of it goes back, and then mostly waits for memory. Here a few rows
-at a time go both ways, in half the time.
+Torch must take a whole minibatch forward before any of it goes back, which overflows the cache. Here a few rows at a
+time go both ways.
 """
 
 import math
