@@ -35,7 +35,7 @@ class Outputs(NamedTuple):
     actions: Array
     logits: Array
     values: Array
-    units: Sequence[Array] = ()
+    units: Sequence[Array]
     """From a sparse network: its inputs and each layer's outputs."""
 
 
@@ -51,7 +51,7 @@ class Inference:
         choices = Choices.of(masks, seen.device)
         with torch.inference_mode():
             logits, values = self.network(seen, choices)
-        return Outputs(*(each.cpu().numpy() for each in (*choices, logits, all_values(values))))
+        return Outputs._make([*(each.cpu().numpy() for each in (*choices, logits, all_values(values))), ()])
 
     def values(self, observations: Array | Tensor) -> Array:
         return self(observations, np.zeros((0, 1), bool)).values

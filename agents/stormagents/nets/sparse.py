@@ -114,7 +114,7 @@ def add_product(sums: Array, inputs: Array, weights: Array, rectified: bool) -> 
 @kernel
 def _add_block(sums: Array, inputs: Array, weights: Array, rectified: bool) -> None:
     """For up to LANES inputs. Any after those that have weights are ignored."""
-    live = 0
+    live: Any = 0
     if len(inputs) >= LANES:
         live = nonzero_lanes(inputs, 0, rectified) & ~(np.int64(-2) << (len(weights) - 1))
     else:
