@@ -9,10 +9,13 @@ from stormenv.conformance import (
     the_jit_on_equals_the_jit_off,
 )
 
+SECRETS = {"preset": "rulebook", "secret_loot": True, "num_players": 3, "max_hp": 6, "trade_offers": 1}
+
 GAMES = [
     ("royale", {}),
     slow("royale", {"num_players": 7, "max_hp": 3, "trade_offers": 9, "trade_size": 32, "max_walls": 32}),
     slow("royale", {"num_players": 2, "max_hp": 99, "max_turns": 60, "storm_cost": 15, "observation": "grid"}),
+    slow("royale", SECRETS),
     ("chasers", {}),
     slow("chasers", {"preset": "mini"}),
     ("riders", {"max_rounds": 8}),
@@ -41,6 +44,7 @@ def test_conformance(name, options, check):
     [
         ("chasers", {"sheets": None, "num_players": 2}),
         slow("royale", {}),
+        slow("royale", SECRETS | {"storm_deck": {"surge": 1, "location": 2}}),
         slow("riders", EVENTFUL_RIDERS),
     ],
 )

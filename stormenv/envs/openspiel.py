@@ -1,5 +1,7 @@
 """The OpenSpiel face. Importing this module needs the `openspiel` extra."""
 
+import functools
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -8,9 +10,10 @@ from stormenv.core import registry
 from stormenv.core.constants import CHANCE, TERMINAL
 from stormenv.core.contract import Definition
 from stormenv.core.game import Game
+from stormenv.core.histories import Past, resampled_history
 from stormenv.core.loading import load
 from stormenv.core.options import player_counts
-from stormenv.io import Document, InputError, need, parse_yaml, validate
+from stormenv.io import Document, InputError, need, parse_yaml, require, validate
 
 if TYPE_CHECKING:
     import pyspiel
@@ -47,7 +50,7 @@ class SpielGame(pyspiel.Game):
             utility_sum=None if game.cooperative else 0.0,
             max_game_length=_LONGEST_GAME,
         )
-        super().__init__(self.game_type, info, params)
+        super().__init__(_game_type(self.definition, game.has_secrets), info, params)
 
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
@@ -73,6 +76,7 @@ class SpielState(pyspiel.State):
         super().__init__(game)
         self.position = game.game.new_state()
         """The stormenv State. Action and outcome ids are the same in both libraries."""
+        self.past = Past() if game.game.has_secrets else None
 
     def current_player(self) -> int:
         seat = self.position.to_move
@@ -88,11 +92,20 @@ class SpielState(pyspiel.State):
         """OpenSpiel pays everyone at the end, those who went out earlier too."""
         return self.position.returns() if self.is_terminal() else [0.0] * self.position.game.num_players
 
+    def resample_from_infostate(self, player_id: int, probability_sampler: Callable[[], float]) -> "SpielState":
+        """A game with another history, which the player cannot tell from this one."""
+        seed, state = int(probability_sampler() * 2**53), SpielState(self.get_game())
+        for move in resampled_history(self.position.game, tuple(self.history()), player_id, seed):
+            state.apply_action(move)
+        return state
+
     def _legal_actions(self, player: int) -> list[int]:
         return self.position.legal_actions()
 
     def _apply_action(self, action: int) -> None:
+        before = self.position.clone() if self.past else self.position
         self.position.apply(action)
+        self.past = self.past and Past(self.past, before, action)
 
     def _action_to_string(self, player: int, action: int) -> str:
         game = self.position.game
@@ -103,9 +116,12 @@ class SpielState(pyspiel.State):
 
 
 class _Observer:
-    """Everything is public: an observation is the position, and an information state is the history."""
+    """An observation is the position, and an information state is the history, each as the player knows it."""
 
     def __init__(self, game: Game, kind: Any) -> None:
+        if game.has_secrets and kind is not None:
+            is_one_players = kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+            require(is_one_players, f"{game.id} is observed by one player at a time, public and private facts together")
         self.is_public = kind is None or kind.public_info
         self.recalls = kind is not None and kind.perfect_recall
         self.tensor = np.zeros(game.encoding.size if self.is_public and not self.recalls else 0, np.float32)
@@ -116,7 +132,9 @@ class _Observer:
             self.tensor[:] = state.position.observation(player).ravel()
 
     def string_from(self, state: SpielState, player: int) -> str:
-        return "" if not self.is_public else state.history_str() if self.recalls else str(state)
+        if not self.recalls or not self.is_public:
+            return state.position.describe(player) if self.is_public else ""
+        return state.past.information_state(player, state.position) if state.past else state.history_str()
 
 
 def register_all() -> None:
@@ -127,7 +145,8 @@ def register_all() -> None:
 def game_class(definition: Definition) -> type[SpielGame]:
     """The game's class, which is registered with OpenSpiel on first use."""
     if definition.id not in _classes:
-        members = {"definition": definition, "game_type": _game_type(definition), "__reduce__": _reduce}
+        game_type = _game_type(definition, load(definition.id).has_secrets)
+        members = {"definition": definition, "game_type": game_type, "__reduce__": _reduce}
         _classes[definition.id] = made = type(f"SpielGame_{definition.name}", (SpielGame,), members)
         pyspiel.register_game(made.game_type, made)  # type: ignore[attr-defined]
     return _classes[definition.id]
@@ -141,7 +160,8 @@ def _unpickle(game: Game, params: dict[str, Any]) -> SpielGame:
     return game_class(game.definition)(params, game)
 
 
-def _game_type(definition: Definition) -> Any:
+@functools.cache
+def _game_type(definition: Definition, has_secrets: bool) -> Any:
     kinds, defaults = pyspiel.GameType, validate(definition.options, Document({})).model_dump(mode="json")
     parameters = {name: v if isinstance(v, bool) else _NOT_SET.get(type(v), "") for name, v in defaults.items()}
     counts = player_counts(definition.options, {})
@@ -150,7 +170,7 @@ def _game_type(definition: Definition) -> Any:
         long_name=f"stormenv {definition.id}",
         dynamics=kinds.Dynamics.SEQUENTIAL,
         chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
-        information=kinds.Information.PERFECT_INFORMATION,
+        information=kinds.Information.IMPERFECT_INFORMATION if has_secrets else kinds.Information.PERFECT_INFORMATION,
         utility=kinds.Utility.IDENTICAL if definition.cooperative else kinds.Utility.ZERO_SUM,
         reward_model=kinds.RewardModel.TERMINAL,
         min_num_players=min(counts),

@@ -1,5 +1,7 @@
 """Positions for royale's tests. Seat 0 is about to take its turn."""
 
+from collections import Counter
+
 import stormenv
 from helpers import edited, offered, play
 
@@ -35,6 +37,16 @@ def rolled(pips, face, *where, **setting):
 def moved(pips, *where, **setting):
     """A `position` after seat 0 has moved, leaving a boogie unused."""
     return play(rolled(pips, "boogie", *where, **setting), "move")
+
+
+def holding(down, up=None, **setting):
+    """Seat 0 has rolled. `down` and `up` map seats to cards, which are no longer in the deck."""
+    seats = range(3)
+    held = {seat: down.get(seat, []) + (up or {}).get(seat, []) for seat in seats}
+    state = rolled(1, "boogie", [2, 20, 21], holds=held, secret_loot=True, **setting)
+    taken = Counter(card for cards in held.values() for card in cards)
+    deck = [copies - taken[card] for card, copies in zip(CARDS, field(state, "loot_deck"), strict=True)]
+    return edited(state, face_down=[down.get(seat, []) for seat in seats], loot_deck=deck)
 
 
 def field(state, name):

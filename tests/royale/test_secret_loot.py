@@ -6,22 +6,12 @@ from scipy.stats import chisquare
 
 import stormenv
 from helpers import edited, play
-from royale.positions import CARDS, choices, field, hand, moved, position, rolled
+from royale.positions import CARDS, choices, field, hand, holding, moved, position
 from stormenv.drawing import picture, scene_of
 
 
 def at_a_chest(**options):
     return moved(2, [2, 20, 21], secret_loot=True, **options)
-
-
-def holding(down, up=None, **setting):
-    """Seat 0 has rolled. `down` and `up` map seats to cards, which are no longer in the deck."""
-    seats = range(3)
-    held = {seat: down.get(seat, []) + (up or {}).get(seat, []) for seat in seats}
-    state = rolled(1, "boogie", [2, 20, 21], holds=held, secret_loot=True, **setting)
-    taken = Counter(card for cards in held.values() for card in cards)
-    deck = [copies - taken[card] for card, copies in zip(CARDS, field(state, "loot_deck"), strict=True)]
-    return edited(state, face_down=[down.get(seat, []) for seat in seats], loot_deck=deck)
 
 
 def test_only_a_game_with_the_option_has_secrets():

@@ -2,6 +2,9 @@
 
 A simulation plays from the root with dice of its own: by upper confidence bounds while it is in positions that the
 tree knows, and then by habit. Every seat maximises its own return, which in a co-operative game is the team's.
+
+Where there are secrets this is information-set search (Cowling, Powley and Whitehouse, 2012): each simulation starts
+from a new sample for the root's seat, and a node stands for all the positions that its decider cannot tell apart.
 """
 
 import math
@@ -62,11 +65,12 @@ SO_FAR = record("so far", **_TALLY, edges=np.int64)
 
 class Memory(NamedTuple):
     plan: Plan
+    has_secrets: bool
     so_far: Record
     state: Array
-    """One record: the position that a simulation has reached."""
+    """The position that a simulation has reached. With secrets, a second record stands for its information set."""
     words: Array
-    """The same bytes, to hash."""
+    """The last record's bytes, to hash."""
     nodes: Array
     """A hash table of decisions. Lines of play that lead to one position share its node."""
     edges: Array
@@ -89,12 +93,13 @@ def allocate(game: Game, simulations: int) -> Memory:
     definition = game.definition
     estimate.register(definition.state.dtype, definition.potential or _no_estimate)
     plan = _WITH_POTENTIAL if definition.potential else _TO_THE_END
-    state = np.zeros(1, definition.state.dtype)
+    state = np.zeros(1 + game.has_secrets, definition.state.dtype)
     return Memory(
         plan=plan,
+        has_secrets=game.has_secrets,
         so_far=new_record(SO_FAR),
         state=state,
-        words=state.view(np.uint8).view(np.int64),
+        words=state[-1:].view(np.uint8).view(np.int64),
         nodes=np.empty(2 << simulations.bit_length(), NODE),
         edges=np.empty(MAX_MOVES + _EDGES_A_SIMULATION * simulations, TALLY),
         habits=np.empty((game.num_players, game.num_actions), TALLY),
@@ -150,6 +155,8 @@ def _simulate(memory: Memory, root: Record, rules: Record, action: int, key: int
     """Play `action` and what might follow, learn from it, and return its value to the root's seat."""
     state, deal = memory.state[0], local_record(engine.DEAL)
     overwrite(state, root)
+    if memory.has_secrets:
+        engine.resample(state, rules, root.to_move, mix(key, 2))
     engine.shuffle(deal, key, 0)
     length, in_tree, waited = 0, True, 0
     while True:
@@ -160,7 +167,7 @@ def _simulate(memory: Memory, root: Record, rules: Record, action: int, key: int
         if length > 0:
             waited = waited + 1 if step.draws == memory.trail[length - 1].draws else 0
             if in_tree:
-                step.node = _find_or_add(memory, moves.count)
+                step.node = _find_or_add(memory, rules, moves.count)
                 in_tree = step.node != _NONE and memory.nodes[step.node].visits > 0
             if in_tree:
                 step.edge = _by_confidence(memory, state, rules, moves, memory.nodes[step.node])
@@ -184,8 +191,11 @@ def _note_position(step: Record, state: Record, rules: Record, deal: Record) -> 
 
 
 @kernel
-def _find_or_add(memory: Memory, edges: int) -> int:
+def _find_or_add(memory: Memory, rules: Record, edges: int) -> int:
     """The node of the simulation's position, or _NONE if it is new and there is no room."""
+    if memory.has_secrets:  # one seed gives one sample for a whole information set
+        overwrite(memory.state[1], memory.state[0])
+        engine.resample(memory.state[1], rules, memory.state[0].to_move, 0)
     key = 0
     for word in memory.words:
         key = mix(mix(key, word >> 32), word & 0xFFFFFFFF)

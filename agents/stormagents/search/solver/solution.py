@@ -63,6 +63,8 @@ class Solution:
 
     def __init__(self, roots: StateArray, limits: Limits, progress: Progress | None = None) -> None:
         game = roots.game
+        if game.has_secrets:
+            raise Unsolvable(f"{game.id} has secrets; only a game in which nothing is hidden can be solved exactly")
         if not game.cooperative:
             raise Unsolvable(f"{game.id} is competitive; only a co-operative game can be solved exactly")
         self.rules = game.rules

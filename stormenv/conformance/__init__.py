@@ -19,32 +19,16 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from stormenv.conformance.playouts import GAMES, MOST_GAMES, MOST_NODES, moves_of, playout
+from stormenv.conformance.secrets import resampling_has_the_right_frequencies, secrets_stay_secret
 from stormenv.core import engine
 from stormenv.core.batch import Batch
 from stormenv.core.constants import CHANCE, TERMINAL
-from stormenv.core.game import Game, State
+from stormenv.core.game import Game, State, whole_view
 from stormenv.core.generator import seed_key
 from stormenv.core.state_array import StateArray
 
 __all__ = ["CHECKS", "observations_tell_positions_apart", "playout"]
-
-GAMES = 3
-MOST_GAMES = 30
-MOST_NODES = 2_000_000
-
-
-def playout(game: Game, seed: int) -> Iterator[State]:
-    """A copy of every node of one game of random play, the last included."""
-    rng, state = random.Random(seed), game.new_state()
-    for _ in range(MOST_NODES):
-        yield state.clone()
-        if state.to_move == TERMINAL:
-            return
-        if state.to_move == CHANCE:
-            state.apply(rng.choices(*zip(*state.chance_outcomes(), strict=True))[0])
-        else:
-            state.apply(rng.choice(state.legal_actions()))
-    raise AssertionError(f"the game has not ended after {MOST_NODES:,} nodes")
 
 
 def _nodes(game: Game) -> Iterator[State]:
@@ -103,7 +87,7 @@ def observations_show_every_field(game: Game) -> None:
     rng, tested = random.Random(0), set()
     decisions = [state for state in _nodes(game) if state.to_move >= 0]
     for state in rng.sample(decisions, min(len(decisions), 30)):
-        for name in game.definition.state.fields:
+        for name in _fields(game):
             if changed := _nudged(state, name, rng):
                 _assert_told_apart(state, changed, rng.randrange(game.num_players), rng.choice(game.encoding_names))
                 tested.add(name)
@@ -116,7 +100,7 @@ def observations_tell_positions_apart(game: Game) -> None:
     This also covers fields that cannot change alone, or that only chance nodes use. It warns of any that it
     found no way to change. It is stricter than `CHECKS`, and not among them.
     """
-    rng, fields = random.Random(0), game.definition.state.fields
+    rng, fields = random.Random(0), _fields(game)
     changes: dict[str, list[tuple[State, State]]] = {name: [] for name in fields}
     for seed in range(MOST_GAMES):
         nodes = list(playout(game, seed))[:-1]
@@ -138,6 +122,10 @@ def observations_tell_positions_apart(game: Game) -> None:
                 for encoding in game.encoding_names:
                     _assert_told_apart(state, changed, seat, encoding)
     _warn_of_the_rest(game, {name for name in fields if changes[name]}, f"in {MOST_GAMES} games of random play")
+
+
+def _fields(game: Game) -> list[str]:
+    return list(game.definition.state.in_use(game.rules))
 
 
 def _with(state: State, name: str, value: object) -> State | None:
@@ -164,24 +152,28 @@ def _nearest(state: State, other: State, kept: str) -> State:
 
 
 def _differences(state: State, other: State) -> list[str]:
-    fields = state.game.definition.state.fields
-    return [name for name in fields if not np.array_equal(state.record[name], other.record[name])]
+    return [name for name in _fields(state.game) if not np.array_equal(state.record[name], other.record[name])]
 
 
 def _assert_told_apart(state: State, other: State, seat: int, encoding: str) -> None:
-    if np.array_equal(state.observation(seat, encoding), other.observation(seat, encoding)):
+    """What is a secret from this seat must reach some other."""
+    is_secret = state.resample(seat, 0) == other.resample(seat, 0)
+    views = [whole_view(each, encoding) if is_secret else each.observation(seat, encoding) for each in (state, other)]
+    if np.array_equal(*views):
         hidden = ", ".join(f"{key} {state.record[key]} or {other.record[key]}" for key in _differences(state, other))
-        raise AssertionError(f"{encoding} hides {hidden} from seat {seat} in\n{state}")
+        raise AssertionError(
+            f"{encoding} hides {hidden} from {'every seat' if is_secret else f'seat {seat}'} in\n{state}"
+        )
 
 
 def _warn_of_the_rest(game: Game, tested: set[str], reason: str) -> None:
-    if rest := [name for name in game.definition.state.fields if name not in tested]:
+    if rest := [name for name in _fields(game) if name not in tested]:
         warnings.warn(f"{game.id}: {', '.join(rest)} went unchecked, for want of a change {reason}", stacklevel=3)
 
 
 def every_node_can_be_put_in_words(game: Game) -> None:
     for state in _nodes(game):
-        moves = state.legal_actions() or [outcome for outcome, _ in state.chance_outcomes()]
+        moves = moves_of(state)
         assert state.describe() and all(state.tell(move) for move in moves[:2] + moves[-2:])
         if state.to_move == TERMINAL and game.definition.ending:
             assert game.definition.ending(state)
@@ -252,6 +244,8 @@ CHECKS: tuple[Callable[[Game], None], ...] = (
     observations_stay_in_their_space,
     observations_show_every_field,
     every_node_can_be_put_in_words,
+    secrets_stay_secret,
+    resampling_has_the_right_frequencies,
     the_batch_equals_single_states,
     agents_that_do_nothing_finish,
     the_jit_on_equals_the_jit_off,
