@@ -175,6 +175,7 @@ def every_node_can_be_put_in_words(game: Game) -> None:
     for state in _nodes(game):
         moves = moves_of(state)
         assert state.describe() and all(state.tell(move) for move in moves[:2] + moves[-2:])
+        assert all(event.text for move in moves[:1] + moves[-1:] for event in state.events(move))
         if state.to_move == TERMINAL and game.definition.ending:
             assert game.definition.ending(state)
 

@@ -61,8 +61,10 @@ def secrets_stay_secret(game: Game) -> None:
     for case in _some(cases):
         state, seat, rivals = case.after(), case.seat, case.rivals()
         for rival in rivals:
-            told = [case.before.tell(move, seat) for move in (case.move, rival)]
+            told = [(case.before.tell(move, seat), case.before.events(move, seat)) for move in (case.move, rival)]
             assert told[0] == told[1], f"the sentence for a move gives a secret away to seat {seat}: {told}"
+        if not case.is_hidden:
+            _assert_events_alike(case)
         samples = [sample for seed in range(8) if (sample := state.resample(seat, seed)) != state]
         for other in [*map(case.after, rivals[:2]), *samples[:1]]:
             _assert_alike(state, other, seat, _plain_views)
@@ -114,6 +116,16 @@ def _assert_alike(state: State, other: State, seat: int, views_of: Any) -> None:
         assert one == another, f"{what} gives a secret away to seat {seat}. It differs between\n{state}\nand\n{other}"
 
 
+def _assert_events_alike(case: Case) -> None:
+    """An open move causes the same in each sample, unless it shows the seat something that differs between them."""
+    seat, events, known = case.seat, case.before.events(case.move, case.seat), case.after().resample(case.seat, 0)
+    for seed in range(4):
+        other = case._replace(before=case.before.resample(seat, seed))
+        if case.move in moves_of(other.before) and other.after().resample(seat, 0) == known:
+            told = other.before.events(case.move, seat)
+            assert told == events, f"what a move causes gives a secret away to seat {seat}: {events} or {told}"
+
+
 def _plain_views(state: State, seat: int) -> Iterator[tuple[str, Any]]:
     yield "to_move", state.to_move
     yield "the returns", state.returns()
@@ -129,6 +141,8 @@ def _plain_views(state: State, seat: int) -> Iterator[tuple[str, Any]]:
 def _pictures(state: State, seat: int) -> Iterator[tuple[str, Any]]:
     scene = scene_of(state, seat=seat)
     yield "the picture", (scene_svg(scene), scene.prompt, scene.forms, [panel.spots for panel in scene.panels])
+    names = [state.game.action_names[action] for action in state.legal_actions() if state.to_move == seat]
+    yield "a button", [(scene.guide.label(state, name), scene.guide.effect(state, name)) for name in names]
 
 
 def _distinct_samples(state: State, seat: int) -> tuple[StateArray, Array]:

@@ -3,18 +3,18 @@
 import json
 from collections.abc import Sequence
 
+from stormagents.text.story import guide_of
 from stormenv import Game, State
 from stormenv.core.options import changed_options
-from stormenv.drawing import scene_of
 
-PROMPT_VERSION = 0
+PROMPT_VERSION = 1
 
 _HOW_TO_ANSWER = 'Choose one legal move. End your reply with the line "Answer: " and that move\'s name.'
 
 
 def rules_of(game: Game) -> str:
     """What a person who plays is told, with the options that are numbers or have been changed."""
-    guide, changed = scene_of(game.new_state()).guide, changed_options(game.options)
+    guide, changed = guide_of(game), changed_options(game.options)
     options = {key: value for key, value in game.options_dict().items() if type(value) is int or key in changed}
     listed = ", ".join(f"{key} {json.dumps(value)}" for key, value in options.items())
     return "\n".join(
@@ -40,10 +40,11 @@ def prompt_again(prompt: str, state: State) -> str:
 
 
 def _legal_moves(state: State) -> list[str]:
-    """The first of each kind also says what that kind of move does."""
+    """The first of each kind also says what that kind of move does, where the game does not say what each would do."""
     lines, explained = [], None
     for action in state.legal_actions():
-        block = state.game.actions.span_of(action).block
-        more, explained = "" if block is explained else f" {block.description}", block
-        lines.append(f"- {state.game.action_names[action]} ({state.tell(action, state.to_move)}{more})")
+        name, block = state.game.action_names[action], state.game.actions.span_of(action).block
+        more = guide_of(state.game).effect(state, name) or ("" if block is explained else block.description)
+        lines.append(f"- {name} ({' '.join(filter(None, [state.tell(action, state.to_move), more]))})")
+        explained = block
     return lines

@@ -1,0 +1,18 @@
+# Four-player royale with face-down loot, by PPO. The learner observes its own cards alone, and its teacher and its
+# opponents are handed samples.
+game: royale
+rules: {secret_loot: true, num_players: 4}
+total_steps: 3e6
+checkpoint_every: 1e6
+opponents: {self: 0.5, greedy: 0.5}
+imitation:
+  teacher: stormagents.baselines.royale:without_offers
+  weight: {start: 1, end: 0, until: 0.6}
+luck_weight: 0.25
+ppo:
+  n_envs: 1024
+  n_steps: 16
+  learning_rate: {start: 1.5e-3, end: 0}
+  ent_coef: {start: 0.01, end: 0}
+  vf_coef: 5
+evaluation: {opponents: [greedy, heuristic]}
