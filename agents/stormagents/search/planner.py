@@ -10,6 +10,7 @@ import numpy as np
 from stormagents.agent import MixedAgent
 from stormagents.quantities import Flag
 from stormagents.search import planner_graph as kernels
+from stormagents.search.determinization import averaged
 from stormagents.search.hashing import words_of
 from stormagents.search.planner_graph import EDGE, LIMITS, NODE, Graph, Kind
 from stormenv import TERMINAL, Game, StateArray
@@ -45,6 +46,8 @@ class Search(Settings):
     """How far a partner's idea of an offer's worth is likely to be from the planner's."""
     least_chance: Annotated[float, between(0.0, 1.0)] = 0.02
     """A policy prunes the actions that are less likely than this, beside its likeliest."""
+    samples: Annotated[int, between(0, 1000)] = 8
+    """Where there are secrets, how many samples a plan is averaged over. With 0 it plans in the position given."""
 
     def deeper(self) -> Self:
         """A slower setting, which also plans the decision after the next dice."""
@@ -71,6 +74,11 @@ class Planner:
 
     def plan(self, states: StateArray) -> Plans:
         """Plan from decisions, and look through chance nodes."""
+        if states.game.has_secrets and self.search.samples and len(states):
+            return Plans(*averaged(self._plan_in_parts, states, self.search.samples))
+        return self._plan_in_parts(states)
+
+    def _plan_in_parts(self, states: StateArray) -> Plans:
         planning_of(states.game.definition)
         parts = min(self.threads * 2, len(states) // 16) if self.threads > 1 else 1
         if parts <= 1:
