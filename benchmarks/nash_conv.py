@@ -22,13 +22,12 @@ def table_of(agent: Any, game: stormenv.Game) -> Table:
     """The agent's probabilities, under the names that OpenSpiel's own game gives its information states."""
     table, states = {}, stormenv.StateArray(game, [game.new_state()])
     while len(states):
-        for state in states[states.to_move >= 0]:
-            fields = state.to_dict()
+        deciding = states[states.to_move >= 0]
+        for state in {bytes(each): each for each in deciding.resample(deciding.to_move, 0)}.values():
+            fields, chances = state.to_dict(), np.asarray(agent.probabilities(state), float)
             bids = [game.action_names[bid].removeprefix("bid:").replace(":", "-") for bid in fields["bids"]]
             name = " ".join([str(fields["die"][state.to_move]), *bids])
-            if name not in table:
-                chances = np.asarray(agent.probabilities(state.resample(state.to_move, len(table))), float)
-                table[name] = [(action, chances[action] / chances.sum()) for action in state.legal_actions()]
+            table[name] = [(action, chances[action] / chances.sum()) for action in state.legal_actions()]
         states = states.children().states
     return table
 

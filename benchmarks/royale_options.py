@@ -26,7 +26,7 @@ app = typer.Typer()
 
 
 @app.command()
-def speed(rounds: int = 30, steps: int = 100) -> None:
+def speed(rounds: int = 300, steps: int = 5) -> None:
     """Steps of random play in a batch of 1,024 on one thread, by CPU time, with the options in turn."""
     variants: dict[str, Any] = {"default": {}, "rulebook": {"preset": "rulebook"}}
     variants |= {name: {name: True} for name in ("act_before_dice", "secret_loot")}
@@ -34,11 +34,9 @@ def speed(rounds: int = 30, steps: int = 100) -> None:
     batches = {name: stormenv.Batch(stormenv.load("royale", **each), threads=1) for name, each in variants.items()}
     seconds = [{name: _seconds(batch, steps) for name, batch in batches.items()} for _ in range(rounds + 1)][1:]
     for name, batch in batches.items():
-        shares = statistics.quantiles([each["default"] / each[name] for each in seconds])
+        low, share, high = statistics.quantiles([each["default"] / each[name] for each in seconds])
         rate = steps * batch.size / statistics.median(each[name] for each in seconds)
-        print(
-            f"{name:16} {rate:10,.0f} steps/s, {shares[1]:.0%} of the default (quartiles {shares[0]:.0%}, {shares[2]:.0%})"
-        )
+        print(f"{name:16} {rate:10,.0f} steps/s, {share:.0%} of the default (quartiles {low:.0%}, {high:.0%})")
 
 
 def _seconds(batch: stormenv.Batch, steps: int) -> float:
