@@ -51,7 +51,7 @@ class Observer:
 
     def __call__(self, states: StateArray, seats: Array) -> Array:
         if self.function:
-            cells = self.function(states[:], np.array(seats), shape=(len(states), *self.own_shape))
+            cells = self.function(states.resample(seats, 0), np.array(seats), shape=(len(states), *self.own_shape))
         else:
             cells = states.observe(seats, self.observation)
         if not self.vary:

@@ -127,7 +127,7 @@ class Rollouts:
             if self.network.recurrence:
                 decisions.memories[added] = self.memories[seating][their_rows, seats]
             if self.teacher and self.teaching:
-                chances = self.teacher.distributions(states[their_rows])
+                chances = self.teacher.distributions(seating.batch.seen(their_rows))
                 decisions.taught[added] = torch.from_numpy(chances >= chances.max(axis=1, keepdims=True))
         new = slice(start, decisions.count)
         played = self._act(self.inference, rows, *self._views(new))
