@@ -101,11 +101,28 @@ def riders_adds_up(game, seed):
             assert events[-1].facts == {"seat": state.record.turn}
 
 
+def royale_adds_up(game, seed):
+    hp = [game.options.max_hp] * game.num_players
+    for before, move, events, state in random_game(game, seed):
+        for _, facts, text in events:
+            if "hp" in facts:
+                hp[facts["seat"]] += facts["hp"]
+                assert ("is out" in text) == (hp[facts["seat"]] == 0)
+        assert hp == state.to_dict()["hp"]
+        if state.to_move != TERMINAL and state.record.turns != before.record.turns:
+            assert ("turn", {"seat": state.record.turn}) in [event[:2] for event in events]
+        if before.name_of(move, 0) == "loot:hidden":
+            assert before.events(move, 0) == [event for event in events if "card" not in event.facts] != events
+
+
 @pytest.mark.parametrize(
     ("adds_up", "name", "options", "games"),
     [
         (chasers_adds_up, "chasers", {"preset": "mini"}, 10),
         (riders_adds_up, "riders", {"num_players": 4, "max_rounds": 5}, 1),
+        (royale_adds_up, "royale", {"max_hp": 6, "secret_loot": True, "loot_deck": {"clinger": 8, "bouncer": 8}}, 2),
+        slow(royale_adds_up, "royale", {}, 5),
+        slow(royale_adds_up, "royale", {"preset": "rulebook", "trade_offers": 1, "max_turns": 40}, 3),
         slow(chasers_adds_up, "chasers", {}, 40),
         slow(riders_adds_up, "riders", {"num_players": 4}, 5),
     ],

@@ -3,7 +3,7 @@
 from stormenv.games.royale import actions, options, state
 from stormenv.games.royale.observation import features, view
 from stormenv.games.royale.rules import health, secrets, turn, validity
-from stormenv.games.royale.ui import text
+from stormenv.games.royale.ui import explaining, text
 from stormenv.kit import Definition, Secrets
 
 DEFINITION = Definition(
@@ -31,6 +31,7 @@ DEFINITION = Definition(
     planning=f"{__package__}.observation.planning:PLANNING",
     describe=text.describe,
     tell=text.tell,
+    explain=explaining.explain,
     ending=text.ending,
     draw=f"{__package__}.ui.drawing:draw",
 )

@@ -37,6 +37,15 @@ def effect(position: State, action: str) -> str:
     return " ".join(notes)
 
 
+def warning(position: State) -> str:
+    """For a hero whom guards would attack if it stepped."""
+    state, rules = position.record, position.game.rules
+    if state.phase != Phase.ACT or not state.points or not monsters.steps_draw_guards(state, rules, state.active):
+        return ""
+    guard = monsters.next_guard(state, rules, state.position[state.active], rules.first_monster)
+    return "" if guard == NOBODY else f"If you step away, {_guards(position, guard)}."
+
+
 def offer(position: State, action: str) -> str:
     """What a choice in set-up gives."""
     options, (kind, _, name) = options_of(position), action.partition(":")

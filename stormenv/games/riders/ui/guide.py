@@ -8,7 +8,7 @@ from stormenv.games.riders.rules.limits import MOVEMENT
 from stormenv.games.riders.rules.quests import quests_done
 from stormenv.games.riders.state import Phase, life_left, mount_life_left, on_board
 from stormenv.games.riders.ui import text
-from stormenv.games.riders.ui.effects import ABILITIES, effect, gifts
+from stormenv.games.riders.ui.effects import ABILITIES, effect, gifts, warning
 from stormenv.games.riders.ui.text import options_of
 from stormenv.kit import NOBODY, State
 
@@ -43,7 +43,7 @@ _PROMPTS = {
 
 
 def prompt(position: State) -> str:
-    return _PROMPTS.get(Phase(position.record.phase), "")
+    return f"{_PROMPTS.get(Phase(position.record.phase), '')} {warning(position)}".strip()
 
 
 def guide(position: State) -> Guide:

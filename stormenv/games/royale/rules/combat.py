@@ -7,7 +7,7 @@ from stormenv.games.royale.rules.decks import spend, total
 from stormenv.games.royale.rules.health import gain_hp, lose_hp
 from stormenv.games.royale.rules.movement import go_forward, steps_taken
 from stormenv.games.royale.state import Jail, RoyaleState, in_game, seat_after
-from stormenv.kit import Record, allow, kernel
+from stormenv.kit import Record, allow, kernel, report
 
 BANDAGE_HP = 2
 MED_KIT_HP = 5
@@ -119,8 +119,10 @@ def use_action_die(state: RoyaleState, rules: RoyaleRules, action: int, index: i
         gain_hp(state, rules, seat, BANDAGE_HP)
     elif action == Act.BOOGIE:
         for other in range(rules.num_players):
+            report(state, "bush", when=other != seat and state.hp[other] * state.hand[other, Loot.BUSH], seat=other)
             if other != seat and in_game(state, other) and not state.hand[other, Loot.BUSH]:
                 lose_hp(state, other, BOOGIE_DAMAGE)
+        report(state, "walls_fall", when=total(state.walls) > 0)
         state.walls[:] = 0
     elif action == Act.WALL:
         state.walls[index] = 1

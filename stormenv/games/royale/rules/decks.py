@@ -4,7 +4,7 @@ from stormenv.games.royale.actions import Outcome
 from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.rules.board import FIRST_ONE_USE, LOOT_CARDS, MOST_SPENT, STORM_CARDS, Storm
 from stormenv.games.royale.state import Phase, RoyaleState, leave_to_chance
-from stormenv.kit import NOBODY, Array, Record, kernel, weigh
+from stormenv.kit import NOBODY, Array, Record, kernel, report, weigh
 
 
 @kernel
@@ -44,6 +44,8 @@ def take_loot(state: RoyaleState, rules: RoyaleRules, seat: int, card: int) -> N
     state.hand[seat, card] += 1
     if is_drawn_face_down(state, rules, card):
         state.face_down[seat, card] += 1
+        report(state, "face_down", card=card, seen_by=seat)
+    report(state, "loot", when=not is_drawn_face_down(state, rules, card), card=card)
     if state.loot_deck[card] > 0:
         state.loot_deck[card] -= 1
     else:

@@ -3,16 +3,18 @@
 from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.rules.board import FIRST_ONE_USE, LOCATIONS, LOOT_CARDS
 from stormenv.games.royale.state import Jail, RoyaleState, in_game
-from stormenv.kit import NOBODY, kernel, share_of_win, share_to_return
+from stormenv.kit import NOBODY, kernel, report, share_of_win, share_to_return
 
 
 @kernel
 def gain_hp(state: RoyaleState, rules: RoyaleRules, seat: int, amount: int) -> None:
+    report(state, "gains_hp", seat=seat, hp=min(amount, rules.max_hp - state.hp[seat]))
     state.hp[seat] = min(state.hp[seat] + amount, rules.max_hp)
 
 
 @kernel
 def lose_hp(state: RoyaleState, seat: int, amount: int) -> None:
+    report(state, "loses_hp", when=amount > 0, seat=seat, hp=-min(amount, state.hp[seat]))
     state.hp[seat] -= amount
     if state.hp[seat] <= 0:
         eliminate(state, seat)
@@ -24,6 +26,8 @@ def eliminate(state: RoyaleState, seat: int) -> None:
     state.hp[seat] = 0
     for card in range(FIRST_ONE_USE, LOOT_CARDS):
         state.face_down[seat, card] = 0
+    report(state, "drops_cards", when=cards_held(state, seat) > 0, seat=seat, cards=state.hand[seat])
+    report(state, "frees_locations", when=seat in state.owner, seat=seat)
     state.jail[seat] = Jail.FREE
     if cards_held(state, seat) == 0:
         state.position[seat] = NOBODY

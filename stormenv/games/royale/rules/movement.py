@@ -15,7 +15,7 @@ from stormenv.games.royale.rules.board import (
 from stormenv.games.royale.rules.decks import draw_loot, draw_storm
 from stormenv.games.royale.rules.health import gain_hp, lose_hp
 from stormenv.games.royale.state import Jail, Phase, RoyaleState, ask, in_game
-from stormenv.kit import NOBODY, kernel
+from stormenv.kit import NOBODY, kernel, report
 
 GO_BONUS = 2
 SET_BONUS = 2
@@ -63,13 +63,16 @@ def go_forward(state: RoyaleState, rules: RoyaleRules, seat: int, steps: int) ->
         if space == GO:
             enter_go(state, rules, seat)
     state.position[seat] = space
+    report(state, "hits_wall", when=state.walls[space], space=space)
     state.walls[space] = 0
+    report(state, "lands", seat=seat, space=space)
     take_dropped_loot(state, rules, seat, space)
     land(state, rules, seat, space)
 
 
 @kernel
 def enter_go(state: RoyaleState, rules: RoyaleRules, seat: int) -> None:
+    report(state, "enters_go", seat=seat)
     if not state.stormed[GO]:
         gain_hp(state, rules, seat, GO_BONUS)
     if seat == state.turn:
@@ -80,6 +83,7 @@ def enter_go(state: RoyaleState, rules: RoyaleRules, seat: int) -> None:
 def take_dropped_loot(state: RoyaleState, rules: RoyaleRules, seat: int, space: int) -> None:
     for fallen in range(rules.num_players):
         if not in_game(state, fallen) and state.position[fallen] == space:
+            report(state, "picks_up", seat=seat, cards=state.hand[fallen])
             state.position[fallen] = NOBODY
             for card in range(LOOT_CARDS):
                 state.hand[seat, card] += state.hand[fallen, card]
@@ -89,14 +93,17 @@ def take_dropped_loot(state: RoyaleState, rules: RoyaleRules, seat: int, space: 
 @kernel
 def land(state: RoyaleState, rules: RoyaleRules, seat: int, space: int) -> None:
     change = landing_hp(state, rules, seat, space)
+    report(state, "ground", when=change != 0, seat=seat, space=space)
     if change > 0:
         gain_hp(state, rules, seat, change)
     elif change < 0 or state.stormed[space]:
         lose_hp(state, seat, -change)
     elif can_be_claimed(state, space):
         ask(state, seat, Phase.CLAIM)
+        report(state, "unclaimed")
     elif GROUND[space] == Ground.CHEST:
         draw_loot(state, seat)
+        report(state, "chest" if state.phase == Phase.LOOT_DRAW else "empty_chest")
     elif space == GO_TO_JAIL:
         go_to_jail(state, rules, seat)
 
@@ -104,11 +111,14 @@ def land(state: RoyaleState, rules: RoyaleRules, seat: int, space: int) -> None:
 @kernel
 def go_to_jail(state: RoyaleState, rules: RoyaleRules, seat: int) -> None:
     state.position[seat] = JAIL
+    report(state, "jailed", seat=seat)
     if seat == state.turn:
         state.turn_is_ending = 1
     if state.stormed[JAIL]:
+        report(state, "ground", seat=seat, space=JAIL)
         lose_hp(state, seat, rules.storm_cost[JAIL])
     else:
         state.jail[seat] = Jail.JAILED
     if in_game(state, seat):
         draw_storm(state, seat)
+        report(state, "storm_for_jail", when=state.phase == Phase.STORM_DRAW)

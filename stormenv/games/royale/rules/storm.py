@@ -17,7 +17,7 @@ from stormenv.games.royale.rules.board import (
 )
 from stormenv.games.royale.rules.health import lose_hp
 from stormenv.games.royale.state import Jail, Phase, RoyaleState, ask, in_game, leave_to_chance, seat_after
-from stormenv.kit import NOBODY, Record, allow, kernel
+from stormenv.kit import NOBODY, Record, allow, kernel, report
 
 
 @kernel
@@ -28,12 +28,15 @@ def reveal_storm_card(state: RoyaleState, rules: RoyaleRules, seat: int, card: i
         state.surge_under = 1
         state.surge_drawer = seat
         leave_to_chance(state, seat, Phase.SURGE)
+        report(state, "surge")
         return
     for space in range(SPACES):
         if can_take(state, rules, seat, card, space):
             state.storm_card = card
             ask(state, seat, Phase.STORM)
+            report(state, "storm_card", card=card)
             return
+    report(state, "storm_misses")
 
 
 @kernel
@@ -77,6 +80,7 @@ def has_better_location(state: RoyaleState, rules: RoyaleRules, seat: int, card:
 def take_space(state: RoyaleState, space: int) -> None:
     state.storm_card = NOBODY
     state.stormed[space] = 1
+    report(state, "stormed", space=space)
     if GROUND[space] == Ground.LOCATION:
         state.owner[location_at(space)] = NOBODY
     elif space == JAIL:

@@ -6,7 +6,7 @@ from stormenv.games.royale.rules.board import LOCATIONS, LOOT_CARDS
 from stormenv.games.royale.rules.decks import total, turn_up
 from stormenv.games.royale.rules.health import cards_held
 from stormenv.games.royale.state import Phase, RoyaleState, ask, face_up, in_game, seat_after
-from stormenv.kit import NOBODY, Array, Record, allow, allow_if, kernel
+from stormenv.kit import NOBODY, Array, Record, allow, allow_if, kernel, report
 
 
 @kernel
@@ -62,6 +62,7 @@ def allow_assets(state: RoyaleState, moves: Record, asking: bool) -> None:
 @kernel
 def trade(state: RoyaleState, rules: RoyaleRules, action: int, index: int) -> None:
     if action == Act.ACCEPT or action == Act.REJECT:
+        report(state, "trade" if action == Act.ACCEPT else "no_trade", given=state.given, asked=state.asked)
         if action == Act.ACCEPT:
             hand_over(state, state.given, state.turn, state.partner)
             hand_over(state, state.asked, state.partner, state.turn)
@@ -70,6 +71,7 @@ def trade(state: RoyaleState, rules: RoyaleRules, action: int, index: int) -> No
         state.asked[:] = 0
     elif action == Act.SEND:
         ask(state, state.partner, Phase.ANSWER)
+        report(state, "offer", given=state.given, asked=state.asked)
     else:
         if action == Act.OFFER:
             state.offers_made += 1

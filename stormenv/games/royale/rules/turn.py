@@ -29,7 +29,7 @@ from stormenv.games.royale.state import (
     leave_to_chance,
     seat_after,
 )
-from stormenv.kit import NOBODY, TERMINAL, Record, allow, draw_on, kernel, weigh, weigh_evenly
+from stormenv.kit import NOBODY, TERMINAL, Record, allow, draw_on, kernel, report, weigh, weigh_evenly
 
 BAIL = 2
 FREEING_ROLL = 6
@@ -180,7 +180,9 @@ def move(state: RoyaleState, rules: RoyaleRules, seat: int) -> None:
 def roll_for_freedom(state: RoyaleState, seat: int, roll: int) -> None:
     if roll == FREEING_ROLL:
         state.jail[seat] = Jail.FREE
+        report(state, "leaves_jail")
     else:
+        report(state, "stays_in_jail" if state.jail[seat] == Jail.JAILED else "time_served")
         state.jail[seat] = Jail.FAILED_ONCE if state.jail[seat] == Jail.JAILED else Jail.FREE
         state.turn_is_ending = 1
 
@@ -204,6 +206,7 @@ def carry_on(state: RoyaleState, rules: RoyaleRules) -> None:
         if state.phase == Phase.IDLE and state.passed_go:
             state.passed_go = 0
             decks.draw_storm(state, state.turn)
+            report(state, "storm_for_go", when=state.phase == Phase.STORM_DRAW)
     if state.phase != Phase.IDLE:
         return
     if state.turn_is_ending:
@@ -227,6 +230,7 @@ def pass_turn(state: RoyaleState, rules: RoyaleRules) -> None:
     state.turn = seat_after(rules, state.turn, 1)
     while not in_game(state, state.turn):
         state.turn = seat_after(rules, state.turn, 1)
+    report(state, "turn", when=state.turns < rules.max_turns, seat=state.turn)
 
 
 @kernel
@@ -248,3 +252,4 @@ def end_game(state: RoyaleState) -> None:
     state.storm_card = state.surge_drawer = NOBODY
     state.phase = Phase.IDLE
     state.to_move = TERMINAL
+    report(state, "ending")

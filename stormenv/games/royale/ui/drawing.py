@@ -85,7 +85,7 @@ def draw(whole: State, viewer: int | None = None) -> Scene:
     _decks(board, position.record, face_down.sum() - position.record.face_down.sum())
     forms = guide.trade_forms(position) if viewer in (None, position.to_move) else {}
     panels = [board, _players(position, face_down)]
-    return Scene(panels, guide.prompt(position), forms, guide.guide_for(position.game.rules))
+    return Scene(panels, guide.prompt(position), forms, guide.guide_for(position.game.rules), guide.standings(position))
 
 
 def _cell(space: int) -> Rect:

@@ -3,10 +3,11 @@
 from stormenv.drawing import Form, Guide, Panel, Part
 from stormenv.drawing.colours import GOLD
 from stormenv.drawing.parts import lone_die
-from stormenv.games.royale.rules.board import LOCATION_NAMES, Face, Loot, location_space, space_name
+from stormenv.games.royale.rules.board import LOCATION_NAMES, Face, Loot, location_space
 from stormenv.games.royale.state import Phase, is_free_to_act
 from stormenv.games.royale.ui import text
-from stormenv.kit import NOBODY, Record, State
+from stormenv.games.royale.ui.explaining import LOOT
+from stormenv.kit import Record, State
 
 FACE_ICONS = dict(zip(Face.labels(), ("crosshairs", "cross", "note", "bricks"), strict=True))
 
@@ -26,16 +27,16 @@ def _die(outcome: str) -> Panel | None:
     return lone_die(int(label)) if kind == "roll" else lone_die(FACE_ICONS[label], GOLD) if kind == "face" else None
 
 
-def _aftermath(before: State, after: State) -> list[str]:
-    old, new, facts = before.record, after.record, []
-    for seat in range(after.game.num_players):
-        if old.position[seat] != NOBODY and new.hp[seat] and new.position[seat] != old.position[seat]:
-            place = "is in Jail" if new.jail[seat] else f"is on {new.position[seat]} ({space_name(new.position[seat])})"
-            facts.append(f"Player {seat} {place}.")
-        if change := int(new.hp[seat]) - int(old.hp[seat]):
-            deed = f"gains {change} HP" if change > 0 else f"loses {-change} HP"
-            facts.append(f"Player {seat} {deed}{'' if new.hp[seat] else ' and is out'}.")
-    return facts
+def _effect(position: State, action: str) -> str:
+    """What the rules would report, less what the button says or only luck can tell."""
+    kind, _, what = action.partition(":")
+    if kind in ("give", "ask") and what in Loot.labels():
+        return f"With it, {LOOT[Loot.named(what)]}."
+    if kind == "wall":
+        return "It stops the next mover, and blocks shots."
+    if kind in ("drop", "offer"):
+        return ""
+    return " ".join(event.text for event in position.events(action) if event.kind not in ("drops_cards", "turn"))
 
 
 GUIDE = Guide(
@@ -53,8 +54,20 @@ GUIDE = Guide(
         "On your turn you may offer a rival a trade of locations and cards.",
     ),
     _die,
-    _aftermath,
     label=text.label,
+    effect=_effect,
+    options={
+        "max_hp": "HP at the start",
+        "max_walls": "Most walls at once",
+        "trade_offers": "Offers a turn",
+        "trade_size": "Most things on a side of a trade",
+        "max_turns": "Most turns",
+        "storm_cost": "HP lost in the Storm",
+        "location_costs": "HP lost on each of a rival's locations",
+        "location_storm_costs": "HP lost on each stormed location",
+        "act_before_dice": "Cards and trades before the dice",
+        "secret_loot": "Face-down loot",
+    },
 )
 
 
@@ -75,6 +88,10 @@ def prompt(position: State) -> str:
     if state.phase != Phase.MAIN:
         return _PROMPTS.get(Phase(state.phase), "")
     return "Do anything else that you can, then end the turn." if state.moved else "Move and act, in either order."
+
+
+def standings(position: State) -> tuple[str, ...]:
+    return tuple(f"{hp} HP" if hp else "out" for hp in position.record.hp[: position.game.num_players])
 
 
 def trade_forms(position: State) -> dict[str, Form]:
@@ -100,7 +117,8 @@ def _assets(position: State, seat: int, verb: str) -> tuple[tuple[str, str], ...
             assets.append((f"{verb}:{space}", f"{space} {name} (set {set_letter(location)}, cost {costs[location]})"))
     hand = state.hand[seat] if verb == "give" else state.hand[seat] - state.face_down[seat]
     for card in Loot:
-        assets += [(f"{verb}:{card.label}", card.label.replace("_", " ").capitalize())] * int(hand[card])
+        name = card.label.replace("_", " ").capitalize()
+        assets += [(f"{verb}:{card.label}", f"{name} ({LOOT[card]})")] * int(hand[card])
     return tuple(assets)
 
 

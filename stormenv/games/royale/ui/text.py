@@ -48,9 +48,9 @@ _TOLD = {
     "storm:{space}": "send{s} the Storm to {0}",
     "offer:{rival}": "open{s} an offer to {0}",
     "give:{location}": "offer{s} {0}",
-    "give:{card}": "offer{s} a {0} card",
+    "give:{card}": "offer{s} {a} {0} card",
     "ask:{location}": "ask{s} for {0}",
-    "ask:{card}": "ask{s} for a {0} card",
+    "ask:{card}": "ask{s} for {a} {0} card",
     "send": "send{s} the offer",
     "accept": "accept{s} the trade",
     "reject": "reject{s} the trade",
@@ -58,7 +58,7 @@ _TOLD = {
     "first:{absolute_seat}": "goes first",
     "roll:{pips}": "rolls {0}",
     "face:{face}": "gets {0} on the action die",
-    "loot:{card}": "draws a {0} card",
+    "loot:{card}": "draws {a} {0} card",
     "storm:{storm_card}": "draws the Storm card: {0}",
 }
 
@@ -104,9 +104,10 @@ def _deed(position: State, move: str, **forms: str) -> str:
         if axis.kind == "seat":
             words.append(f"player {(state.actor + thing) % game.num_players}" if thing else forms["itself"])
         else:
-            words.append(_place(thing) if axis.kind == "space" else axis.labels[index].replace("_", " "))
-    here = _place(state.position[state.actor] % SPACES)
-    return _TOLD[span.block.pattern].format(*words, roll=state.roll, here=here, **forms)
+            words.append(place(thing) if axis.kind == "space" else axis.labels[index].replace("_", " "))
+    here = place(state.position[state.actor] % SPACES)
+    article = "an" if words and words[0][0] in "aeiou" else "a"
+    return _TOLD[span.block.pattern].format(*words, a=article, roll=state.roll, here=here, **forms)
 
 
 def ending(position: State) -> str:
@@ -145,8 +146,8 @@ def _player(state: RoyaleState, seat: int, face_down: int) -> str:
             f"; face down: {_cards(state.face_down[seat]) if state.face_down[seat].any() else f'{face_down} unknown'}"
         )
     if state.hp[seat] == 0:
-        return f"Player {seat}: out" + (f"; dropped on {_place(space)}: {hand}" if space != NOBODY else "")
-    where = "not yet on the board" if space == NOBODY else f"on {_place(space)}"
+        return f"Player {seat}: out" + (f"; dropped on {place(space)}: {hand}" if space != NOBODY else "")
+    where = "not yet on the board" if space == NOBODY else f"on {place(space)}"
     jail = {Jail.JAILED: ", jailed", Jail.FAILED_ONCE: ", jailed (one roll failed)"}.get(state.jail[seat], "")
     return f"Player {seat}: {state.hp[seat]} HP, {where}{jail}; cards: {hand}"
 
@@ -166,7 +167,7 @@ def _space(position: State, space: int) -> str:
     return f"{space:2} {space_name(space):14} {' '.join(notes)}"
 
 
-def _place(space: int) -> str:
+def place(space: int) -> str:
     return f"{space} ({space_name(space)})"
 
 
@@ -175,5 +176,5 @@ def _cards(counts: Array, names: tuple[str, ...] = Loot.labels()) -> str:
 
 
 def _assets(side: Array) -> str:
-    parts = [_place(2 * int(location) + 1) for location in np.flatnonzero(side[:LOCATIONS])]
+    parts = [place(2 * int(location) + 1) for location in np.flatnonzero(side[:LOCATIONS])]
     return ", ".join(parts + [_cards(side[LOCATIONS:])] * bool(side[LOCATIONS:].any())) or "nothing yet"
