@@ -108,6 +108,7 @@ def apply_outcome(state: Record, rules: Record, block: int, index: int) -> None:
 @kernel
 def end_turn(state: Record, rules: Record, banked: int) -> None:
     state.score[state.turn] += banked
+    kit.report(state, "banks" if banked else "loses", seat=state.turn, points=banked or state.pot)
     state.pot = 0
     state.turns += 1
     state.turn = (state.turn + 1) % rules.num_players
@@ -147,6 +148,11 @@ def observe(state: Record, rules: Record, seat: int, view: kit.View) -> None:
     kit.show(view, Feature.CLOCK, state.turns / rules.max_turns)
 
 
+def explain(position: kit.State, kind: str, facts: dict[str, int]) -> str:
+    seat, points = facts["seat"], facts["points"]
+    return f"Player {seat} {kind} {points}, and has {position.record.score[seat]}."
+
+
 stormenv.register_game(
     kit.Definition(
         name="pig",
@@ -166,6 +172,7 @@ stormenv.register_game(
         apply_outcome=apply_outcome,
         final_return=final_return,
         observe=observe,
+        explain=explain,
     )
 )
 
