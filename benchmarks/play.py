@@ -12,7 +12,7 @@ from stormenv.io import need
 
 MOVES = 40
 ONE_MOVE = """async () => {
-  const [start, table] = [performance.now(), document.getElementById("table")];
+  const [start, table] = [performance.now(), document.getElementById("in-play")];
   document.querySelector("#moves .move").click();
   do await new Promise(requestAnimationFrame); while (table.ariaBusy === "true");
   await new Promise(requestAnimationFrame);

@@ -7,6 +7,7 @@ from stormagents.cli import main
 from stormagents.play.hosting import MOST_GAMES
 from stormagents.play.lobby import Lobby
 from stormagents.play.roster import Roster
+from stormenv.replays import Replay
 
 pytest.importorskip("fastapi", reason="needs the play extra")
 pytest.importorskip("httpx", reason="needs the test-all extra")
@@ -98,6 +99,57 @@ def test_solved_chasers_gives_the_true_cost_of_each_move(client):
     assert opinions[0]["cost"] == 0 < opinions[-1]["cost"]
     prospects = client.get(f"/api/tables/{view['id']}/prospects", params={"agent": "optimal", "at": 0}).json()
     assert prospects["now"] == ["11.19"]
+
+
+def test_the_log_is_whole_and_no_line_is_sent_twice(client):
+    view = start(client).json()
+    address = f"/api/tables/{view['id']}"
+    move(client, view, first_move(view))
+    whole, rest = (client.get(address, params={"known": known}).json() for known in ("", view["log_id"]))
+    assert view["log"] + rest["log"] == whole["log"] != rest["log"]
+    client.post(f"{address}/undo", json={"revision": whole["revision"]})
+    assert client.get(address, params={"known": whole["log_id"]}).json()["log"] == view["log"]
+
+
+def test_the_lobby_titles_the_options_and_says_which_agents_fit(client):
+    form = client.post("/api/lobby", json={"game": "royale", "options": {"secret_loot": "true"}}).json()
+    assert {"Face-down loot", "Preset"} < {option["title"] for option in form["options"]}
+    assert "no ppo for" in form["who_fits"] and "can play it: expert, heuristic" in form["who_fits"]
+    assert client.post("/api/lobby", json={"game": "royale"}).json()["who_fits"] == ""
+
+
+def with_a_hidden(card, client):
+    """The view of a person in seat 0, whose rival has drawn that card face down and is to move."""
+    game = stormenv.load("royale", num_players=2, secret_loot=True)
+    moves = ["first:1", "drop:3", "drop:20", "roll:1", "face:bandages", "move", f"loot:{card}", "end"]
+    replay = Replay(game, (*moves, "roll:1", "face:wall"), {"seed": 5, "seats": ["person", "greedy"]})
+    return client.post("/api/replays", json={"text": replay.dumps()}).json()
+
+
+def test_nothing_that_the_page_is_sent_depends_on_a_rivals_secret(client):
+    def everything(card):
+        view = with_a_hidden(card, client)
+        asked = [(what, at) for what in ("", "/opinions", "/prospects") for at in range(view["last"] + 1)]
+        address = f"/api/tables/{view['id']}"
+        sent = [client.get(address + what, params={"at": at, "agent": "greedy"}).json() for what, at in asked]
+        return [each | {"id": "", "graph": "", "is_whole": ""} for each in [view, *sent]]
+
+    # With a med kit at full HP the rival has fewer legal moves than with a clinger.
+    sent = everything("med_kit")
+    assert sent == everything("clinger")
+    assert sent[0]["seed"] == "hidden" and "draws a card face down" in str(sent[0]["log"])
+    assert any(each.get("opinions") for each in sent) and any("its secret" in each.get("remark", "") for each in sent)
+
+
+def test_what_would_show_a_secret_needs_a_warning(client):
+    view = with_a_hidden("clinger", client)
+    address, change = f"/api/tables/{view['id']}", {"revision": view["revision"]}
+    take_over = change | {"at": 0, "seats": ["greedy", "person"]}
+    refusals = [client.get(f"{address}/replay"), client.post(f"{address}/undo", json=change)]
+    for refusal in (*refusals, client.post(f"{address}/take-over", json=take_over)):
+        assert refusal.status_code == 400 and "has secrets" in refusal.json()["error"]
+    assert "once it is over" in client.post(f"{address}/review", json=change | {"seats": [0]}).json()["error"]
+    assert "loot:clinger" in client.get(f"{address}/replay", params={"warned": True}).json()["text"]
 
 
 def test_a_port_in_use_gets_a_plain_message(capsys):

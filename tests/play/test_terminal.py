@@ -2,9 +2,10 @@ import io
 
 import pytest
 
+import stormenv
 from driving import slow
 from stormagents.cli import main
-from stormenv.replays import read_replay
+from stormenv.replays import Replay, read_replay
 
 DUEL = ["--game", "royale", "--seat", "person", "--seat", "greedy", "--seed", "3"]
 
@@ -55,3 +56,19 @@ def test_a_game_can_be_taken_over_from_an_earlier_position(typing, tmp_path):
     typing(DUEL, "drop:4", "1", "go 0", "take 0 1", "drop:9", f"save {tmp_path / 'a.yaml'}")
     replay = read_replay(tmp_path / "a.yaml")
     assert replay.moves[1:] == ("drop:9",) and replay.notes["seats"] == ["person", "person"]
+
+
+def test_a_finished_game_says_why_and_is_reviewed(typing):
+    seats = ["--seat", "person"] * 2
+    told = typing(["--game", "chasers", "--set", "preset=mini", *seats, "--seed", 1], *["pass"] * 30, "review")
+    assert "Chance 5 in 6" in told and "score" in told.partition("The team scores")[2].partition("Type review")[0]
+    assert "passes.\n  Better: Try to" in told and "optimal confirms" in told
+
+
+def test_secrets_are_kept_and_saving_them_is_asked_about(typing, tmp_path):
+    game = stormenv.load("royale", num_players=2, secret_loot=True)
+    moves = ("first:1", "drop:3", "drop:20", "roll:1", "face:bandages", "move", "loot:med_kit")
+    Replay(game, moves, {"seed": 987654, "seats": ["person", "greedy"]}).save(tmp_path / "a.yaml")
+    told = typing(["--replay", tmp_path / "a.yaml"], f"save {tmp_path / 'b.yaml'}", "n", "undo", "n")
+    assert "draws a card face down" in told and "face down: 1 unknown" in told and "987654" not in told
+    assert told.count("Nothing was done.") == 2 and not (tmp_path / "b.yaml").exists()

@@ -33,3 +33,24 @@ def test_no_order_keeps_its_subject_or_its_verbs_ending(game):
 def test_a_game_that_gives_no_orders_offers_its_sentences(monkeypatch):
     monkeypatch.setattr(words, "guide_of", lambda game: Guide())
     assert words.label(stormenv.load("chasers", preset="mini").new_state(), "pass") == "Player 0 passes"
+
+
+def test_an_epic_card_has_its_article():
+    state = play(stormenv.load("royale", num_players=2).new_state(), "first:0", "drop:3", "drop:9", "roll:1")
+    assert play(state, "face:wall", "move").tell("loot:epic_weapon") == "Player 0 draws an epic weapon card."
+
+
+def test_riders_buttons_tell_of_guards_targets_lost_movement_and_deaths():
+    def effects(state):
+        return {choice.name: choice.effect for group in words.menu(state) for choice in group.choices}
+
+    board = {"monsters": [{"kind": "orc", "space": "b2"}], "hunt": 1}
+    state = play(stormenv.load("riders", **board).new_state(), "first:0", "steed:drake", "upgrade:spurs")
+    assert "no stealth while it rides" in effects(state)["rider:scout"]
+    play(state, "rider:scout", "steed:drake", "upgrade:spurs", "rider:scout", "activate:scout", "step:s")
+    assert effects(state)["step:s"] == "First orc 0 (3 dice) attacks you."
+    assert (
+        "dice at orc 0." in effects(state)["attack:sling"] and "your last 2 movement" in effects(state)["attack:sling"]
+    )
+    play(state, "step:s", *["die:hit"] * 3, *["die:miss"] * 4)
+    assert [name for name, effect in effects(state).items() if "dies" in effect] == ["split:0", "split:3"]

@@ -3,71 +3,26 @@
 import secrets
 import time
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-import numpy as np
-
-from stormagents.agent import KeyedAgent
+from stormagents.play.nodes import Node
 from stormagents.play.roster import PERSON, Roster
-from stormagents.text.story import guide_of, told
+from stormagents.text import story
 from stormenv import CHANCE, TERMINAL, Game, State
 from stormenv.core import engine
 from stormenv.core.generator import seed_key
-from stormenv.core.players import begun, end, has_memory
+from stormenv.core.players import end, has_memory
+from stormenv.drawing import scene_of
 from stormenv.io import IllegalAction, InputError
-from stormenv.jit import Record, new_record
+from stormenv.jit import new_record
 from stormenv.replays import Replay
 
 _UNKNOWN = "unknown"
-
-
-class Node(NamedTuple):
-    state: State
-    deal: Record
-    """How many dice have been used. It is kept with each position, so undoing a move does not change the dice."""
-    move: str
-    """The move that led here."""
-    midway: bool = False
-    """It is inside a run of actions that a person made at once."""
-    previous: "Node | None" = None
-
-    def after(self, move: int | str | None, *, midway: bool = False) -> "Node":
-        """The next node. With no move, chance plays or the only legal action is taken."""
-        state, deal = self.state.clone(), self.deal.copy()
-        if (due := engine.automatic_move(state.record, state.game.rules, deal)) >= 0:
-            move = due if move is None else move
-        elif state.to_move != TERMINAL:
-            deal.decisions[state.to_move] += 1
-        state.apply(move)  # type: ignore[arg-type]
-        return Node(state, deal, move if isinstance(move, str) else self.state.move_names[move], midway, self)  # type: ignore[index]
-
-    def player_of(self, agent: Any) -> Any:
-        """The agent or, if it has memory, a new player that has been asked about this seat's earlier decisions."""
-        if not has_memory(agent):
-            return agent
-        seat, node, earlier = self.state.to_move, self.previous, []
-        while node is not None:
-            if node.state.to_move == seat and len(node.state.legal_actions()) > 1:
-                earlier.append(node)
-            node = node.previous
-        player = begun(agent, seat)
-        for node in reversed(earlier):
-            node._answer(player)
-        return player
-
-    def choice_of(self, agent: Any) -> int:
-        """What the agent plays here."""
-        return self._answer(self.player_of(agent))
-
-    def _answer(self, agent: Any) -> int:
-        """A keyed agent draws its noise as in a batch, so it repeats after an undo."""
-        if not isinstance(agent, KeyedAgent):
-            choice = agent.act(self.state.clone())
-            if (action := self.state.game.actions.id_of(choice)) not in self.state.legal_actions():
-                raise self.state.refusal(choice)
-            return action
-        key = engine.noise_key(self.deal, self.state.to_move, agent.key)
-        return int(agent.decide(agent.alone(self.state), np.array([key]))[0])
+_WARNINGS = {
+    "undo": "You will keep what you have seen since that move: cards that were drawn or shown, and the dice.",
+    "save": "The file holds every player's secrets, and the seed of the dice to come.",
+    "take_over": "You will be shown the secrets of any seat that you take, and keep what you have seen so far.",
+}
 
 
 class LiveGame:
@@ -75,16 +30,21 @@ class LiveGame:
 
     def __init__(self, roster: Roster, game: Game, seats: Sequence[str], seed: int | None = None) -> None:
         self.roster, self.game, self.seats = roster, game, list(seats)
-        self.seed = secrets.randbelow(1_000_000) if seed is None else seed
+        self.seed = secrets.randbelow(2**60 if game.has_secrets else 1_000_000) if seed is None else seed
         self.only_watched = False
         """It is a record of others' play, which goes on only in a copy that someone takes over."""
+        self.own_seats = [seat for seat, name in enumerate(seats) if name == PERSON]
+        """The people's seats or, in an evaluation's replay, that of the agent which was evaluated."""
+        self.viewer = self.own_seats[0] if game.has_secrets and self.own_seats else None
+        """The seat whose view is on show, if anything must be kept from it."""
         self.revision = 0
         """It rises with each change, so that a move meant for an older position can be refused."""
+        self.undos = 0
         deal = new_record(engine.DEAL)
         engine.shuffle(deal, seed_key(self.seed, "play"), 0)
         self.nodes = [Node(game.new_state(), deal, "")]
-        self.guide = guide_of(game)
-        self._told: dict[int, str] = {}
+        self.guide = story.guide_of(game)
+        self._told: dict[tuple[int, int | None], story.Told] = {}
         self._players: dict[int, Any] = {}
         """By seat, for agents with memory. An undo forgets them."""
 
@@ -101,8 +61,9 @@ class LiveGame:
         if not isinstance(seats, list) or len(seats) != game.num_players:
             seats = [_UNKNOWN] * game.num_players
         live = cls(roster, game, [str(name)[:200] for name in seats], seed if _is_seed(seed) else 0)
+        live.own_seats = live.own_seats or [s for s in range(game.num_players) if s == replay.notes.get("agent_seat")]
         for move in replay.moves:
-            live.nodes.append(live.nodes[-1].after(move))
+            live.nodes.append(live._after(live.nodes[-1], move))
         if set(live.seats) <= {PERSON, *roster.names(game)}:
             live._settle()
         else:
@@ -114,6 +75,10 @@ class LiveGame:
         return self.nodes[-1].state
 
     @property
+    def is_over(self) -> bool:
+        return self.state.to_move == TERMINAL
+
+    @property
     def stops(self) -> list[int]:
         """The nodes that a viewer steps through: every decision, and the last."""
         last = len(self.nodes) - 1
@@ -121,15 +86,34 @@ class LiveGame:
 
     @property
     def waits_for_person(self) -> bool:
-        return not self.only_watched and self.state.to_move >= 0 and self.seats[self.state.to_move] == PERSON
+        return not self.only_watched and self._is_a_persons(self.nodes[-1])
 
     @property
     def waits_for_agent(self) -> bool:
         return not self.only_watched and self.state.to_move >= 0 and not self.waits_for_person
 
     @property
+    def waits_for_handover(self) -> bool:
+        """Another person is to move than the one whose secrets are on show."""
+        return self.waits_for_person and self.viewer not in (None, self.state.to_move)
+
+    @property
     def can_undo(self) -> bool:
-        return self._last_choice() is not None
+        return not self.only_watched and self.last_choice(len(self.nodes) - 1) is not None
+
+    @property
+    def shown_seed(self) -> str:
+        """It gives every card, so in a game with secrets it is told only at the end."""
+        return str(self.seed) if self.viewer is None or self.is_over else "hidden"
+
+    @property
+    def warnings(self) -> dict[str, str]:
+        """What a person must be told before each deed that could show it a secret."""
+        return {} if self.viewer is None else _WARNINGS
+
+    @property
+    def seats_to_review(self) -> list[int]:
+        return [self.viewer] if self.viewer is not None else self.own_seats or [*range(self.game.num_players)]
 
     def node_at(self, stop: int) -> int:
         stops = self.stops
@@ -137,19 +121,33 @@ class LiveGame:
             raise InputError(f"there is no position {stop}: this game has positions 0 to {len(stops) - 1}")
         return stops[stop]
 
+    def last_choice(self, before: int) -> int | None:
+        """The last node before this one at which a person had a choice. A whole form is one choice."""
+        for index in reversed(range(before if PERSON in self.seats else 0)):
+            if self._is_a_persons(node := self.nodes[index]) and not node.form and node.is_choice:
+                return index
+        return None
+
     def play(self, moves: Sequence[int | str]) -> None:
         """Play a person's actions in a row: all of them, or if one is illegal, none."""
         if self.only_watched:
             raise IllegalAction("this is a replay; take over to play on from it")
-        if self.waits_for_agent:
-            raise IllegalAction(f"it is the move of player {self.state.to_move}, who is an agent")
+        if self.waits_for_agent or self.waits_for_handover:
+            who = "an agent" if self.waits_for_agent else "not yet at the screen"
+            raise IllegalAction(f"it is the move of player {self.state.to_move}, who is {who}")
         node, added = self.nodes[-1], []
-        for count, move in enumerate(moves, 1):
+        for count, move in enumerate(moves):
             if node.state.to_move != self.state.to_move:
-                raise IllegalAction(f"only the first {count - 1} of these moves are player {self.state.to_move}'s")
-            added.append(node := node.after(move, midway=count < len(moves)))
+                raise IllegalAction(f"only the first {count} of these moves are player {self.state.to_move}'s")
+            added.append(node := self._after(node, move))
         self.nodes += added
         self._settle()
+
+    def hand_over(self) -> None:
+        """Show the view of the person who is to move."""
+        if self.waits_for_handover:
+            self.viewer = self.state.to_move
+            self.revision += 1
 
     def let_agents_play(self, seconds: float = 0.0) -> None:
         """Let agents move until a person must, or the time is up. At least one does."""
@@ -157,21 +155,33 @@ class LiveGame:
         while self.waits_for_agent:
             name, node = self.seats[self.state.to_move], self.nodes[-1]
             try:
-                self.nodes.append(node.after(node._answer(self._player(self.roster.agent(name, self.game)))))
+                self.nodes.append(node.after(node.answer_of(self._player(name)) if node.is_choice else None))
             except Exception as error:  # an agent from the command line is anyone's code, and the game must outlive it
-                raise InputError(f"{name} could not move: {error}") from error
+                cause = error if self.viewer is None else f"{type(error).__name__}, whose words could tell a secret"
+                raise InputError(f"{name} could not move: {cause}") from error
             self._settle()
             if time.monotonic() >= deadline:
                 return
 
     def undo(self) -> None:
         """Go back to a person's last choice."""
-        if (index := self._last_choice()) is None:
+        if self.only_watched or (index := self.last_choice(len(self.nodes) - 1)) is None:
             raise InputError("there is no move to undo")
         del self.nodes[index + 1 :]
-        self._told.clear()
+        self._told = {key: told for key, told in self._told.items() if key[0] <= index}
         self._players.clear()
+        self.undos += 1
         self.revision += 1
+
+    def seats_to_take_over(self, stop: int) -> list[str]:
+        """People in `own_seats`, or else in the seat to move, and the same agents as before where they are here."""
+        state = self.nodes[self.node_at(stop)].state
+        playing = [seat for seat in self.own_seats if not engine.has_finished(state.record, self.game.rules, seat)]
+        return self.seats_with(playing or [max(0, state.to_move)])
+
+    def seats_with(self, people: Sequence[int]) -> list[str]:
+        agents = (self.roster.nearest(name, self.game) for name in self.seats)
+        return [PERSON if seat in people else name for seat, name in enumerate(agents)]
 
     def taken_over(self, stop: int, seats: Sequence[str]) -> "LiveGame":
         """A new game that goes on from one of this one's positions."""
@@ -180,35 +190,44 @@ class LiveGame:
         live._settle()
         return live
 
-    def told(self, node: int) -> str:
-        """The move that led to a node, and what came of it, in words."""
-        if node not in self._told:
-            self._told[node] = str(told(self.nodes[node - 1].state, self.nodes[node].move))
-        return self._told[node]
+    def told(self, node: int) -> story.Told:
+        """The move that led to a node, and what came of it, as the viewer is told them."""
+        if (key := (node, self.viewer)) not in self._told:
+            self._told[key] = story.told(self.nodes[node - 1].state, self.nodes[node].move, self.viewer)
+        return self._told[key]
 
     def replay(self) -> Replay:
         return Replay(self.game, tuple(node.move for node in self.nodes[1:]), {"seed": self.seed, "seats": self.seats})
 
-    def _player(self, agent: Any) -> Any:
+    def _is_a_persons(self, node: Node) -> bool:
+        return node.state.to_move >= 0 and self.seats[node.state.to_move] == PERSON
+
+    def _after(self, node: Node, move: int | str | None) -> Node:
+        """`Node.after`, noting whether a person is then inside a form."""
+        after = node.after(move)
+        form = node.form or (scene_of(node.state).forms.get(after.move) if self._is_a_persons(node) else None)
+        goes_on = form and after.move != form.last and after.state.to_move == node.state.to_move
+        return after._replace(form=form) if goes_on else after
+
+    def _player(self, name: str) -> Any:
+        agent = self.roster.agent(name, self.game)
         if has_memory(agent) and self.state.to_move not in self._players:
             self._players[self.state.to_move] = self.nodes[-1].player_of(agent)
         return self._players.get(self.state.to_move, agent)
 
-    def _settle(self) -> None:
-        while self.state.to_move == CHANCE or len(self.state.legal_actions()) == 1:
-            self.nodes.append(self.nodes[-1].after(None))
-        self.revision += 1
-        if self.state.to_move == TERMINAL:
-            end(self._players.values(), self.state)
+    def _plays_itself(self) -> bool:
+        """Whether a move was forced is a secret too, so only a lone viewer's own forced moves are passed over."""
+        if self.state.to_move < 0 or self.nodes[-1].is_choice:
+            return self.state.to_move == CHANCE
+        return self.viewer is None or self.own_seats == [self.state.to_move]
 
-    def _last_choice(self) -> int | None:
-        if self.only_watched or PERSON not in self.seats:
-            return None
-        for index in reversed(range(len(self.nodes) - 1)):
-            state, midway = self.nodes[index].state, self.nodes[index].midway
-            if not midway and len(state.legal_actions()) > 1 and self.seats[state.to_move] == PERSON:
-                return index
-        return None
+    def _settle(self) -> None:
+        while self._plays_itself():
+            node = self.nodes[-1]
+            self.nodes.append(self._after(node, None) if node.form else node.after(None))
+        self.revision += 1
+        if self.is_over:
+            end(self._players.values(), self.state)
 
 
 def _is_seed(seed: Any) -> bool:

@@ -35,8 +35,14 @@ class Lobby:
         scene, fields = scene_of(game.new_state()), game.definition.options.model_fields
         counts = player_counts(game.definition.options, _values(game.definition, typed))
         known = {"num_players": list(map(str, counts)), "preset": list(scene.guide.presets)}
+        titles = {"num_players": "Players", **scene.guide.options}
         options = [
-            {"name": name, "value": text, "choices": known.get(name) or _choices(fields[name].annotation)}
+            {
+                "name": name,
+                "title": titles.get(name) or fields[name].title or name.replace("_", " ").capitalize(),
+                "value": text,
+                "choices": known.get(name) or _choices(fields[name].annotation),
+            }
             for name, text in _typed(game.options_dict()).items()
         ]
         return {
@@ -45,8 +51,15 @@ class Lobby:
             "preview": panel_svg(scene.panels[0]),
             "options": options,
             "agents": self.roster.names(game),
+            "who_fits": self._who_fits(game),
             "seats": self.roster.default_seats(game),
         }
+
+    def _who_fits(self, game: Game) -> str:
+        if not (misfits := self.roster.misfits(game)):
+            return ""
+        cannot, can = " or ".join(misfits), ", ".join(self.roster.names(game))
+        return f"There is no {cannot} for this game with these options. These agents can play it: {can}."
 
 
 def typed_game(name: str, typed: Mapping[str, str]) -> Game:

@@ -14,6 +14,7 @@ from stormenv import Game
 from stormenv.io import InputError, short_repr, suggest
 
 PERSON = "person"
+BUNDLED = ("ppo", "expert")
 SEARCHERS = ("mcts:100", "mcts:1000")
 SOLVER_LIMITS = Limits(states=1_000_000, megabytes=250)
 _GAMES_KEPT = 8
@@ -43,10 +44,19 @@ class Roster:
             if not agents.names:
                 named = [name for name in self.named if self._can_play(name, game)]
                 scripts = [name.removesuffix("-v0") for name in reversed(scripts_for(game))]
-                bundled = [name for name in ("ppo", "expert") if specs.has_bundled(game, name)]
+                bundled = [name for name in BUNDLED if specs.has_bundled(game, name)]
                 solver = ["optimal"] * _is_small(game)
                 agents.names = list(dict.fromkeys([*named, *bundled, *scripts, *solver, *SEARCHERS]))
             return agents.names
+
+    def misfits(self, game: Game) -> list[str]:
+        """The named and bundled agents that cannot play this game."""
+        return [name for name in dict.fromkeys([*self.named, *BUNDLED]) if name not in self.names(game)]
+
+    def nearest(self, name: str, game: Game) -> str:
+        """The agent that a replay names, if it is here, and otherwise the default opponent."""
+        known, short = self.names(game), name.removesuffix("-v0") if name in scripts_for(game) else name
+        return next((each for each in (name, short) if each in known), known[0])
 
     def check_named(self, game: Game) -> None:
         """Load each named agent now, for its own game if it has another, so that a wrong name is told at once."""

@@ -4,7 +4,7 @@ import secrets
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field
@@ -12,9 +12,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from stormagents.play.graph import graph
 from stormagents.play.guard import guard
 from stormagents.play.hosting import HostedGames, NotHosted, Stale
-from stormagents.play.insight import amount
+from stormagents.play.insight import advice
 from stormagents.play.live_game import LiveGame
 from stormagents.play.lobby import Lobby, typed_game
+from stormagents.play.prospects import amounts
 from stormenv.core.constants import MAX_SEATS
 from stormenv.drawing.vector import panel_svg
 from stormenv.io import InputError, short_repr
@@ -23,9 +24,11 @@ from stormenv.replays import Replay
 _STATIC = Path(__file__).with_name("static")
 # Spelt out because Windows' registry can give scripts a type that browsers refuse.
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_GRAPH_SECONDS = 0.25
 
 Json = dict[str, Any]
 Name = Annotated[str, Field(max_length=4096)]
+Known = Annotated[str, Query(max_length=40)]
 Seats = Annotated[list[Name], Field(max_length=MAX_SEATS)]
 
 
@@ -50,6 +53,8 @@ class Upload(Body):
 
 class Change(Body):
     revision: int
+    warned: bool = False
+    """The person has been told how this could show it a secret."""
 
 
 class Moves(Change):
@@ -59,6 +64,10 @@ class Moves(Change):
 class TakeOver(Change):
     at: int
     seats: Seats
+
+
+class Reviewed(Change):
+    seats: Annotated[list[int], Field(min_length=1, max_length=MAX_SEATS)]
 
 
 def make_app(lobby: Lobby, opened: LiveGame | None = None, host: str = "127.0.0.1") -> FastAPI:
@@ -101,38 +110,47 @@ def make_app(lobby: Lobby, opened: LiveGame | None = None, host: str = "127.0.0.
 
 def _add_game_routes(app: FastAPI, games: HostedGames) -> None:
     @app.get("/api/tables/{key}")
-    def view(key: str, at: int | None = None) -> Json:
-        return games[key].view(at)
+    def view(key: str, at: int | None = None, known: Known = "") -> Json:
+        return games[key].view(at, known)
 
     @app.get("/api/tables/{key}/held")
     def is_held(key: str) -> Json:
         return {"held": games.get(key) is not None}
 
     @app.get("/api/tables/{key}/replay")
-    def save(key: str) -> Json:
+    def save(key: str, warned: bool = False) -> Json:
         with games[key].lock:
+            _require_warning(games[key].live, "save", warned)
             return {"text": games[key].live.replay().dumps()}
 
     @app.post("/api/tables/{key}/moves")
-    def move(key: str, change: Moves) -> Json:
+    def move(key: str, change: Moves, known: Known = "") -> Json:
         with games[key].at_revision(change.revision) as live:
             live.play(change.moves)
-            return games[key].replied()
+            return games[key].replied(known)
 
     @app.post("/api/tables/{key}/replies")
-    def reply(key: str, change: Change) -> Json:
+    def reply(key: str, change: Change, known: Known = "") -> Json:
         with games[key].at_revision(change.revision):
-            return games[key].replied()
+            return games[key].replied(known)
+
+    @app.post("/api/tables/{key}/hand-over")
+    def hand_over(key: str, change: Change) -> Json:
+        with games[key].at_revision(change.revision) as live:
+            live.hand_over()
+            return games[key].view()
 
     @app.post("/api/tables/{key}/undo")
     def undo(key: str, change: Change) -> Json:
         with games[key].at_revision(change.revision) as live:
+            _require_warning(live, "undo", change.warned)
             live.undo()
             return games[key].view()
 
     @app.post("/api/tables/{key}/take-over")
     def take_over(key: str, change: TakeOver) -> Json:
         with games[key].at_revision(change.revision) as live:
+            _require_warning(live, "take_over", change.warned)
             copy = live.taken_over(change.at, change.seats)
         return games.add(copy).replied()
 
@@ -142,27 +160,35 @@ def _add_insight_routes(app: FastAPI, games: HostedGames) -> None:
 
     @app.get("/api/tables/{key}/opinions")
     def opinions(key: str, agent: str, at: int) -> Json:
-        held = games[key]
-        with held.lock:
-            node = held.live.nodes[held.live.node_at(at)]
-        adviser = held.adviser(agent)
-        ranked = adviser.opinions(node)
-        plan = adviser.plan(node, ranked[0].name) if ranked else ""
-        return {"opinions": [opinion._asdict() for opinion in ranked], "plan": plan}
+        live = games[key].live
+        with games[key].lock:
+            node, viewer = live.nodes[live.node_at(at)], live.viewer
+        given = advice(live.roster, agent, node, viewer)
+        return given._asdict() | {"opinions": [opinion._asdict() for opinion in given.opinions]}
 
     @app.get("/api/tables/{key}/prospects")
-    def prospects(key: str, agent: str, at: int) -> Json:
-        held = games[key]
-        with held.lock:
-            game, here = held.live.game, held.live.nodes[held.live.node_at(at)].state
-            states = [held.live.nodes[node].state for node in held.live.stops]
-        adviser = held.adviser(agent)
-        now = adviser.prospects([here])[0][: 1 if game.cooperative else None]
+    def prospects(key: str, at: int) -> Json:
+        live, forecaster = games[key].live, games[key].forecaster()
+        with games[key].lock:
+            here, viewer = live.nodes[live.node_at(at)].state, live.viewer
+            states = [live.nodes[node].state for node in live.stops]
+        now = forecaster.prospects([here], viewer)[0]
+        history = forecaster.history(states, viewer, _GRAPH_SECONDS)
         return {
-            "caption": f"{adviser.measure.capitalize()}, {adviser.method}",
-            "now": [amount(game, prospect) for prospect in now],
-            "graph": panel_svg(graph(game, *adviser.history(states), at)),
+            "caption": forecaster.caption,
+            "now": amounts(live.game, now),
+            "graph": panel_svg(graph(live.game, history.places, history.prospects, at)),
+            "is_whole": history.is_whole,
         }
+
+    @app.post("/api/tables/{key}/review")
+    def review(key: str, asked: Reviewed) -> Json:
+        return games[key].review(asked.revision, asked.seats)
+
+
+def _require_warning(live: LiveGame, deed: str, warned: bool) -> None:
+    if deed in live.warnings and not warned:
+        raise InputError(f"this game has secrets, so that needs your word. {live.warnings[deed]}")
 
 
 def _seed(typed: str) -> int | None:

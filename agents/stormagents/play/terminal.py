@@ -4,7 +4,9 @@ import contextlib
 import functools
 import os
 import shlex
+import sys
 import textwrap
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,11 +14,12 @@ import platformdirs
 
 from stormagents.api import outputs
 from stormagents.play import words
-from stormagents.play.insight import Adviser, amount, default_adviser
+from stormagents.play.insight import advice, default_adviser
 from stormagents.play.live_game import LiveGame
-from stormagents.play.roster import PERSON
+from stormagents.play.prospects import Forecaster, amounts
+from stormagents.play.reviewing import Review
 from stormagents.text.story import result
-from stormenv import TERMINAL
+from stormenv import TERMINAL, State
 from stormenv.core.registry import game_ids
 from stormenv.drawing import scene_of
 from stormenv.io import InputError, printable, short_repr
@@ -24,14 +27,15 @@ from stormenv.replays import Replay, read_replay
 
 HELP = """\
 NUMBER or NAME   play that move            hint [AGENT]    an agent's probabilities and values
-undo             take back your move       graph [AGENT]   each seat's prospects over the game
+undo             take back your move       graph           each seat's prospects over the game
 board, rules     show them again           save FILE       continue with: stormenv play --replay FILE
 next, back [N]   step through the game     go N            jump to a position (`go end` for the last)
 auto             tell the rest of it       take [SEAT...]  play on from here, in those seats
-help, quit"""
+review [SEAT...] after the game: mistakes  help, quit"""
 
 _HEIGHTS = "_.:-=+*#"
 _GRAPH_WIDTH = 60
+_WIDTH = 100
 
 
 def ask_game() -> str:
@@ -55,15 +59,17 @@ class Terminal:
         self.live = live
         self.viewed: int | None = 0 if live.only_watched or live.state.to_move == TERMINAL else None
         """The position that is being looked back at, if any."""
-        self._told = 0
+        self._told: Counter[int | None] = Counter()
+        """For each viewer, the last node that it has been told of."""
         self._kept: Path | None = None
-        self._advisers = functools.cache(functools.partial(Adviser, live.roster, live.game))
+        self._forecaster = functools.cache(functools.partial(Forecaster, live.roster, live.game))
         self._commands: dict[str, Callable[[str], None]] = {
             "undo": self._undo,
             "hint": self._hint,
             "graph": self._graph,
             "board": lambda _: self._show(),
             "rules": lambda _: self._rules(),
+            "review": self._review,
             "save": self._save,
             "next": lambda steps: self._go(self._stop + _whole(steps or "1")),
             "back": lambda steps: self._go(self._stop - _whole(steps or "1")),
@@ -74,8 +80,7 @@ class Terminal:
         }
 
     def run(self) -> None:
-        seats = ", ".join(f"player {seat}: {name}" for seat, name in enumerate(self.live.seats))
-        say(f"{self.live.game.name}, seed {self.live.seed}. {seats}.")
+        say(f"{self.live.game.name}, seed {self.live.shown_seed}. {_seated(self.live.seats)}")
         self._rules()
         say(f"\n{HELP}\n")
         with contextlib.suppress(KeyboardInterrupt):
@@ -91,6 +96,8 @@ class Terminal:
         if self._kept:
             verb = "Look back over" if self.live.state.to_move == TERMINAL else "Continue"
             say(f"{verb} this game with: stormenv play --terminal --replay {shlex.quote(str(self._kept))}")
+            if "save" in self.live.warnings:
+                say(self.live.warnings["save"])
 
     @property
     def _stop(self) -> int:
@@ -98,7 +105,7 @@ class Terminal:
 
     def _obey(self, typed: str) -> None:
         word, _, rest = typed.partition(" ")
-        moves = [] if self.viewed is not None else [c.name for g in words.menu(self.live.state) for c in g.choices]
+        moves = [] if self.viewed is not None else _legal_names(self.live.state)
         numbered = {str(number): name for number, name in enumerate(moves, 1)}
         word = word.lower().replace("?", "help") or ("board" if self.viewed is None else "next")
         if move := numbered.get(typed) or next((name for name in moves if name.lower() == typed.lower()), None):
@@ -117,6 +124,7 @@ class Terminal:
             self.live.let_agents_play()
         if self.viewed is None:
             self._keep()
+            self.viewed = self._stop if self.live.is_over else None
         self._show()
 
     def _keep(self) -> None:
@@ -128,33 +136,52 @@ class Terminal:
             self._kept = path
 
     def _tell(self, node: int) -> None:
-        for index in range(self._told + 1, node + 1):
-            say(f"  {self.live.told(index)}")
-        self._told = node
+        for index in range(self._told[self.live.viewer] + 1, node + 1):
+            say(textwrap.fill(str(self.live.told(index)), _WIDTH, initial_indent="  ", subsequent_indent="    "))
+        self._told[self.live.viewer] = node
+
+    def _hand_over(self) -> None:
+        """Wipe one person's view, and its scrollback, before the next person's is shown."""
+        self._tell(len(self.live.nodes) - 1)
+        seat = self.live.state.to_move
+        for prompt in (f"Player {seat} is next. Enter hides your view. ", f"Player {seat}, press Enter to see yours. "):
+            if _read(prompt) is None:
+                raise KeyboardInterrupt
+            print("\033[H\033[2J\033[3J" if sys.stdout.isatty() else "", end="")
+        self.live.hand_over()
 
     def _show(self) -> None:
+        if self.viewed is None and self.live.waits_for_handover:
+            self._hand_over()
         node = self.live.node_at(self._stop)
         state = self.live.nodes[node].state
         self._tell(node)
-        say(f"\n{state.describe()}\n")
+        say(f"\n{state.describe(self.live.viewer)}\n")
         if state.to_move == TERMINAL:
-            say(result(state, self.live.seats))
-        if self.viewed is not None:
+            say(f"{result(state, self.live.seats)} {self.live.told(node).ending}".strip())
+            say("Type review to find the mistakes, back to look over the game, or quit.")
+        elif self.viewed is not None:
             say(f"Position {self.viewed} of {len(self.live.stops) - 1}. Enter steps on.")
-        elif state.to_move != TERMINAL:
-            say(f"Player {state.to_move}, your move. {scene_of(state).prompt}".rstrip())
-            listed = [(choice, group) for group in words.menu(state) for choice in group.choices]
+        else:
+            say(f"Player {state.to_move}, your move. {scene_of(state, seat=self.live.viewer).prompt}".rstrip())
+            listed = [(choice, group) for group in words.menu(self.live.nodes[node].seen) for choice in group.choices]
             width = max(len(choice.label) for choice, _ in listed)
             for number, (choice, group) in enumerate(listed, 1):
-                help_text = group.description if choice == group.choices[0] else ""
+                help_text = choice.effect or (group.description if choice == group.choices[0] else "")
                 say(f"{number:3}. {choice.label:{width}}  {help_text}".rstrip())
 
     def _rules(self) -> None:
         for point in self.live.guide.how_to_play:
-            say(textwrap.fill(point, 100, initial_indent="- ", subsequent_indent="  "))
+            say(textwrap.fill(point, _WIDTH, initial_indent="- ", subsequent_indent="  "))
+
+    def _warn(self, deed: str) -> None:
+        if deed in self.live.warnings and not _agrees(f"{self.live.warnings[deed]} Go on?"):
+            raise InputError("Nothing was done.")
 
     def _undo(self, _: str) -> None:
+        self._warn("undo")
         self.live.undo()
+        self._told &= Counter(dict.fromkeys(self._told, len(self.live.nodes) - 1))
         self.viewed = None
         self._carry_on()
 
@@ -163,13 +190,22 @@ class Terminal:
         self.viewed = None if stop >= last and self.live.waits_for_person else min(max(stop, 0), last)
         self._show()
 
+    def _seats(self, typed: str) -> list[int]:
+        return [self.live.game.checked_seat(_whole(seat)) for seat in typed.replace(",", " ").split()]
+
+    def _review(self, typed: str) -> None:
+        review = Review(self.live, self._seats(typed) or self.live.seats_to_review)
+        say("Each doubtful move is played on from, many times, beside a better one...")
+        summary, mistakes = review.findings()
+        for at, _, played, better, cost, _ in mistakes:
+            say(f"go {at}: {played}\n  Better: {better} It cost {cost}.")
+        say(summary)
+
     def _take(self, typed: str) -> None:
-        game, roster = self.live.game, self.live.roster
-        mover = max(0, self.live.nodes[self.live.node_at(self._stop)].state.to_move)
-        mine = [game.checked_seat(_whole(seat)) for seat in typed.replace(",", " ").split()] or [mover]
-        known = roster.names(game)
-        others = [name if name in known else known[0] for name in self.live.seats]
-        seats = [PERSON if seat in mine else name for seat, name in enumerate(others)]
+        mine = self._seats(typed)
+        seats = self.live.seats_with(mine) if mine else self.live.seats_to_take_over(self._stop)
+        self._warn("take_over")
+        say(_seated(seats))
         self.live, self.viewed, self._kept = self.live.taken_over(self._stop, seats), None, None
         self._carry_on()
 
@@ -178,37 +214,36 @@ class Terminal:
             raise InputError("name a file: save FILE")
         path = Path(os.path.expanduser(typed.strip("'\"")))  # noqa: PTH111 (never raises)
         outputs.check({"save": path}, self.live.roster.named)
-        if path.exists() and (_read(f"{path} exists. Replace it? [y/N] ") or "").lower() not in ("y", "yes"):
+        self._warn("save")
+        if path.exists() and not _agrees(f"{path} exists. Replace it?"):
             raise InputError("Nothing was saved.")
         self.live.replay().save(path)
         say(f"Saved {path}.")
 
-    def _adviser(self, name: str) -> Adviser:
-        return self._advisers(name or default_adviser(self.live.roster, self.live.game))
-
     def _hint(self, name: str) -> None:
-        adviser, node = self._adviser(name), self.live.nodes[self.live.node_at(self._stop)]
-        numbers = {c.name: n for n, c in enumerate((c for g in words.menu(node.state) for c in g.choices), 1)}
-        if opinions := adviser.opinions(node):
-            say(f"{adviser.name} suggests {numbers[opinions[0].name]}: {adviser.plan(node, opinions[0].name)}.")
+        live, node = self.live, self.live.nodes[self.live.node_at(self._stop)]
+        name, numbers = name or default_adviser(live.roster, live.game), ["", *_legal_names(node.state)]
+        opinions, plan, remark = advice(live.roster, name, node, live.viewer)
+        if opinions:
+            say(f"{name} suggests {numbers.index(opinions[0].name)}: {plan}.")
         for opinion in opinions[:10]:
             facts = [f"{opinion.probability:4.0%}"] if opinion.probability is not None else []
             facts += [f"costs {opinion.cost:.2f}"] if opinion.cost is not None else []
             if facts:
-                say(f"{numbers[opinion.name]:3}. {'  '.join(facts)}  {opinion.label}")
-        now = adviser.prospects([node.state])[0]
-        listed = ", ".join(f"{who} {amount(adviser.game, now[seat])}" for seat, who in enumerate(self._sides()))
-        say(f"{adviser.measure.capitalize()}, {adviser.method}: {listed}.")
+                say(f"{numbers.index(opinion.name):3}. {'  '.join(facts)}  {opinion.label}")
+        now = amounts(live.game, self._forecaster().prospects([node.state], live.viewer)[0])
+        listed = ", ".join(map(" ".join, zip(self._sides(), now, strict=True)))
+        say(f"{self._forecaster().caption}: {listed}. {remark}".strip())
 
-    def _graph(self, name: str) -> None:
-        adviser = self._adviser(name)
-        _, prospects = adviser.history([self.live.nodes[node].state for node in self.live.stops])
+    def _graph(self, _: str) -> None:
+        live, forecaster = self.live, self._forecaster()
+        prospects = forecaster.history([live.nodes[node].state for node in live.stops], live.viewer).prospects
         top = max(prospects.max(), 1)
-        say(f"{adviser.measure.capitalize()}, {adviser.method}, from 0 (_) to {amount(adviser.game, top)} (#):")
-        for seat, who in enumerate(self._sides()):
+        say(f"{forecaster.caption}, from 0 (_) to {f'{top:.2f}' if live.game.cooperative else '100%'} (#):")
+        for seat, (who, last) in enumerate(zip(self._sides(), amounts(live.game, prospects[-1]), strict=True)):
             values = prospects[:: -1 - len(prospects) // _GRAPH_WIDTH, seat][::-1]
             line = "".join(_HEIGHTS[round(max(0, value) / top * (len(_HEIGHTS) - 1))] for value in values)
-            say(f"{who:9} {line} {amount(adviser.game, values[-1])}")
+            say(f"{who:9} {line} {last}")
 
     def _sides(self) -> list[str]:
         game = self.live.game
@@ -217,12 +252,14 @@ class Terminal:
 
 def _place_for(replay: Replay) -> Path:
     """A file in the user's state folder that holds no game, or only an earlier part of this one."""
-    stem = platformdirs.user_state_path("stormenv") / f"{replay.game.name}-{replay.notes['seed']}"
+    label = "secret" if replay.game.has_secrets else replay.notes["seed"]
+    stem = platformdirs.user_state_path("stormenv") / f"{replay.game.name}-{label}"
     path, copies = Path(f"{stem}.yaml"), 1
     while path.exists():
         with contextlib.suppress(InputError):
             old = read_replay(path)
-            if old.game.has_rules_of(replay.game) and old.moves == replay.moves[: len(old.moves)]:
+            is_same = old.game.has_rules_of(replay.game) and old.notes.get("seed") == replay.notes["seed"]
+            if is_same and old.moves == replay.moves[: len(old.moves)]:
                 break
         path = Path(f"{stem}-{(copies := copies + 1)}.yaml")
     return path
@@ -234,6 +271,19 @@ def _read(prompt: str) -> str | None:
     except (EOFError, OSError, KeyboardInterrupt):  # a terminal that has closed gives OSError
         print()
         return None
+
+
+def _seated(seats: list[str]) -> str:
+    return " ".join(f"Player {seat}: {name}." for seat, name in enumerate(seats))
+
+
+def _agrees(question: str) -> bool:
+    return (_read(f"{question} [y/N] ") or "").lower() in ("y", "yes")
+
+
+def _legal_names(state: State) -> list[str]:
+    """In the menu's order."""
+    return [state.game.action_names[action] for action in state.legal_actions()]
 
 
 def _whole(typed: str) -> int:

@@ -7,30 +7,28 @@ from typing import Any
 from stormagents.play import words
 from stormagents.play.insight import default_adviser
 from stormagents.play.live_game import LiveGame
-from stormagents.text.story import result
-from stormenv import CHANCE
+from stormagents.text import story
+from stormenv import CHANCE, TERMINAL
 from stormenv.drawing import Panel, scene_of
 from stormenv.drawing.parts import token
 from stormenv.drawing.vector import panel_svg
 
-LOG_LINES = 120
-TRAY_DICE = 14
 
-
-def view(live: LiveGame, stop: int | None = None) -> dict[str, Any]:
+def view(live: LiveGame, stop: int | None = None, known: str = "") -> dict[str, Any]:
+    """It has only what `live.viewer` may know. `known` is the `log_id` of a log that the page already has."""
     last = len(live.stops) - 1
     stop = last if stop is None else stop
     node = live.node_at(stop)
     game, state = live.game, live.nodes[node].state
-    scene = scene_of(state)
-    groups = words.menu(state) if stop == last and live.waits_for_person else []
+    scene = scene_of(state, seat=live.viewer)
+    is_asked = stop == last and live.waits_for_person and not live.waits_for_handover
+    groups = words.menu(live.nodes[node].seen) if is_asked else []
     legal = {choice.name for group in groups for choice in group.choices}
     for panel in scene.panels:
         panel.write_names(live.seats)
-    log = [_line(live, index, scene.guide.die) for index in range(max(1, node + 1 - LOG_LINES), node + 1)]
     return {
         "game": game.name,
-        "seed": str(live.seed),
+        "seed": live.shown_seed,
         "seats": live.seats,
         "tokens": [_token(seat) for seat in range(game.num_players)],
         "agents": live.roster.names(game),
@@ -38,15 +36,23 @@ def view(live: LiveGame, stop: int | None = None) -> dict[str, Any]:
         "how_to_play": scene.guide.how_to_play,
         "revision": live.revision,
         "only_watched": live.only_watched,
+        "is_over": live.is_over,
         "waits_for_agent": live.waits_for_agent,
+        "waits_for_handover": live.waits_for_handover,
         "can_undo": live.can_undo,
+        "has_secrets": game.has_secrets,
+        "viewer": live.viewer,
+        "warnings": live.warnings,
         "at": stop,
         "last": last,
         "to_move": state.to_move if state.to_move >= 0 else None,
-        "result": result(state, live.seats),
-        "text": state.describe(),
+        "take_over": live.seats_to_take_over(stop),
+        "review_seats": live.seats_to_review,
+        "result": story.result(state, live.seats),
+        "text": state.describe(live.viewer),
+        "standings": scene.standings,
         "panels": [_panel(panel, legal) for panel in scene.panels],
-        "prompt": scene.prompt if groups else "",
+        "prompt": scene.prompt if groups else live.told(node).ending if node and state.to_move == TERMINAL else "",
         "groups": [
             {"description": group.description, "choices": [choice._asdict() for choice in group.choices]}
             for group in groups
@@ -56,10 +62,33 @@ def view(live: LiveGame, stop: int | None = None) -> dict[str, Any]:
             for name, form in scene.forms.items()
             if name in legal
         },
-        "log": log,
-        "tray": _last_roll(log),
-        "dice": {line["die"]: _die(scene.guide.die, line["die"]) for line in log if line["die"]},
+        **_log(live, node, known),
     }
+
+
+def _log(live: LiveGame, node: int, known: str) -> dict[str, Any]:
+    """The lines up to a node, less those that the page has, and where a person's last choice stands among them."""
+    branch, (known_branch, _, count) = f"{live.viewer}.{live.undos}", known.partition("/")
+    start = min(node, int(count)) if known_branch == branch and count.isdecimal() else 0
+    lines = [_line(live, index) for index in range(start + 1, node + 1)]
+    choice = live.last_choice(node)
+    return {
+        "log_id": f"{branch}/{node}",
+        "log_from": start,
+        "log": lines,
+        "news_from": choice or 0,
+        "answer": "" if choice is None else _answer(live, choice, node),
+        "dice": {line["die"]: _die(live.guide.die, line["die"]) for line in lines if line["die"]},
+    }
+
+
+def _answer(live: LiveGame, choice: int, node: int) -> str:
+    """The reply to a form that was filled in at `choice`, such as an offer."""
+    sent = next((index for index in range(choice + 1, node) if not live.nodes[index].form), choice + 1)
+    if sent == choice + 1:
+        return ""
+    reply = live.told(sent + 1)
+    return f"{reply.move} {reply.caused}"
 
 
 def _panel(panel: Panel, legal: set[str]) -> dict[str, Any]:
@@ -71,25 +100,17 @@ def _panel(panel: Panel, legal: set[str]) -> dict[str, Any]:
     return {"svg": panel_svg(panel), "width": panel.width, "height": panel.height, "spots": spots}
 
 
-def _line(live: LiveGame, node: int, die: Callable[[str], Panel | None]) -> dict[str, Any]:
-    mover, move = live.nodes[node - 1].state.to_move, live.nodes[node].move
-    drawn = live.nodes[node].deal.draws - live.nodes[node - 1].deal.draws
+def _line(live: LiveGame, node: int) -> dict[str, Any]:
+    before, after = live.nodes[node - 1 : node + 1]
+    mover, move, told = before.state.to_move, before.state.name_of(after.move, live.viewer), live.told(node)
+    is_die = mover == CHANCE and _die(live.guide.die, move) is not None
     return {
-        "roll": int(drawn.argmax()),  # dice of one kind and one owner are shown together
-        "text": live.told(node),
+        "text": told.move,
+        "caused": f"{told.caused} {told.ending}".strip(),
         "seat": None if mover == CHANCE else mover,
-        "die": move if mover == CHANCE and _die(die, move) else None,
+        "die": move if is_die else None,
+        "roll": int((after.deal.draws - before.deal.draws).argmax()) if is_die else None,  # its kind and its owner
     }
-
-
-def _last_roll(log: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    roll: list[dict[str, Any]] = []
-    for line in reversed(log):
-        if line["die"]:
-            roll.insert(0, line)
-        elif roll:
-            break
-    return roll[-TRAY_DICE:]
 
 
 @functools.lru_cache(maxsize=256)

@@ -12,6 +12,7 @@ from stormenv.replays import Replay
 class Choice(NamedTuple):
     name: str
     label: str
+    effect: str
 
 
 class Group(NamedTuple):
@@ -22,16 +23,14 @@ class Group(NamedTuple):
 
 
 def menu(state: State) -> list[Group]:
-    legal, names = state.legal_actions(), state.game.action_names
-    groups = (
-        Group(span.block.description, [Choice(names[a], label(state, a)) for a in legal if span.start <= a < span.stop])
-        for span in state.game.actions.spans
-    )
-    return [
-        group._replace(description="") if group.description == f"{group.choices[0].label}." else group
-        for group in groups
-        if group.choices
-    ]
+    legal, names, guide = state.legal_actions(), state.game.action_names, guide_of(state.game)
+    groups = []
+    for span in state.game.actions.spans:
+        actions = [names[action] for action in legal if span.start <= action < span.stop]
+        if choices := [Choice(name, guide.label(state, name), guide.effect(state, name)) for name in actions]:
+            description = span.block.description
+            groups.append(Group("" if description == f"{choices[0].label}." else description, choices))
+    return groups
 
 
 def label(state: State, action: int | str) -> str:

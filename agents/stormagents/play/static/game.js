@@ -1,14 +1,15 @@
-// The game on show: moving through its positions, changing it, and keeping it safe.
+// The game on show: moving through its positions, and changing it.
 
 import { lookInside, offerAdvisers } from "./inside.js";
-import { $, ask, chosenSeats, kept, make, notify, reporting, request, seatFields, showScreen } from "./page.js";
+import { keep, keptGame, mayReplace } from "./keeping.js";
+import { $, ask, chosenSeats, kept, make, notify, reporting, request, seatFields, showScreen, warn } from "./page.js";
+import { showReview } from "./review.js";
 import { show } from "./show.js";
 
 export let view = null;
 let errand = 0; // each thing that a person asks for has a number, and gives up once a later one has begun
 let running = false; // positions are being stepped through
 let changing = false;
-let savedAs = "";
 
 const pace = () => Number($("pace").value);
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -16,7 +17,7 @@ const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 /** Open a game. Finished games and replays open at their start, and live games where they stand. */
 export async function enter(first, at = first.only_watched || first.result ? 0 : first.at) {
   const mine = begin();
-  offerAdvisers(first);
+  if (first.id !== view?.id) offerAdvisers(first);
   view = first;
   showScreen("in-play");
   if (at !== first.at) await look(at, mine);
@@ -27,13 +28,10 @@ export async function enter(first, at = first.only_watched || first.result ? 0 :
   else if (view.at === view.last && view.waits_for_agent) await runOn(mine);
 }
 
-/** The game that this browser last showed, opened again from its copy if the server has lost it. */
-export async function keptGame() {
-  const game = kept.get("game");
-  if (!game) return null;
-  const { held } = await request(`tables/${encodeURIComponent(game.id)}/held`);
-  if (!held && !game.text) return null;
-  return held ? request(`tables/${game.id}`) : request("replays", { text: game.text, name: "the kept game" });
+/** Come back from the lobby. A game that goes on is shown where it now stands. */
+export async function resume() {
+  const [at, latest] = [view.at, await call("")];
+  await enter(latest, latest.only_watched || latest.is_over ? at : latest.at);
 }
 
 export function leave() {
@@ -56,23 +54,33 @@ export async function autoplay() {
 
 export const play = reporting((moves) => change("moves", { moves }));
 
-export const undo = () => change("undo");
-
-export async function takeOver() {
-  leave();
-  const from = view;
-  const known = (name) => (from.agents.includes(name) ? name : from.agents[0]);
-  const seats = from.seats.map((name, seat) => (seat === from.to_move || name === "person" ? "person" : known(name)));
-  const fields = make("div", { className: "fields" }, ...seatFields(from.agents, seats));
-  if (!(await ask(`Play on from position ${from.at}`, [fields], { confirm: "Play on" }))) return;
-  const copy = await call("/take-over", { revision: from.revision, at: from.at, seats: chosenSeats(fields) });
-  await enter(copy, copy.at);
+export async function undo() {
+  if (view.warnings.undo && !(await warn("Undo, knowing more?", view.warnings.undo, { confirm: "Undo" }))) return;
+  await change("undo", { warned: true });
 }
 
-export async function save() {
-  const href = URL.createObjectURL(new Blob([(await call("/replay")).text], { type: "application/yaml" }));
-  make("a", { href, download: `${view.game}-${view.seed}.yaml` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+/** Hide one person's view until the next is at the screen. */
+export async function handOver() {
+  const seat = view.to_move;
+  showScreen(null);
+  try {
+    const title = `Pass the screen to player ${seat}`;
+    if (await ask(title, [], { confirm: `I am player ${seat}` })) await change("hand-over");
+  } finally {
+    showScreen("in-play");
+  }
+}
+
+export async function takeOver() {
+  const from = view;
+  const fields = make("div", { className: "fields" }, ...seatFields(from.agents, from.take_over));
+  const changed = from.seats.flatMap((name, seat) => (name === from.take_over[seat] ? [] : `Player ${seat} was ${name}.`));
+  const notes = [changed.join(" "), from.warnings.take_over].filter(Boolean).map((note) => make("p", { className: "about" }, note));
+  if (!(await ask(`Play on from position ${from.at}`, [fields, ...notes], { confirm: "Play on" }))) return;
+  const seats = chosenSeats(fields);
+  if (!(await mayReplace(from))) return;
+  const copy = await call("/take-over", { revision: view.revision, at: from.at, seats, warned: true });
+  await enter(copy, copy.at);
 }
 
 function begin() {
@@ -82,23 +90,30 @@ function begin() {
 }
 
 /** A request about this game. If the server has lost it, or another tab has moved, the page catches up first. */
-async function call(path, body) {
+async function call(path, body, query = {}) {
   try {
-    return await request(`tables/${view.id}${path}`, body);
+    return await withWholeLog(path, body, query);
   } catch (error) {
     if (error.status !== 404 && error.status !== 409) throw error;
     const current = error.status === 409 ? await request(`tables/${view.id}`) : await keptGame();
     if (!current) throw error;
     const sameGame = error.status === 404 && current.last === view.last;
-    view = { ...view, id: current.id, revision: current.revision };
-    if (sameGame) return request(`tables/${view.id}${path}`, body && { ...body, revision: view.revision });
+    view = { ...view, id: current.id, revision: current.revision, log_id: "" };
+    if (sameGame) return withWholeLog(path, body && { ...body, revision: view.revision }, query);
     await enter(current, current.at);
     throw error;
   }
 }
 
+/** The server sends only the lines that the view on show lacks. */
+async function withWholeLog(path, body, query) {
+  const { id, log, log_id: known, dice } = view;
+  const next = await request(`tables/${id}${path}?${new URLSearchParams({ ...query, known })}`, body);
+  return { ...next, log: [...log.slice(0, next.log_from), ...next.log], dice: { ...dice, ...next.dice } };
+}
+
 async function look(at, mine) {
-  const seen = await call(at >= view.last ? "" : `?at=${Math.max(0, at)}`);
+  const seen = await call("", null, at >= view.last ? {} : { at: Math.max(0, at) });
   if (mine === errand) present(seen);
 }
 
@@ -129,7 +144,7 @@ async function runOn(mine, ms = null, latest = null) {
       if (!latest && view.at === view.last) latest = await call("/replies", { revision: view.revision });
       const last = (latest ?? view).last;
       const arrives = !step() || view.at + 1 >= last;
-      const next = arrives ? latest ?? (await call("")) : await call(`?at=${view.at + 1}`);
+      const next = arrives ? latest ?? (await call("")) : await call("", null, { at: view.at + 1 });
       if (mine !== errand) return;
       if (arrives) latest = null;
       running = !arrives || (next.waits_for_agent && !next.fault);
@@ -152,7 +167,9 @@ function present(next) {
   showButtons();
   if (hadFocus && !$("turn").contains(document.activeElement)) $("turn").focus({ preventScroll: true });
   lookInside(view);
-  keep().catch(() => {}); // the next request reports a server that has gone
+  showReview(view);
+  kept.set("at", view.at === view.last || (running && !view.only_watched) ? null : view.at);
+  keep(view).catch(() => {}); // the next request reports a server that has gone
 }
 
 function showButtons() {
@@ -162,20 +179,14 @@ function showButtons() {
   Object.assign($("scrub"), { max: view.last, value: view.at });
   $("position").textContent = `${view.at} / ${view.last}`;
   $("autoplay").textContent = running ? "Pause" : "Play";
+  $("autoplay").disabled = !running && atEnd && live && !view.is_over && !view.waits_for_agent; // nothing is left to play
+  $("hand-over").hidden = !atEnd || !view.waits_for_handover;
+  $("hand-over").textContent = `Pass the screen to player ${view.to_move}`;
   $("undo").hidden = !live || !atEnd;
   $("undo").disabled = !view.can_undo;
   $("hint").hidden = !view.groups.length;
   $("skip").hidden = atEnd && !view.waits_for_agent;
-  $("take-over").hidden = running || view.to_move === null || view.groups.length > 0;
+  $("take-over").hidden = running || view.to_move === null || view.groups.length > 0 || !$("hand-over").hidden;
+  $("review").hidden = !view.result;
   $("again").hidden = !view.result;
-}
-
-async function keep() {
-  const { id, revision } = view;
-  kept.set("at", view.at === view.last || (running && !view.only_watched) ? null : view.at);
-  if (savedAs === `${id}/${revision}`) return;
-  savedAs = `${id}/${revision}`;
-  if (kept.get("game")?.id !== id) kept.set("game", { id });
-  const { text } = await request(`tables/${id}/replay`);
-  if (savedAs === `${id}/${revision}`) kept.set("game", { id, text });
 }

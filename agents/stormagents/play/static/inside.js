@@ -1,47 +1,60 @@
-// Hints, and the look inside an agent.
+// Hints, and the look inside an agent. Nothing that is shown outlasts the position or the agent that it is about.
 
-import { $, drawing, make, reporting, request } from "./page.js";
+import { $, drawing, make, reporting, request, small } from "./page.js";
 import { mark } from "./show.js";
 
 const MOST_OPINIONS = 10;
-let wanted = null; // the latest view. While one is being worked out, those in between are passed over.
-let working = false;
+let wanted = null; // the latest view, and the agent that is asked about it
 
-const about = (view, what) =>
-  request(`tables/${view.id}/${what}?${new URLSearchParams({ agent: $("adviser").value, at: view.at })}`);
+const about = ({ view, agent }, what) => request(`tables/${view.id}/${what}?${new URLSearchParams({ agent, at: view.at })}`);
 
 export function offerAdvisers(view) {
   $("adviser").replaceChildren(...view.agents.map((name) => make("option", { value: name }, name)));
   $("adviser").value = view.adviser;
 }
 
-export async function hint(view) {
-  const { opinions: [best], plan } = await about(view, "opinions");
-  if (wanted !== view) return;
-  $("advice").textContent = `${$("adviser").value} suggests: ${plan}.`;
+export async function hint() {
+  const asked = wanted;
+  const { opinions: [best], plan } = await about(asked, "opinions");
+  if (wanted !== asked) return;
+  $("advice").textContent = `${asked.agent} suggests: ${plan}.`;
   mark(best.name, "hinted");
 }
 
-export const lookInside = reporting(async (view = wanted) => {
-  wanted = view;
-  noteOnButtons([]);
-  if (working || !$("inside").open) return;
-  working = true;
-  $("inside").ariaBusy = "true";
-  const adviser = $("adviser").value;
-  try {
-    const { opinions } = await about(view, "opinions");
-    showOpinions(opinions);
-    if (wanted === view && $("inside").open) noteOnButtons(opinions);
-    showProspects(view, await about(view, "prospects"));
-  } catch (error) {
-    if (wanted === view) throw error;
-  } finally {
-    working = false;
-    $("inside").ariaBusy = "false";
+export function lookInside(view = wanted.view) {
+  const agent = $("adviser").value;
+  if (view !== wanted?.view || agent !== wanted.agent) {
+    wanted = { view, agent };
+    $("advice").textContent = "";
+    for (const element of document.querySelectorAll(".hinted")) element.classList.remove("hinted");
   }
-  if (wanted !== view || adviser !== $("adviser").value) lookInside();
-});
+  showOpinions({ opinions: [], remark: "Thinking…" });
+  showProspects({ caption: "", now: [] });
+  for (const fetcher of fetchers) fetcher();
+}
+
+/** Fetches one part for the latest view. While it is being worked out, the views in between are passed over. */
+function fetcherOf(what, showAnswer) {
+  let working = false;
+  return reporting(async () => {
+    if (working) return;
+    working = true;
+    try {
+      for (let done = false; !done && $("inside").open; ) {
+        const asked = wanted;
+        const answer = await about(asked, what).catch((error) => {
+          if (wanted === asked) throw error;
+        });
+        if (wanted === asked && $("inside").open) showAnswer(answer);
+        done = wanted === asked && answer.is_whole !== false;
+      }
+    } finally {
+      working = false;
+    }
+  });
+}
+
+const fetchers = [fetcherOf("opinions", showOpinions), fetcherOf("prospects", showProspects)];
 
 const percent = (probability) => `${(100 * probability).toFixed(0)}%`;
 
@@ -54,7 +67,7 @@ function noteOnButtons(opinions) {
   }
 }
 
-function showOpinions(opinions) {
+function showOpinions({ opinions, remark }) {
   const row = (tag, ...cells) => make("tr", {}, ...cells.filter(Boolean).map((cell) => make(tag, {}, ...[cell].flat())));
   const rows = opinions.slice(0, MOST_OPINIONS).map(({ label, probability, cost }, rank) => {
     const chance = probability === null
@@ -65,11 +78,13 @@ function showOpinions(opinions) {
   const title = opinions.length > rows.length ? `${rows.length} of ${opinions.length} moves` : "Move";
   const head = rows.length ? [row("th", title, "Probability", opinions[0].cost !== null && "True cost")] : [];
   $("opinions").replaceChildren(...head, ...rows);
+  $("remark").textContent = remark;
+  noteOnButtons(opinions);
 }
 
-function showProspects(view, { caption, now, graph }) {
-  const whose = (seat) => (now.length > 1 ? drawing(view.tokens[seat], "token") : "The team: ");
+function showProspects({ caption, now, graph }) {
+  const whose = (seat) => (now.length > 1 ? small(wanted.view.tokens[seat], "token") : "The team: ");
   $("caption").textContent = caption;
   $("prospects").replaceChildren(...now.map((amount, seat) => make("span", { title: `Player ${seat}` }, whose(seat), amount)));
-  $("graph").replaceChildren(drawing(graph));
+  $("graph").replaceChildren(...(graph ? [drawing(graph)] : []));
 }

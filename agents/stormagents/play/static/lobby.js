@@ -1,25 +1,40 @@
-// The form that starts a game.
+// The form that starts a game. It remembers what was typed, for each game, until the command is run again.
 
-import { $, chosenSeats, drawing, make, notify, reporting, request, seatFields, select } from "./page.js";
+import { $, chosenSeats, drawing, kept, make, notify, reporting, request, seatFields, select } from "./page.js";
 
 const LONG_VALUE = 16;
-let game;
-let options; // only those that the person set, as text, so that the rest follow the preset
+const IN_WORDS = { true: "yes", false: "no" };
+let typed; // by game: the seats, and only those options that the person set, so that the rest follow the preset
 let latest = 0;
 let updated = Promise.resolve();
 
-export function prepareLobby(first) {
-  ({ game, options } = first);
-  $("seed").value = first.seed;
-  for (const { id, name } of first.games) {
+const chosen = () => (typed.games[typed.game] ??= { options: {}, seats: [] });
+const remember = () => kept.set("lobby", typed);
+
+export function prepareLobby({ run, game, games, options, seed }) {
+  typed = kept.get("lobby")?.run === run ? kept.get("lobby") : { run, game, seed, games: { [game]: { options, seats: [] } } };
+  $("seed").value = typed.seed;
+  $("seed").oninput = () => {
+    typed.seed = $("seed").value;
+    remember();
+  };
+  $("seats").onchange = () => {
+    chosen().seats = chosenSeats($("seats"));
+    remember();
+  };
+  for (const { id, name } of games) {
     const onchange = () => {
-      [game, options] = [id, id === first.game ? { ...first.options } : {}];
+      typed.game = id;
       updateLobby();
     };
-    const radio = make("input", { type: "radio", name: "game", value: id, checked: id === game, onchange });
+    const radio = make("input", { type: "radio", name: "game", value: id, checked: id === typed.game, onchange });
     $("games").append(make("label", {}, radio, name));
   }
-  options = { ...options };
+}
+
+export function resetOptions() {
+  chosen().options = {};
+  return updateLobby();
 }
 
 export function updateLobby() {
@@ -29,42 +44,51 @@ export function updateLobby() {
 
 export async function chosenGame() {
   await updated;
-  return { game, options, seats: chosenSeats($("seats")), seed: $("seed").value };
+  return { game: typed.game, options: chosen().options, seats: chosenSeats($("seats")), seed: typed.seed };
 }
 
 async function update() {
-  const ticket = ++latest;
-  const form = await request("lobby", { game, options });
-  if (ticket !== latest) return;
-  notify();
+  const [ticket, game, { options, seats }] = [++latest, typed.game, chosen()];
   const isNewGame = $("lobby").dataset.game !== game;
-  const before = isNewGame ? [] : chosenSeats($("seats"));
-  const stays = (name) => name === "person" || form.agents.includes(name);
+  let refusal;
+  remember();
+  const form = await request("lobby", { game, options }).catch((error) => {
+    if (!isNewGame) throw error;
+    refusal = error.message; // show the fields all the same, so that the fault can be mended
+    return request("lobby", { game });
+  });
+  if (ticket !== latest) return;
+  notify(refusal);
   const focused = document.activeElement.id;
   $("lobby").dataset.game = game;
   $("summary").textContent = form.summary;
+  $("who-fits").textContent = form.who_fits;
   $("primer").replaceChildren(...form.how_to_play.map((point) => make("li", {}, point)));
   $("preview").replaceChildren(drawing(form.preview));
   $("main-options").replaceChildren(...form.options.filter((option) => option.choices.length).map(field));
   if (isNewGame) $("more-options").replaceChildren(...form.options.filter((option) => !option.choices.length).map(field));
   for (const { name, value } of form.options) {
-    if (!(name in options) && focused !== `option-${name}`) $(`option-${name}`).value = value;
+    if (focused !== `option-${name}`) $(`option-${name}`).value = options[name] ?? value;
   }
-  const seats = form.seats.map((name, seat) => (stays(before[seat]) ? before[seat] : name));
-  $("seats").replaceChildren(...seatFields(form.agents, seats));
+  const stays = (name) => name === "person" || form.agents.includes(name);
+  $("seats").replaceChildren(...seatFields(form.agents, form.seats.map((name, seat) => (stays(seats[seat]) ? seats[seat] : name))));
   if (focused) $(focused)?.focus();
 }
 
-function field({ name, value, choices }) {
-  const onchange = ({ target }) => {
-    if (name === "preset") options = {};
+function field({ name, title, value, choices }) {
+  const onchange = async ({ target }) => {
+    const { options } = chosen();
     if (target.value.trim()) options[name] = target.value;
     else delete options[name];
+    await updateLobby();
+    if (name !== "preset" || $("notice").hidden) return;
+    delete options.num_players; // a preset may seat fewer
     updateLobby();
   };
   const properties = { id: `option-${name}`, onchange };
   const tag = value.length > LONG_VALUE ? "textarea" : "input";
   const input = choices.length ? select(choices, value, properties) : make(tag, { ...properties, value, spellcheck: false });
+  for (const option of input.options ?? []) option.textContent = IN_WORDS[option.value] ?? option.value;
   if (value.includes("\n")) Object.assign(input, { rows: value.split("\n").length, wrap: "off" });
-  return make("label", {}, name === "num_players" ? "players" : name, input);
+  return make("label", {}, title, input);
 }

@@ -1,9 +1,12 @@
 // Ties the buttons and keys to what they do, and opens the first screen.
 
+import { autoplay, enter, go, handOver, leave, resume, takeOver, undo, view } from "./game.js";
 import { hint, lookInside } from "./inside.js";
-import { chosenGame, prepareLobby, updateLobby } from "./lobby.js";
+import { keptGame, mayReplace, save } from "./keeping.js";
+import { chosenGame, prepareLobby, resetOptions, updateLobby } from "./lobby.js";
 import { $, ask, kept, make, notify, reporting, request, showScreen } from "./page.js";
-import { autoplay, go, keptGame, leave, save, enter, takeOver, undo, view } from "./game.js";
+import { review } from "./review.js";
+import "./slips.js";
 
 const MOST_FILE_BYTES = 900 * 1024;
 const KEYS = {
@@ -34,19 +37,20 @@ async function openFile() {
   if (file.size > MOST_FILE_BYTES) throw new Error(`${file.name} is too large for the page; use stormenv play --replay.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
   const encoding = { 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8";
-  await enter(await request("replays", { text: new TextDecoder(encoding).decode(bytes), name: file.name }));
+  const opened = await request("replays", { text: new TextDecoder(encoding).decode(bytes), name: file.name });
+  if (await mayReplace(view)) await enter(opened);
 }
 
 async function startGame(event) {
   event.preventDefault();
   const first = await request("tables", await chosenGame());
+  if (!(await mayReplace(view))) return;
   await enter(first, first.seats.includes("person") ? first.at : 0);
   if (!first.seats.includes("person")) await autoplay();
 }
 
 function onKey(event) {
-  const typing = event.target.matches("select, textarea, input, pre");
-  if ($("in-play").hidden || $("dialog").open || typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  if ($("in-play").hidden || $("dialog").open || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const button = $(KEYS[key]) ?? [...document.querySelectorAll("#moves .move")].find((move) => move.ariaKeyShortcuts === key);
   if (!button || button.hidden || (event.repeat && !key.startsWith("Arrow"))) return;
@@ -57,9 +61,10 @@ function onKey(event) {
 const CLICKS = {
   new: openLobby,
   again: openLobby,
-  resume: () => enter(view, view.at),
+  resume,
+  reset: resetOptions,
   open: () => $("file").click(),
-  save,
+  save: () => save(view),
   help: howToPlay,
   first: () => go(0),
   back: () => go(view.at - 1),
@@ -68,8 +73,10 @@ const CLICKS = {
   skip: () => go(Infinity),
   autoplay,
   undo,
-  hint: () => hint(view),
+  hint,
   "take-over": takeOver,
+  "hand-over": handOver,
+  review: () => review(view, go),
   notice: () => notify(),
 };
 for (const [id, handler] of Object.entries(CLICKS)) $(id).onclick = reporting(handler);
@@ -90,10 +97,9 @@ reporting(async () => {
   const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
   kept.set("run", first.run);
   try {
-    if (first.table && isNewRun && !isReload) return await enter(await request(`tables/${first.table}`));
-    const at = kept.get("at");
-    const game = await keptGame();
-    if (game) await (isNewRun && !isReload ? enter(game, game.at).then(openLobby) : enter(game, at ?? game.at));
+    const [at, game, isAskedFor] = [kept.get("at"), await keptGame().catch(() => null), first.table && isNewRun && !isReload];
+    if (isAskedFor && (await mayReplace(game))) return await enter(await request(`tables/${first.table}`));
+    if (game) await (isNewRun && !isReload && !isAskedFor ? enter(game, game.at).then(openLobby) : enter(game, at ?? game.at));
     else await openLobby();
   } catch (error) {
     await openLobby();

@@ -26,6 +26,13 @@ export function seatFields(agents, seats) {
   return seats.map((name, seat) => make("label", {}, `Player ${seat}`, select(choices, name, { name: "seat" })));
 }
 
+/** A drawing that is shown many times, such as a token or a die. */
+export function small(svg, className = "") {
+  if (!smallDrawings.has(svg)) smallDrawings.set(svg, drawing(svg));
+  return Object.assign(smallDrawings.get(svg).cloneNode(true), { className });
+}
+const smallDrawings = new Map();
+
 export const chosenSeats = (parent) => [...parent.querySelectorAll("[name=seat]")].map((field) => field.value);
 
 const SLOW_MS = 1500;
@@ -41,7 +48,7 @@ export async function request(path, body) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   try {
     const response = await fetch(`/api/${path}`, body ? post : {}).catch(() => {
-      throw new Error("The server does not answer. Start `stormenv play` again, then reload: your game is kept.");
+      throw new Error("The server does not answer. Start `stormenv play` again, then reload: a game without secrets is kept.");
     });
     const answer = await response.json().catch(() => ({ error: "The server failed; its terminal says why." }));
     if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
@@ -68,16 +75,24 @@ export const reporting = (handler) => async (...given) => {
 };
 
 /** Show the dialog. It resolves to the value of the button that closed it, which is "" for a cancel. */
-export function ask(title, body, { confirm = "", cancel = "Cancel", ready = true } = {}) {
+export function ask(title, body, { confirm = "", other = "", cancel = "Cancel", ready = true } = {}) {
   $("dialog-title").textContent = title;
   $("dialog-body").replaceChildren(...body);
   Object.assign($("confirm"), { textContent: confirm, hidden: !confirm, disabled: !ready });
+  Object.assign($("other"), { textContent: other, hidden: !other });
   $("cancel").textContent = cancel;
   $("dialog").returnValue = "";
   $("dialog").showModal();
   return new Promise((resolve) => {
     $("dialog").onclose = () => $("dialog").open || resolve($("dialog").returnValue);
   });
+}
+
+/** Ask before something that cannot be taken back. Enter alone cancels it. */
+export function warn(title, warning, buttons) {
+  const answer = ask(title, [make("p", {}, warning)], buttons);
+  $("cancel").focus();
+  return answer;
 }
 
 export function showScreen(name) {

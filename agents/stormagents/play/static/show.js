@@ -1,6 +1,7 @@
 // Puts a view on the page. It keeps nothing, and calls `play` with the action names that a person picks.
 
-import { $, ask, drawing, make } from "./page.js";
+import { showLog } from "./log.js";
+import { $, ask, drawing, make, small } from "./page.js";
 
 const MOST_UNFOLDED = 8;
 const KEYS = "123456789";
@@ -17,16 +18,15 @@ export function show(view, play) {
   const sideWidth = Math.max(0, ...view.panels.slice(1).map((each) => each.width));
   $("in-play").style.setProperty("--sides", sideWidth / view.panels[0].width);
 
-  $("playing").textContent = `${view.game} · seed ${view.seed}`;
-  const token = view.to_move === null ? [] : [drawing(view.tokens[view.to_move], "token")];
+  $("playing").textContent = `${view.game} · seed ${view.seed}${whoseView(view)}`;
+  const token = view.to_move === null ? [] : [small(view.tokens[view.to_move], "token")];
   $("status").replaceChildren(...token, status(view));
   $("prompt").textContent = view.prompt;
-  $("advice").textContent = "";
+  $("answer").textContent = view.answer;
   $("text").textContent = view.text;
-  $("tray").replaceChildren(...view.tray.map((line, index) => die(view, line, index > 0 && line.roll !== view.tray[index - 1].roll)));
-  $("log").replaceChildren(...view.log.map((line) => logLine(view, line)).reverse());
-  $("log").scrollTop = 0;
-  $("spoken").textContent = `${view.log.at(-1)?.text ?? ""} ${status(view)}`;
+  $("standings").replaceChildren(...view.standings.map((words, seat) => standing(view, words, seat)));
+  $("spoken").textContent = [view.log.at(-1)?.text, view.log.at(-1)?.caused, status(view)].join(" ");
+  showLog(view);
   showMoves(view, pick);
 }
 
@@ -35,6 +35,21 @@ export function mark(name, className, on = true) {
   for (const element of document.querySelectorAll(".spot, #moves .move")) {
     if (element.actions.includes(name)) element.classList.toggle(className, on);
   }
+}
+
+/** The element, laid over that part of a panel. */
+export function placed(element, rect, { width, height }) {
+  const [left, top, across, down] = rect.map((length, axis) => `${(100 * length) / (axis % 2 ? height : width)}%`);
+  Object.assign(element.style, { left, top, width: across, height: down });
+  return element;
+}
+
+function whoseView({ has_secrets, viewer }) {
+  return !has_secrets ? "" : viewer === null ? " · all secrets shown" : ` · player ${viewer}'s view`;
+}
+
+function standing(view, words, seat) {
+  return make("span", { className: seat === view.to_move ? "to-move" : "" }, small(view.tokens[seat], "token"), words);
 }
 
 function status(view) {
@@ -48,36 +63,34 @@ function panel({ svg, width, height, spots }, choices, pick) {
   const element = drawing(svg, "panel");
   for (const { rect, actions } of spots) {
     const offered = actions.map((name) => choices.get(name));
-    const title = offered.map((choice) => choice.label).join(", or ");
+    const title = offered.map(({ label, effect }) => `${label}. ${effect}`.trim()).join("\nOr: ");
     const onclick = async () => {
       const name = actions.length === 1 ? actions[0] : await pickOne(offered);
       if (name) pick(name);
     };
     // The list of moves has a button for each of these, so the keyboard need not stop here too.
     const spot = make("button", { className: "spot", title, ariaLabel: title, tabIndex: -1, actions, onclick });
-    const [left, top, across, down] = rect.map((length, axis) => `${(100 * length) / (axis % 2 ? height : width)}%`);
-    Object.assign(spot.style, { left, top, width: across, height: down });
-    element.append(spot);
+    element.append(placed(spot, rect, { width, height }));
   }
   return element;
 }
 
 function pickOne(offered) {
-  const buttons = offered.map(({ name, label }) => make("button", { className: "move", value: name }, label));
+  const buttons = offered.map(({ name, label, effect }) => make("button", { className: "move", value: name }, label, make("small", {}, effect)));
   return ask("Which move?", [make("div", { className: "choices" }, ...buttons)]);
 }
 
 function showMoves(view, pick) {
   const onBoard = new Set(view.panels.flatMap((each) => each.spots.flatMap((spot) => spot.actions)));
   const keys = [...KEYS];
-  const button = ({ name, label }, description, key) => {
+  const button = ({ name, label, effect }, description, key) => {
     const light = (on) => () => mark(name, "lit", on);
     const element = make(
       "button",
       { className: "move", value: name, actions: [name], onclick: () => pick(name), ariaKeyShortcuts: key ?? null },
       key ? make("kbd", { ariaHidden: "true" }, key) : null,
       Object.hasOwn(view.forms, name) ? `${view.forms[name].title}…` : label,
-      description ? make("small", {}, description) : null,
+      effect || description ? make("small", {}, effect || description) : null,
     );
     return Object.assign(element, { onmouseenter: light(true), onfocus: light(true), onmouseleave: light(false), onblur: light(false) });
   };
@@ -109,15 +122,4 @@ async function fillIn(first, form) {
   const body = make("div", { className: "parts", onchange }, ...parts);
   if (!(await ask(form.title, [body], { confirm: form.button, ready: false }))) return null;
   return [first, ...ticked(lists.flat()).map((box) => box.value), form.last];
-}
-
-function die(view, line, startsRoll) {
-  const element = drawing(view.dice[line.die], startsRoll ? "die apart" : "die");
-  return Object.assign(element, { role: "img", title: line.text, ariaLabel: line.text });
-}
-
-function logLine(view, line) {
-  const svg = line.die ? view.dice[line.die] : view.tokens[line.seat];
-  const className = line.seat === null ? "chance" : "";
-  return make("li", { className }, svg ? drawing(svg) : make("div"), make("span", {}, line.text));
 }
