@@ -121,10 +121,11 @@ class LiveGame:
             raise InputError(f"there is no position {stop}: this game has positions 0 to {len(stops) - 1}")
         return stops[stop]
 
-    def last_choice(self, before: int) -> int | None:
-        """The last node before this one at which a person had a choice. A whole form is one choice."""
+    def last_choice(self, before: int, seat: int | None = None) -> int | None:
+        """The last node before this one at which a person, or that one, had a choice. A whole form is one choice."""
         for index in reversed(range(before if PERSON in self.seats else 0)):
-            if self._is_a_persons(node := self.nodes[index]) and not node.form and node.is_choice:
+            node = self.nodes[index]
+            if self._is_a_persons(node) and seat in (None, node.state.to_move) and not node.form and node.is_choice:
                 return index
         return None
 
@@ -139,7 +140,7 @@ class LiveGame:
         for count, move in enumerate(moves):
             if node.state.to_move != self.state.to_move:
                 raise IllegalAction(f"only the first {count} of these moves are player {self.state.to_move}'s")
-            added.append(node := self._after(node, move))
+            added.append(node := self._after(node, move) if len(moves) > 1 or node.form else node.after(move))
         self.nodes += added
         self._settle()
 

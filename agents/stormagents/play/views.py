@@ -71,7 +71,7 @@ def _log(live: LiveGame, node: int, known: str) -> dict[str, Any]:
     branch, (known_branch, _, count) = f"{live.viewer}.{live.undos}", known.partition("/")
     start = min(node, int(count)) if known_branch == branch and count.isdecimal() else 0
     lines = [_line(live, index) for index in range(start + 1, node + 1)]
-    choice = live.last_choice(node)
+    choice = live.last_choice(node, live.viewer)
     return {
         "log_id": f"{branch}/{node}",
         "log_from": start,

@@ -65,7 +65,7 @@ export async function handOver() {
   showScreen(null);
   try {
     const title = `Pass the screen to player ${seat}`;
-    if (await ask(title, [], { confirm: `I am player ${seat}` })) await change("hand-over");
+    if (await ask(title, [], { confirm: `I am player ${seat}`, cancel: `Back to player ${view.viewer}` })) await change("hand-over");
   } finally {
     showScreen("in-play");
   }
@@ -187,6 +187,7 @@ function showButtons() {
   $("hint").hidden = !view.groups.length;
   $("skip").hidden = atEnd && !view.waits_for_agent;
   $("take-over").hidden = running || view.to_move === null || view.groups.length > 0 || !$("hand-over").hidden;
-  $("review").hidden = !view.result;
+  $("review").hidden = !view.is_over || running;
   $("again").hidden = !view.result;
+  if (document.activeElement.disabled) $("turn").focus({ preventScroll: true }); // it would swallow the keys
 }

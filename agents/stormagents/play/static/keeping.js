@@ -27,7 +27,10 @@ export async function keptGame() {
 /** Download a game as a replay, and resolve to whether that was done. */
 export async function save(view) {
   if (view.warnings.save && !(await warn("Save the secrets too?", view.warnings.save, { confirm: "Save" }))) return false;
-  const { text } = await request(`tables/${view.id}/replay?warned=true`);
+  const { text } = await request(`tables/${view.id}/replay?warned=true`).catch((error) => {
+    if (kept.get("game")?.id !== view.id || !kept.get("game").text) throw error;
+    return kept.get("game"); // the server has gone, or has lost it
+  });
   const href = URL.createObjectURL(new Blob([text], { type: "application/yaml" }));
   make("a", { href, download: `${view.game}-${view.seed}.yaml` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

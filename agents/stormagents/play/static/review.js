@@ -23,8 +23,14 @@ export async function review(view, go, seats = view.review_seats) {
   $("reviewed").scrollIntoView({ block: "nearest" });
 
   while (current === mine) {
-    const { done, summary, mistakes } = await request(`tables/${view.id}/review`, { revision: view.revision, seats });
+    const status = await request(`tables/${view.id}/review`, { revision: view.revision, seats }).catch((error) => {
+      if (current !== mine) return;
+      current = null;
+      showReview(onShow);
+      throw error;
+    });
     if (current !== mine) return;
+    const { done, summary, mistakes } = status;
     Object.assign($("review-progress"), { hidden: Boolean(mistakes), value: done });
     if (mistakes) {
       mine.mistakes = mistakes;

@@ -1,4 +1,7 @@
-"""What each legal action would do, for its button."""
+"""What each legal action would do, for its button.
+
+Kernels are given Python's integers, since finding the code for NumPy's takes milliseconds.
+"""
 
 from stormenv.games.riders.actions import target_named
 from stormenv.games.riders.rules import monsters
@@ -39,10 +42,10 @@ def effect(position: State, action: str) -> str:
 
 def warning(position: State) -> str:
     """For a hero whom guards would attack if it stepped."""
-    state, rules = position.record, position.game.rules
-    if state.phase != Phase.ACT or not state.points or not monsters.steps_draw_guards(state, rules, state.active):
+    state, rules, hero = position.record, position.game.rules, int(position.record.active)
+    if state.phase != Phase.ACT or not state.points or not monsters.steps_draw_guards(state, rules, hero):
         return ""
-    guard = monsters.next_guard(state, rules, state.position[state.active], rules.first_monster)
+    guard = monsters.next_guard(state, rules, int(state.position[hero]), int(rules.first_monster))
     return "" if guard == NOBODY else f"If you step away, {_guards(position, guard)}."
 
 
@@ -66,23 +69,23 @@ def gifts(item: Card | Upgrade) -> str:
 
 def _hero(position: State, name: str) -> str:
     state, rules, options = position.record, position.game.rules, options_of(position)
-    figure = state.turn * rules.heroes + list(options.heroes).index(name)
+    figure = int(state.turn * rules.heroes) + list(options.heroes).index(name)
     if state.position[figure] == NOBODY:
         return "It comes back too."
     cards = enumerate(options.heroes[name].cards, int(rules.first_card[figure]))
     ready = [card for weapon, card in cards if options.cards[card].attack and not state.exhausted[state.turn, weapon]]
-    riding = f", on a mount with {mount_life_left(state, rules, state.turn)}" if state.mounted[figure] else ""
+    riding = f", on a mount with {mount_life_left(state, rules, position.to_move)}" if state.mounted[figure] else ""
     where = f"On {space_name(position, state.position[figure])} with {life_left(state, rules, figure)} life{riding}."
     return f"{where} {sentence(listed(ready)) if ready else 'No card'} ready."
 
 
 def _attack(position: State, after: State, action: str) -> str:
-    state, rules, weapon = after.record, after.game.rules, after.record.weapon
-    reach = "ranged" if is_ranged(state, rules, state.turn, weapon) else "melee"
-    dice = counted(attack_dice(state, rules, state.active, weapon), f"{reach} die", f"{reach} dice")
+    state, rules, seat, weapon = after.record, after.game.rules, after.to_move, int(after.record.weapon)
+    reach = "ranged" if is_ranged(state, rules, seat, weapon) else "melee"
+    dice = counted(attack_dice(state, rules, int(state.active), weapon), f"{reach} die", f"{reach} dice")
     targets = after.legal_actions()
     first = after.game.actions.span_of(targets[0]).start
-    names = listed((figure_name(after, target_named(rules, state.turn, target - first)) for target in targets), "or")
+    names = listed((figure_name(after, target_named(rules, seat, target - first)) for target in targets), "or")
     drains = " Each success heals you." if weapon != rules.mount_weapon and rules.card_drains[weapon] else ""
     notes = [f"{dice} at {names}.{drains}"]
     if len(targets) == 1:
@@ -94,8 +97,9 @@ def _attack(position: State, after: State, action: str) -> str:
 
 def _aim(after: State) -> str:
     """Given the position once the target is chosen."""
-    state, rules, target = after.record, after.game.rules, after.record.target
-    riding = f", a mount with {mount_life_left(state, rules, rules.side[target])}" if state.mounted[target] else ""
+    state, rules, target = after.record, after.game.rules, int(after.record.target)
+    owner = int(rules.side[target])
+    riding = f", a mount with {mount_life_left(state, rules, owner)}" if state.mounted[target] else ""
     defense = counted(defense_dice(state, rules, target), "defense die", "defense dice")
     notes = [f"It has {life_left(state, rules, target)} life{riding} and {defense}."]
     if is_monster(rules, target):
@@ -110,5 +114,5 @@ def _guards(position: State, guard: int) -> str:
     state, rules, guards = position.record, position.game.rules, []
     while guard != NOBODY:
         guards.append(f"{figure_name(position, guard)} ({counted(rules.monster_dice[guard], 'die', 'dice')})")
-        guard = monsters.next_guard(state, rules, state.position[state.active], guard + 1)
+        guard = monsters.next_guard(state, rules, int(state.position[state.active]), int(guard) + 1)
     return f"{listed(guards)} attack{'s' * (len(guards) == 1)} you"

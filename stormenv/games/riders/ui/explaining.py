@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from stormenv.games.riders.rules.quests import has_enough_quests, is_winner, quests_done
+from stormenv.games.riders.rules.quests import board_quests_done, has_enough_quests, is_winner, quests_done
 from stormenv.games.riders.state import Phase, is_monster, life_left, mount_life_left
 from stormenv.games.riders.ui.text import counted, figure_name, listed, sentence, space_name
 from stormenv.kit import State
@@ -27,7 +27,7 @@ _SENTENCES = {
     "drains": "{figure} heals {life}, and has {left} life.",
     "wounded": "{figure} loses {lost} life, and {fate}.",
     "mount_wounded": "Player {seat}'s mount loses {lost} life, and {fate}.",
-    "removed": "{figure} leaves the board{for_now}.",
+    "removed": "{figure} leaves the board{for_now}.{mount}",
     "bounty": "Player {seat} gains {coins} for the kill, and has {purse}.",
     "rival_falls": "Player {seat} gains {coins} as a rival's hero falls, and has {purse}.",
     "hunt": "Its hunt stands at {count} of {due}{quest}.",
@@ -64,6 +64,8 @@ def _details(position: State, kind: str, facts: dict[str, Any]) -> dict[str, Any
         if kind == "rival_quest":
             count, due = state.kills[seat, facts["rival"]] + 1, rules.rival_kills
         done = f", which finishes a quest ({quests_done(state, rules, seat) + 1} done, {rules.quests_to_win} to win)"
+        if kind == "rival_quest" and (rules.hunt or rules.relics) and not board_quests_done(state, rules, seat):
+            done = f"{done.removesuffix(')')}, of which one must be the hunt or the relic)"
         return {"count": count, "due": due, "quest": done if count == due else ""}
     opens = state.turn == state.first and state.phase == Phase.TURN
     return {
@@ -71,6 +73,7 @@ def _details(position: State, kind: str, facts: dict[str, Any]) -> dict[str, Any
         "provocation": "a step from" if facts.get("stepping") else "an attack from",
         "dying": "" if life_left(state, rules, figure) else " as it dies",
         "for_now": "" if is_monster(rules, figure) else " until its guild rests",
+        "mount": " Its mount waits for another rider." if state.mounted[figure] else "",
         "round": f"Round {state.rounds + 1} of {rules.max_rounds} begins. " if opens else "",
     }
 

@@ -85,7 +85,7 @@ def _blanks(position: State, move: str) -> dict[str, str]:
     words = _words(position)
     if kind == "target":
         index = position.game.actions.ids[move] - position.game.actions.span_of(position.game.actions.ids[move]).start
-        what = figure_name(position, target_named(rules, state.turn, index))
+        what = figure_name(position, target_named(rules, int(state.turn), index))
     elif kind in ("step", "door", "shove"):
         door = rules.door[state.position[state.active], Direction.named(what)]
         words["works"] = "shut" if door != NOBODY and state.open_doors[door] else "open"

@@ -117,7 +117,8 @@ def _assets(position: State, seat: int, verb: str) -> tuple[tuple[str, str], ...
             assets.append((f"{verb}:{space}", f"{space} {name} (set {set_letter(location)}, cost {costs[location]})"))
     hand = state.hand[seat] if verb == "give" else state.hand[seat] - state.face_down[seat]
     for card in Loot:
-        name = card.label.replace("_", " ").capitalize()
+        is_hidden = verb == "give" and state.face_down[seat, card]
+        name = card.label.replace("_", " ").capitalize() + ", which an offer turns face up" * bool(is_hidden)
         assets += [(f"{verb}:{card.label}", f"{name} ({LOOT[card]})")] * int(hand[card])
     return tuple(assets)
 
