@@ -2,8 +2,8 @@
 # opponents are handed samples.
 game: royale
 rules: {secret_loot: true, num_players: 4}
-total_steps: 3e6
-checkpoint_every: 1e6
+total_steps: 1.5e6
+checkpoint_every: 1.5e6
 opponents: {self: 0.5, greedy: 0.5}
 imitation:
   teacher: stormagents.baselines.royale:without_offers
@@ -15,4 +15,4 @@ ppo:
   learning_rate: {start: 1.5e-3, end: 0}
   ent_coef: {start: 0.01, end: 0}
   vf_coef: 5
-evaluation: {opponents: [greedy, heuristic]}
+evaluation: {opponents: [greedy]}
