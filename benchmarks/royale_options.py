@@ -76,7 +76,7 @@ def _play(game: stormenv.Game, fair: Any, cheat: Any, games: int, seed: int) -> 
         hidden.append(held.sum(axis=1) > held[np.arange(len(rows)), batch.to_move[rows]])
         actions, peeks = np.empty(len(rows), np.int64), (batch.to_move[rows] == seats[rows]) & (cheat is not None)
         if peeks.any():
-            actions[peeks] = cheat.act_batch(batch, rows[peeks])
+            actions[peeks] = cheat.decide(batch.states[rows[peeks]], batch.noise_keys(rows[peeks], cheat.key))
         if not peeks.all():
             actions[~peeks] = ask(fair, batch, rows[~peeks])
         out |= batch.step(actions, rows).terminated[np.arange(games), seats]

@@ -20,6 +20,8 @@ class Agent(abc.ABC):
     An agent may also have `probabilities(state)`, an array over all action ids, which exact grades and luck correction
     use. They must be the probabilities with which it really acts.
 
+    In a game with secrets, we hand it positions that were resampled for its seat.
+
     An agent with memory has `begin(seat)`, which gives the object that plays one seat of one game. That object's `act`
     is then asked in place of the agent's, and its `end(returns)`, if it has one, is called when the game is left.
     """
@@ -72,7 +74,7 @@ class KeyedAgent(Agent):
     def act_batch(self, batch: Batch, rows: ArrayLike) -> Array:
         self.check_game(batch.game)
         keys = batch.noise_keys(rows, self.key)  # which checks the rows
-        return self.decide(batch.states[np.asarray(rows)], keys)
+        return self.decide(batch.seen(rows), keys)
 
     def check_game(self, game: Game) -> None:
         """Refuse a game that this agent cannot play. Compiled code would misread it."""

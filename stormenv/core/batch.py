@@ -127,11 +127,11 @@ class Batch:
 
         A decision has one sample, however often it is asked for.
         """
+        is_an_agents_copy = self._noise is not self.games.deals
+        if not self.game.has_secrets or is_an_agents_copy:
+            return self.states[np.asarray(rows)]
         with self.lock:
-            chosen = self.deciding_rows(rows)
-            states, is_a_sample = self.states[chosen], self._noise is not self.games.deals
-            if not self.game.has_secrets or is_a_sample:
-                return states
+            states = self.states[chosen := self.deciding_rows(rows)]
             return states.resample(states.to_move, self._keys(chosen, SAMPLES))
 
     def for_agent(self, rows: Array) -> "Batch":

@@ -7,6 +7,7 @@ import pytest
 
 import stormagents
 import stormenv
+from driving import slow
 from helpers import edited
 from royale.positions import holding
 from stormagents.search.determinization import averaged
@@ -72,11 +73,12 @@ def test_the_rows_of_other_seats_hold_nothing_of_their_games():
 
 
 @pytest.mark.filterwarnings("ignore:.*other options than it learnt")
-@pytest.mark.parametrize("spec", ["greedy", "heuristic", "mcts:30", "expert"])
+@pytest.mark.parametrize("spec", ["greedy", "heuristic", "mcts:30", slow("expert")])
 def test_our_agents_choose_alike_whatever_the_secret(spec):
     batches = [dealt(start) for start in twins()]
     agent = stormagents.load(spec, batches[0].game)
     assert np.array_equal(*(ask(agent, batch, ROWS) for batch in batches))
+    assert np.array_equal(agent.act_batch(batches[0], ROWS), ask(agent, batches[1], ROWS))
 
 
 def test_a_script_that_is_given_the_real_position_does_peek():
@@ -84,11 +86,12 @@ def test_a_script_that_is_given_the_real_position_does_peek():
     assert len({agent.act(start) for start in twins()}) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*other options than it learnt")
 def test_search_does_not_peek_even_at_the_real_position():
     batches = [dealt(start) for start in twins()]
     mcts, expert = (stormagents.load(spec, batches[0].game) for spec in ("mcts:30", "expert"))
-    assert np.array_equal(*(mcts.act_batch(batch, ROWS) for batch in batches))
+    assert np.array_equal(*(mcts.decide(batch.states[:], ROWS) for batch in batches))
     plans = expert.planner.plan(StateArray(batches[0].game, twins()))
     assert np.array_equal(*plans.action_values) and np.array_equal(*plans.values)
 
