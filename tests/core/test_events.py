@@ -144,3 +144,10 @@ def test_the_bonus_for_outlasting_the_storm_is_explained():
 def test_a_tie_on_quests_is_explained_by_coins():
     *_, (_, _, events, _) = random_game(stormenv.load("riders", max_rounds=1), 0)
     assert "Players 0 and 1 tie with 0 quests each, so coins decide: player 0 has 0" in events[-1].text
+
+
+def test_a_relic_is_followed_home():
+    state = stormenv.load("riders", relics=["a2"]).new_state()
+    play(state, "first:0", *["steed:drake", "upgrade:spurs", "rider:scout"] * 2, "activate:scout")
+    assert state.events("step:s")[-1].text == "Player 0's scout takes a relic, to carry home."
+    assert "home, which finishes a quest (1 done, 3 to win)." in play(state, "step:s").events("step:n")[-1].text

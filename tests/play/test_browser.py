@@ -167,6 +167,17 @@ def test_a_slip_costs_no_move_and_no_game(page):
     expect(page.locator("#status")).to_have_text("1Your move, player 1")
 
 
+def test_a_game_that_was_left_while_agents_moved_goes_on(page):
+    begin(page, "royale", ["person", "greedy", "greedy", "greedy"])
+    page.locator("#pace").select_option("1000")
+    with page.expect_response("**/moves?*"):
+        page.evaluate("document.querySelector('#moves .move').click(), document.querySelector('#new').click()")
+    page.locator("#pace").evaluate("pace => pace.value = '0'")
+    page.get_by_role("button", name="Back to my game").click()
+    expect(page.locator("#status")).to_contain_text("Your move")
+    expect(page.locator("#log")).to_contain_text("Player 0 drops")
+
+
 def test_a_review_opens_each_mistake_at_its_position(page):
     begin(page, "chasers", ["person", "person"], preset="mini")
     while not page.locator("#again").is_visible():

@@ -66,6 +66,7 @@ def test_people_at_one_screen_each_see_their_own_log():
     assert "clinger" in str(live.told(len(HIDDEN_DRAW)))
 
 
+@pytest.mark.slow
 def test_chances_of_winning_add_up_with_or_without_an_expert(monkeypatch):
     game, states = (live := opened(HIDDEN_DRAW, ["person", "greedy"])).game, [node.state for node in live.nodes[1:3]]
     expert = Forecaster(ROSTER, game)

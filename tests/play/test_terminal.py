@@ -60,8 +60,9 @@ def test_a_game_can_be_taken_over_from_an_earlier_position(typing, tmp_path):
 
 def test_a_finished_game_says_why_and_is_reviewed(typing):
     seats = ["--seat", "person"] * 2
-    told = typing(["--game", "chasers", "--set", "preset=mini", *seats, "--seed", 1], *["pass"] * 30, "review")
-    assert "Chance 5 in 6" in told and "score" in told.partition("The team scores")[2].partition("Type review")[0]
+    told = typing(["--game", "chasers", "--set", "preset=mini", *seats, "--seed", 1], *["pass"] * 30)
+    assert "Chance 5 in 6" in told and "score" in told.partition("The team scores")[2].partition("Look back")[0]
+    told = typing(["--replay", told.split("--replay ")[-1].strip()], "review")
     assert "passes.\n  Better: Try to" in told and "optimal confirms" in told
 
 

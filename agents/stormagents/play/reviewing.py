@@ -86,8 +86,11 @@ class BackgroundReview:
         self._status = {"done": done / total}
 
 
-def _cost(game: Game, cost: float, low: float, high: float) -> str:
+def _cost(game: Game, *figures: float) -> str:
+    """Given the cost and the ends of its interval, which an exact judge leaves with no width."""
     if game.cooperative:
-        return f"{cost:.2f} points of expected score (95%: {low:.2f} to {high:.2f})"
-    cost, low, high = (100 * (game.return_to_share(each) - game.return_to_share(0.0)) for each in (cost, low, high))
-    return f"{cost:.1f} percentage points of the chance to win (95%: {low:.1f} to {high:.1f})"
+        unit, (cost, low, high) = "points of expected score", (f"{each:.2f}" for each in figures)
+    else:
+        shares = (game.return_to_share(each) - game.return_to_share(0.0) for each in figures)
+        unit, (cost, low, high) = "percentage points of the chance to win", (f"{100 * each:.1f}" for each in shares)
+    return f"{cost} {unit}" + f" (95%: {low} to {high})" * (low != high)

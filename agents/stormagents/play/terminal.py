@@ -94,7 +94,7 @@ class Terminal:
                 except (InputError, OSError) as error:
                     say(f"{error}")
         if self._kept:
-            verb = "Look back over" if self.live.state.to_move == TERMINAL else "Continue"
+            verb = "Look back over and review" if self.live.is_over else "Continue"
             say(f"{verb} this game with: stormenv play --terminal --replay {shlex.quote(str(self._kept))}")
             if "save" in self.live.warnings:
                 say(self.live.warnings["save"])
@@ -124,7 +124,6 @@ class Terminal:
             self.live.let_agents_play()
         if self.viewed is None:
             self._keep()
-            self.viewed = self._stop if self.live.is_over else None
         self._show()
 
     def _keep(self) -> None:
@@ -159,10 +158,9 @@ class Terminal:
         say(f"\n{state.describe(self.live.viewer)}\n")
         if state.to_move == TERMINAL:
             say(f"{result(state, self.live.seats)} {self.live.told(node).ending}".strip())
-            say("Type review to find the mistakes, back to look over the game, or quit.")
-        elif self.viewed is not None:
+        if self.viewed is not None:
             say(f"Position {self.viewed} of {len(self.live.stops) - 1}. Enter steps on.")
-        else:
+        elif state.to_move != TERMINAL:
             say(f"Player {state.to_move}, your move. {scene_of(state, seat=self.live.viewer).prompt}".rstrip())
             listed = [(choice, group) for group in words.menu(self.live.nodes[node].seen) for choice in group.choices]
             width = max(len(choice.label) for choice, _ in listed)

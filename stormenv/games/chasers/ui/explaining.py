@@ -48,7 +48,7 @@ def _why_it_ended(position: State, change: float) -> str:
         return f"The van gets away from the storm, and the team keeps its score of {state.points}."
     if state.phase == Phase.DEATH:
         dead = state.knockouts.argmax()
-        return f"Player {dead} has died of knockouts, so the team's score falls from {state.points} to 0."
+        return f"Player {dead} has died of knockouts, so the team's {state.points} points are lost, and it scores 0."
     cause = "That was the last time check" if state.time_checks == rules.time_checks_to_end else "The deck is empty"
     total = f"{state.points} + {change:g} = {state.points + change:g}"
     return f"{cause}: the team has outlasted the storm, and earns a bonus of {change:g}. Its score is {total}."

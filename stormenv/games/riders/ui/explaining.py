@@ -24,14 +24,14 @@ _SENTENCES = {
     "defends": "{figure} defends with {dice}.",
     "saves": "It saves {saved} of {hits}.",
     "must_split": "{figure} must share {hits} with its mount.",
-    "drains": "{figure} heals {life}, and has {left} life.",
+    "drains": "{figure} {healing}.",
     "wounded": "{figure} loses {lost} life, and {fate}.",
     "mount_wounded": "Player {seat}'s mount loses {lost} life, and {fate}.",
     "removed": "{figure} leaves the board{for_now}.{mount}",
     "bounty": "Player {seat} gains {coins} for the kill, and has {purse}.",
     "rival_falls": "Player {seat} gains {coins} as a rival's hero falls, and has {purse}.",
     "hunt": "Its hunt stands at {count} of {due}{quest}.",
-    "rival_quest": "It has killed {count} of the {due} that it needs of player {rival}'s heroes{quest}.",
+    "rival_quest": "Its kills of player {rival}'s heroes stand at {count} of {due}{quest}.",
     "takes_relic": "{figure} takes a relic, to carry home.",
     "drops_relic": "Its relic drops on {space}.",
     "delivers": "{figure} brings the relic home{quest}.",
@@ -58,7 +58,8 @@ def _details(position: State, kind: str, facts: dict[str, Any]) -> dict[str, Any
     if kind in ("drains", "wounded", "mount_wounded", "returns"):
         life = mount_life_left(state, rules, seat) if kind == "mount_wounded" else life_left(state, rules, figure)
         left = life + facts.get("life", 0)
-        return {"left": left, "lost": life - left, "fate": f"has {left} left" if left else "dies"}
+        healing = f"drains {left - life} life, and has {left}" if left > life else "drains no life"
+        return {"left": left, "lost": life - left, "fate": f"has {left} left" if left else "dies", "healing": healing}
     if kind in ("hunt", "rival_quest", "delivers"):
         count, due = facts.get("count", 1), rules.hunt if kind == "hunt" else 1
         if kind == "rival_quest":

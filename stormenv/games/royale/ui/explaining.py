@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from stormenv.games.royale.actions import LONGEST_BOUNCE
 from stormenv.games.royale.rules.board import (
     GO,
     GROUND,
@@ -20,16 +21,16 @@ from stormenv.games.royale.ui.text import place
 from stormenv.kit import NOBODY, State
 
 LOOT = {
-    Loot.RARE_WEAPON: "its holder's shots cost 2 HP",
-    Loot.EPIC_WEAPON: "its holder's shots cost 3 HP",
-    Loot.LEGENDARY_WEAPON: "its holder's shots cost 4 HP",
-    Loot.SCOPE: "its holder can shoot anyone, anywhere",
-    Loot.BUSH: "boogie bombs miss its holder",
-    Loot.STINK_BOMB: f"once, with crosshairs, every rival in sight loses {STINK_BOMB_DAMAGE} HP",
-    Loot.CLINGER: f"once, every rival on one space loses {CLINGER_DAMAGE} HP",
-    Loot.BOUNCER: "once, any player is moved 1 to 4 spaces",
-    Loot.MED_KIT: f"once, its holder gains {MED_KIT_HP} HP",
-    Loot.CHUG_JUG: "once, its holder goes to full HP",
+    Loot.RARE_WEAPON: "Its holder's shots take 2 HP.",
+    Loot.EPIC_WEAPON: "Its holder's shots take 3 HP.",
+    Loot.LEGENDARY_WEAPON: "Its holder's shots take 4 HP.",
+    Loot.SCOPE: "Its holder can shoot anyone, anywhere.",
+    Loot.BUSH: "Boogie bombs miss its holder.",
+    Loot.STINK_BOMB: f"Used once, with crosshairs, it takes {STINK_BOMB_DAMAGE} HP from every rival in sight.",
+    Loot.CLINGER: f"Used once, it takes {CLINGER_DAMAGE} HP from every rival on one space.",
+    Loot.BOUNCER: f"Used once, it moves any player 1 to {LONGEST_BOUNCE} spaces.",
+    Loot.MED_KIT: f"Used once, it heals {MED_KIT_HP} HP.",
+    Loot.CHUG_JUG: "Used once, it heals fully.",
 }
 _TAKES = {
     Storm.CAMPFIRE: "a campfire",
@@ -57,7 +58,7 @@ _SENTENCES = {
     "storm_for_jail": "Going to Jail calls for a Storm card.",
     "surge": "In a surge, each player rolls and loses that much HP.",
     "storm_misses": "The Storm has nothing left to take for that card.",
-    "offer": "It would give player {partner} {given} for {asked}.",
+    "offer": "It offers {given} to player {partner}, for {asked}.",
     "trade": "Player {turn} gives {given}, and gets {asked}.",
     "no_trade": "Player {turn} keeps {given}, and does not get {asked}.",
     "turn": "It is player {seat}'s turn.",
@@ -78,7 +79,7 @@ def explain(position: State, kind: str, facts: dict[str, Any]) -> str:
         case "ground":
             return _why_it_matters(state, seat, facts["space"])
         case "loot" | "face_down":
-            return f"{'It stays face down. ' * (kind == 'face_down')}With it, {LOOT[facts['card']]}."
+            return "It stays face down. " * (kind == "face_down") + LOOT[facts["card"]]
         case "storm_card":
             return f"The Storm takes {_TAKES.get(facts['card'], 'the space that the card names')}."
         case "stormed":

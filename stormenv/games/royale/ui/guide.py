@@ -31,7 +31,7 @@ def _effect(position: State, action: str) -> str:
     """What the rules would report, less what the button says or only luck can tell."""
     kind, _, what = action.partition(":")
     if kind in ("give", "ask") and what in Loot.labels():
-        return f"With it, {LOOT[Loot.named(what)]}."
+        return LOOT[Loot.named(what)]
     if kind == "wall":
         return "It stops the next mover, and blocks shots."
     if kind in ("drop", "offer"):
@@ -119,7 +119,7 @@ def _assets(position: State, seat: int, verb: str) -> tuple[tuple[str, str], ...
     for card in Loot:
         is_hidden = verb == "give" and state.face_down[seat, card]
         name = card.label.replace("_", " ").capitalize() + ", which an offer turns face up" * bool(is_hidden)
-        assets += [(f"{verb}:{card.label}", f"{name} ({LOOT[card]})")] * int(hand[card])
+        assets += [(f"{verb}:{card.label}", f"{name}. {LOOT[card]}")] * int(hand[card])
     return tuple(assets)
 
 
