@@ -80,7 +80,10 @@ def join_cluster(device: str = "cpu") -> Iterator[Cluster]:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1 or "MASTER_ADDR" not in os.environ:
         yield Cluster()
         return
+    # Optimizers import `nn`, whose default arguments would then keep the group alive. A thread of the group that is
+    # still at work when Python exits aborts the process.
     import torch.distributed as dist
+    import torch.distributed.nn  # noqa: F401
 
     is_ours = not dist.is_initialized()
     if is_ours:

@@ -70,7 +70,7 @@ with join_cluster() as cluster:
 
 
 HOOKS_PROGRAM = """
-import contextlib, os, sys, stormagents, tiny_runs
+import contextlib, os, pathlib, sys, stormagents, tiny_runs
 class Faulty(stormagents.Callback):
     def on_curves(self, run, step, curves):
         raise LookupError
@@ -85,6 +85,7 @@ with stormagents.cluster.join_cluster():
             stormagents.train(shared | config, f"{sys.argv[1]}/{name}", quiet=True, callbacks=[Faulty()])
         assert not os.path.exists(f"{sys.argv[1]}/{name}/final.safetensors")
         stormagents.resume(f"{sys.argv[1]}/{name}", quiet=True)
+assert not [name for name in pathlib.Path("/proc/self/task").glob("*/comm") if "gloo" in name.read_text()]
 """
 
 

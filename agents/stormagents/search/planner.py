@@ -33,9 +33,11 @@ class Search(Settings):
 
     budget: Annotated[int, between(1, 100_000)] = 2000
     """The most positions that one plan may list."""
+    horizon: Annotated[int, between(1, 1000)] = 1000
+    """The most decisions in a row that one plan may list."""
     depth: Annotated[int, between(0, 4)] = 0
     """1 looks through the next dice, 2 also plans the turn after them, and so on."""
-    width: Annotated[int, between(1, 1000)] = 4
+    width: Annotated[int, between(0, 1000)] = 4
     """How many of the best plans get that closer look, as offers always do."""
     margin: Annotated[float, between(0.0, 1e6)] = 1e6
     """Plans that seem this much worse than the best do not get it."""
@@ -102,7 +104,7 @@ class Planner:
         game, search = states.game, self.search
         plans = Plans(states.returns(), np.full((len(states), game.num_actions), -np.inf))
         limits = new_record(LIMITS)
-        limits.budget, limits.cooperative = search.budget, game.cooperative
+        limits.budget, limits.horizon, limits.cooperative = search.budget, search.horizon, game.cooperative
         limits.offers, limits.offer_cost = search.offers and is_first, search.offer_cost
         rows = np.flatnonzero(states.to_move != TERMINAL)
         roots = states[rows]
@@ -133,7 +135,7 @@ class Planner:
         kernels.back_up(graph, len(nodes), self.search.doubt, values)
         open_kinds = range(Kind.UNFINISHED if is_first else Kind.AT_DICE, min(depth, Kind.NEXT_TURN) + 1)
         candidates = np.flatnonzero((kinds >= open_kinds.start) & (kinds < open_kinds.stop))
-        if not len(candidates):
+        if not (len(candidates) and self.search.width):
             return values
         kernels.note_regrets(graph, len(nodes), values)
         chosen = candidates[self._among_best(graph.nodes["root"][candidates], graph.nodes["regret"][candidates])]

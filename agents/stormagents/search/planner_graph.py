@@ -23,7 +23,7 @@ NEGLIGIBLE = 3e-4
 
 class Kind(Names):
     # Leaves, with the depth that it takes to plan on from each
-    UNFINISHED = auto()  # 0: after an answer to an offer, or where the budget ran out
+    UNFINISHED = auto()  # 0: after an answer to an offer, or at the horizon or the budget's end
     AT_DICE = auto()  # 1: a chance node, or the decision just after one
     NEXT_TURN = auto()  # 2: a decision of another seat
     OVER = auto()
@@ -43,7 +43,11 @@ NODE = record(
 EDGE = record("plan edge", child=np.int32, move=np.int32, weight=np.float64)
 """`weight` is an outcome's chance, or what an action costs."""
 
-LIMITS = record("plan limits", budget=np.int64, cooperative=np.int64, offers=np.int64, offer_cost=np.float64)
+LIMITS = record(
+    "plan limits",
+    **dict.fromkeys(("budget", "horizon", "cooperative", "offers"), np.int64),
+    offer_cost=np.float64,
+)
 
 
 class Graph(NamedTuple):
@@ -95,18 +99,22 @@ def _grow_levels(
 ) -> tuple[int, int]:
     """Breadth first. A level that overruns the budget is taken back whole, so that all plans are cut alike."""
     begin, count, last_edge = first, first + 1, edges + most_edges(limits) - MAX_MOVES
+    level = 0
     while begin < count:
         end, edges_before = count, edges
         for node in range(begin, end):
-            if graph.nodes[node].kind == Kind.DICE and graph.nodes[node].reach < NEGLIGIBLE:
+            kind = graph.nodes[node].kind
+            if kind == Kind.DICE and graph.nodes[node].reach < NEGLIGIBLE:
                 graph.nodes[node].kind = Kind.IGNORED
-            elif graph.nodes[node].kind > Kind.OVER:
+            elif kind == Kind.CHOICE and level >= limits.horizon and not has_open_offer(graph.states[node], rules):
+                graph.nodes[node].kind = Kind.UNFINISHED
+            elif kind > Kind.OVER:
                 count, edges = _expand(graph, rules, limits, first, node, count, edges, moves, allowed)
             if node > first and (count - first > limits.budget or edges > last_edge):
                 for cut in range(begin, end):
                     _begin(graph.nodes[cut], _when_cut(graph.nodes[cut].kind), graph.nodes[cut].root, 0.0)
                 return end, edges_before
-        begin = end
+        begin, level = end, level + 1
     return count, edges
 
 

@@ -58,6 +58,8 @@ class Strike(Names):
     WOUNDS_UNMOVED = auto()
     KILL_RESTED = auto()
     WOUNDS_RESTED = auto()
+    KILL_NOW = auto()
+    WOUNDS_NOW = auto()
 
 
 class Blow(Names):
@@ -92,7 +94,7 @@ class Value(Blocks):
     FRIENDS = "friends:{hero}", "Its guild's other heroes within two steps / 2."
     HUNT = (
         "hunt:{hero}:{strike}",
-        "Its best attack on a wanted monster: in its next activation, unmoved, and if rested.",
+        "Its best attack on a wanted monster: in its next activation, unmoved, if rested, and in this activation.",
     )
     FEUD = "feud:{hero}:{strike}", "The same on a wanted hero."
     DANGER = "danger:{hero}:{strike}", "The same on it, by a guild that wants it."
@@ -266,6 +268,7 @@ def note_strikes(state: RidersState, rules: RidersRules, setting: int, hero: int
     to_touch = max(distance(rules, setting, space, there) - 1, to_see)
     defense, life, can_strike = defense_roll(state, rules, target), stamina(state, rules, target), False
     has_mount = state.mounted[hero] != 0 and rules.mount_dice[state.steed[seat]] > 0
+    reach = state.points if hero == state.active and not (state.attacked or state.resting) else -1
     for card in range(rules.first_card[hero], rules.end_card[hero] + has_mount):
         weapon = card if card < rules.end_card[hero] else rules.mount_weapon
         path = to_see if is_ranged(state, rules, seat, weapon) else to_touch
@@ -273,7 +276,7 @@ def note_strikes(state: RidersState, rules: RidersRules, setting: int, hero: int
             continue
         attack, is_ready = weapon_roll(state, rules, hero, weapon), not state.exhausted[seat, weapon]
         kill, wounds = at_least(attack, defense, life), mean_wounds(attack, defense) / 2
-        for strike, counts in enumerate((is_ready, is_ready and path == 0, True)):
+        for strike, counts in enumerate((is_ready, is_ready and path == 0, True, is_ready and path <= reach)):
             best[2 * strike] = max(best[2 * strike], kill * counts)
             best[2 * strike + 1] = max(best[2 * strike + 1], wounds * counts)
         can_strike |= is_ready
