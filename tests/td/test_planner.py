@@ -44,7 +44,7 @@ def line(value, state, **search):
     return names
 
 
-@pytest.mark.parametrize("search", [{}, {"budget": 1}, {"depth": 1, "width": 99}, {"depth": 2, "width": 99}])
+@pytest.mark.parametrize("search", [{}, {"budget": 1}, {"horizon": 1}, {"horizon": 1, "width": 0}, {"depth": 1}, {"depth": 2}])
 def test_with_the_solvers_values_every_action_gets_its_true_value(search):
     optimal, states = stormagents.load("optimal", MINI), decisions(MINI, 12)
     plans = Planner(optimal.values, Search(**{"width": 99} | search)).plan(states)
@@ -82,6 +82,14 @@ def test_equal_positions_are_valued_once_and_the_budget_holds():
         value = Counting(lambda states: np.random.default_rng(0).random((len(states), 1)).repeat(3, axis=1))
         Planner(value, Search(budget=budget, width=1)).plan(assigning)
         assert budget / 10 < len(value.seen) <= 2 * budget
+
+
+def test_a_horizon_ends_every_plan_after_that_many_decisions():
+    assigning = decisions(stormenv.load("chasers"), 1, 0)
+    for horizon, plans in ((1, 4), (2, 4 * 3), (4, 4 * 3 * 2 * 4)):
+        value = Counting(potentials)
+        Planner(value, Search(horizon=horizon, width=0)).plan(assigning)
+        assert len(value.seen) == plans
 
 
 def test_a_policy_prunes_the_first_action():

@@ -20,6 +20,9 @@ ACTION_COST = 1e-6
 NEGLIGIBLE = 3e-4
 """Dice are not followed further than a position this unlikely."""
 
+CARELESS, CARELESS_DOUBT = 0.25, 6.0
+"""For each careful partner there are this many who misjudge an offer that many times as widely."""
+
 
 class Kind(Names):
     # Leaves, with the depth that it takes to plan on from each
@@ -245,7 +248,8 @@ def _average(graph: Graph, number: int, doubt: float, values: Array) -> None:
     for position in range(node.first_edge, node.end_edge):
         edge = graph.edges[position]
         if node.kind == Kind.ANSWER:
-            weight = math.exp((values[edge.child, seat] - values[graph.edges[max(best, 0)].child, seat]) / doubt)
+            loss = (values[graph.edges[max(best, 0)].child, seat] - values[edge.child, seat]) / doubt
+            weight = math.exp(-loss) + CARELESS * math.exp(-loss / CARELESS_DOUBT)
         elif graph.nodes[edge.child].kind == Kind.IGNORED or graph.nodes[edge.child].place >= node.place:
             continue  # negligible, or a throw that starts again
         else:

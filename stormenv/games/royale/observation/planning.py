@@ -22,18 +22,14 @@ def has_open_offer(state: RoyaleState, rules: RoyaleRules) -> bool:
 
 @kernel
 def worth_trying(state: RoyaleState, rules: RoyaleRules, root: RoyaleState, action: int, index: int) -> bool:
-    """A plan uses one bouncer at most, and offers one asset for one. Each later plan may add one more to the offer."""
+    """A plan uses one bouncer at most, and offers one asset for one. Once those are named, it may ask for one more."""
     if action == Act.BOUNCER:
         return state.hand[state.turn, Loot.BOUNCER] >= root.hand[state.turn, Loot.BOUNCER]
     if Act.GIVE_LOCATION <= action <= Act.ASK_CARD:
-        side = state.given if action <= Act.GIVE_CARD else state.asked
-        return total(side) == 0 or (total(root.given) > 0 and extra_assets(state) == extra_assets(root))
+        if action <= Act.GIVE_CARD:
+            return total(state.given) == 0
+        return total(state.asked) == total(root.asked)
     return True
-
-
-@kernel
-def extra_assets(state: RoyaleState) -> int:
-    return max(total(state.given) - 1, 0) + max(total(state.asked) - 1, 0)
 
 
 PLANNING = Planning(
