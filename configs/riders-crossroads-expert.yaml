@@ -1,4 +1,4 @@
-# The bundled `expert-v0`, which plays at any table. It learns one action at a time, which is 25 times as fast as planning.
+# The bundled `expert-v0`, which plays at any table. It learns one action at a time, and plays by planning whole turns.
 algorithm: td
 game: riders
 players: [2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 4]

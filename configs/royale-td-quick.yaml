@@ -1,8 +1,8 @@
 # Four-player royale by value learning, from nothing. docs/agents.md gives its time and its result.
 algorithm: td
 game: royale
-total_steps: 4e6
-checkpoint_every: 4e6
+total_steps: 2.4e6
+checkpoint_every: 2.4e6
 td:
   n_envs: 2048
   window: 2
