@@ -44,7 +44,9 @@ def line(value, state, **search):
     return names
 
 
-@pytest.mark.parametrize("search", [{}, {"budget": 1}, {"horizon": 1}, {"horizon": 1, "width": 0}, {"depth": 1}, {"depth": 2}])
+@pytest.mark.parametrize(
+    "search", [{}, {"budget": 1}, {"horizon": 1}, {"horizon": 1, "width": 0}, {"depth": 1}, {"depth": 2}]
+)
 def test_with_the_solvers_values_every_action_gets_its_true_value(search):
     optimal, states = stormagents.load("optimal", MINI), decisions(MINI, 12)
     plans = Planner(optimal.values, Search(**{"width": 99} | search)).plan(states)
