@@ -8,7 +8,7 @@ import stormenv
 from stormagents.api.export import export
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.matches import Match
-from stormagents.play.insight import Adviser
+from stormagents.play.insight import advice
 from stormagents.play.live_game import LiveGame
 from stormagents.play.roster import Roster
 from stormagents.ppo.sequences import Sequences
@@ -73,7 +73,7 @@ def test_the_page_plays_as_a_batch_does_and_rebuilds_a_memory_when_it_goes_back(
         batch.step(players[batch.to_move[0]].act_batch(batch, rows))
     assert batch.state(0) == live.state
     again = live.taken_over(len(live.stops) // 2, [path] * 3)
-    assert sum(each.probability for each in Adviser(roster, GAME, path).opinions(again.nodes[-1])) == pytest.approx(1)
+    assert sum(each.probability for each in advice(roster, path, again.nodes[-1], None).opinions) == pytest.approx(1)
     again.let_agents_play(60)
     assert again.replay().moves == live.replay().moves
 
