@@ -4,9 +4,10 @@ import re
 from html import escape
 
 from stormenv.drawing.colours import BACKDROP
-from stormenv.drawing.scene import BASELINE, Box, Panel, Path, Scene, Text
+from stormenv.drawing.scene import BASELINE, Box, Panel, Path, Scene, Text, text_width
 
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+_SQUEEZE = 'lengthAdjust="spacingAndGlyphs"'
 
 
 def scene_svg(scene: Scene) -> str:
@@ -39,6 +40,8 @@ def _element(shape: Box | Path | Text) -> str:
     if isinstance(shape, Text):
         place = f'x="{shape.x:.1f}" y="{shape.y + BASELINE * shape.size:.1f}" text-anchor="{shape.align}"'
         weight = ' font-weight="bold"' if shape.bold else ""
+        if len(shape.words) > 2 and shape.words.isascii():  # a wider typeface, such as DejaVu, must fit the same room
+            place += f' textLength="{text_width(shape.words, shape.size, shape.bold):.1f}" {_SQUEEZE}'
         words = escape(_NOT_XML.sub(" ", shape.words))
         return f'<text {place} font-size="{shape.size:.1f}"{weight} {paint}>{words}</text>'
     if shape.stroke:

@@ -183,4 +183,4 @@ def test_moves_are_told_with_their_results():
     state = play(start(), "data")
     assert state.tell("roll:5") == "Player 0 rolls 5, needing 4 or less, and fails."
     told = end_round(play(state, "roll:5")).tell("card:near")
-    assert told == "The team draws near (a time check at 3-4), and is out of its range."
+    assert told == "The team draws near (a time check at 3-4), but the van is out of its range."

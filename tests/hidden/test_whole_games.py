@@ -92,3 +92,12 @@ def test_value_learning_runs_with_secrets(tmp_path):
     config = {"algorithm": "td", "game": "liars_dice", "total_steps": 512, "threads": 1, "td": {"n_envs": 32}}
     run = stormagents.train(config | {"evaluation": {"games": 4}}, tmp_path / "run", quiet=True)
     assert win_rate(run, "liars_dice", "random", 20)[1] > 0
+
+
+def test_the_expert_does_not_repeat_a_refused_offer():
+    game = stormenv.load("royale", num_players=2, preset="rulebook")
+    batch, expert, offers = stormenv.Batch(game, 4, seed=3), stormagents.load("expert", game), []
+    for _ in range(120):
+        batch.step(expert.act_batch(batch, np.arange(4)))
+        offers.append(batch.states["offers_made"].max())
+    assert max(offers) == 1

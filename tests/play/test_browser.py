@@ -221,3 +221,10 @@ def test_a_replay_is_stepped_scrubbed_played_and_taken_over_and_its_names_stay_t
     page.get_by_role("button", name="Take over from here").click()
     page.locator("#confirm").click()
     expect(page.locator("#status")).to_contain_text("Your move")
+
+
+def test_text_in_a_picture_keeps_to_its_room_in_a_wide_typeface(page):
+    begin(page, "chasers")
+    title, name = (page.locator("#sides text", has_text=words).first for words in ("Player 0", "person"))
+    page.locator("#sides svg").evaluate("svg => svg.setAttribute('font-family', 'monospace')")
+    assert title.bounding_box()["x"] + title.bounding_box()["width"] < name.bounding_box()["x"]

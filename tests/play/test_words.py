@@ -6,6 +6,10 @@ from stormagents.play import words
 from stormenv.drawing import Guide
 
 
+def effects(state):
+    return {choice.name: choice.effect for group in words.menu(state) for choice in group.choices}
+
+
 @pytest.mark.parametrize(
     ("game", "options", "moves", "action", "sentence", "order"),
     [
@@ -41,16 +45,38 @@ def test_an_epic_card_has_its_article():
 
 
 def test_riders_buttons_tell_of_guards_targets_lost_movement_and_deaths():
-    def effects(state):
-        return {choice.name: choice.effect for group in words.menu(state) for choice in group.choices}
-
     board = {"monsters": [{"kind": "orc", "space": "b2"}], "hunt": 1}
     state = play(stormenv.load("riders", **board).new_state(), "first:0", "steed:drake", "upgrade:spurs")
     assert "no stealth while it rides" in effects(state)["rider:scout"]
     play(state, "rider:scout", "steed:drake", "upgrade:spurs", "rider:scout", "activate:scout", "step:s")
+    assert effects(state)["end"] == "It gives up 2 movement points and an attack."
     assert effects(state)["step:s"] == "First orc 0 (3 dice) attacks you."
     assert (
         "dice at orc 0." in effects(state)["attack:sling"] and "your last 2 movement" in effects(state)["attack:sling"]
     )
     play(state, "step:s", *["die:hit"] * 3, *["die:miss"] * 4)
     assert [name for name, effect in effects(state).items() if "dies" in effect] == ["split:0", "split:3"]
+    play(state, "split:0")
+    while state.to_move != 0:
+        state.apply(state.legal_actions()[-1])
+    assert effects(state)["rest"] == "It brings back the scout."
+
+
+def test_chasers_buttons_give_each_chance_and_its_prize():
+    state = stormenv.load("chasers", num_players=1, sheets=[[3, 4, 5, 6]], start_proximity=2).new_state()
+    assert [*effects(state).values()][1:] == [
+        "Chance 3 in 6 to reach Proximity 4.",
+        "Chance 3 in 6 to escape, which ends the game with a score of 0.",
+        "Chance 4 in 6 to see the top card.",
+        "Chance 5 in 6 to score 2.",
+    ]
+
+
+@pytest.mark.parametrize(("game", "options"), [("royale", {"preset": "rulebook"}), ("chasers", {}), ("riders", {})])
+def test_no_button_shows_a_name_from_the_code(game, options):
+    batch = stormenv.Batch(stormenv.load(game, **options), 1)
+    for turn in range(100):
+        legal = (state := batch.state(0)).legal_actions()
+        for description, choices in words.menu(state):
+            assert not any({"_", "`", "{"} & set(label + (effect or description)) for _, label, effect in choices)
+        batch.step([legal[turn * 7 % len(legal)]])

@@ -4,7 +4,7 @@ from stormenv.drawing import Guide, Panel
 from stormenv.drawing.parts import lone_die
 from stormenv.games.chasers.rules.attempts import needed_roll
 from stormenv.games.chasers.rules.pieces import DIE_SIDES, Skill
-from stormenv.games.chasers.state import SKILL_OF, Attempt, Phase
+from stormenv.games.chasers.state import SKILL_OF, Attempt, ChasersState, Phase
 from stormenv.games.chasers.ui.text import ENDINGS, label
 from stormenv.kit import State
 
@@ -25,8 +25,20 @@ def _effect(position: State, action: str) -> str:
     needed = min(DIE_SIDES, needed_roll(state, state.actor, SKILL_OF[attempt]))
     tried = position.clone()
     tried.apply(action)
-    gain = "You see the deck's top card." if attempt == Attempt.TRACK else tried.events("roll:1")[0].text
-    return f"Chance {needed} in {DIE_SIDES}. If it works: {gain}"
+    tried.apply("roll:1")
+    return f"Chance {needed} in {DIE_SIDES} to {_gain(attempt, state, tried.record)}."
+
+
+def _gain(attempt: Attempt, before: ChasersState, after: ChasersState) -> str:
+    if after.phase == Phase.ESCAPE:
+        return f"escape, which ends the game with a score of {after.points}"
+    if attempt in (Attempt.DRIVE_CLOSER, Attempt.DRIVE_AWAY):
+        return f"reach Proximity {after.proximity}"
+    if attempt == Attempt.DATA:
+        return f"score {after.points - before.points}"
+    if attempt == Attempt.TRACK:
+        return "see the top card"
+    return f"allow {Skill(attempt - Attempt.FIX_ENGINE).label} again"
 
 
 GUIDE = Guide(

@@ -144,8 +144,10 @@ def _tell_card(position: State, name: str) -> str:
     name = name.replace("_", " ")
     if state.phase == Phase.REVEAL:
         return f"Player {state.actor} sees the top card: {name} ({card_text(card)})."
+    if card.effect == Effect.NONE:
+        return f"The team draws {name}, which does nothing."
     triggers = card.proximity[0] <= state.proximity <= card.proximity[1]
-    return f"The team draws {name} ({card_text(card)})" + ("." if triggers else ", and is out of its range.")
+    return f"The team draws {name} ({card_text(card)})" + ("." if triggers else ", but the van is out of its range.")
 
 
 def _flagged(flags: Array, labels: tuple[str, ...]) -> str:

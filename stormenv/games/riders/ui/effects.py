@@ -33,6 +33,12 @@ def effect(position: State, action: str) -> str:
     notes = [event.text for event in position.events(action) if event.kind in _WORTH_A_WARNING]
     if kind in ("step", "portal"):
         notes.insert(0, f"To {space_name(after, after.record.position[position.record.active])}.")
+    if kind == "dismount":
+        notes.insert(0, "The mount leaves the board, until one of your heroes mounts it.")
+    if kind == "end":
+        notes += _unused(position)
+    if kind == "rest":
+        notes += _returning(position)
     if after.record.phase == Phase.SHOVE and kind != "shove":
         notes.append("Whoever is there is shoved aside.")
     if kind == "mount" and position.game.rules.stealth[position.record.active]:
@@ -65,6 +71,20 @@ def gifts(item: Card | Upgrade) -> str:
     """What a card or an upgrade gives besides an attack."""
     found = [f"+{item.defense} defense"] * bool(item.defense) + [f"+{item.rerolls} reroll"] * bool(item.rerolls)
     return ", ".join(found + ["each success heals you"] * getattr(item, "drains", False))
+
+
+def _unused(position: State) -> list[str]:
+    points, names = position.record.points, position.game.action_names
+    unused = [counted(points, "movement point")] * bool(points)
+    unused += ["an attack"] * any(names[action].startswith("attack:") for action in position.legal_actions())
+    return [f"It gives up {listed(unused)}."] if unused else []
+
+
+def _returning(position: State) -> list[str]:
+    state, first = position.record, int(position.record.turn * position.game.rules.heroes)
+    heroes = enumerate(options_of(position).heroes, first)
+    dead = [f"the {name}" for figure, name in heroes if state.position[figure] == NOBODY]
+    return [f"It brings back {listed(dead)}."] if dead else []
 
 
 def _hero(position: State, name: str) -> str:
@@ -103,7 +123,7 @@ def _aim(after: State) -> str:
     defense = counted(defense_dice(state, rules, target), "defense die", "defense dice")
     notes = [f"It has {life_left(state, rules, target)} life{riding} and {defense}."]
     if is_monster(rules, target):
-        notes.append(f"Short of {rules.overkill[target]} wounds, it strikes back if it can.")
+        notes.append(f"It strikes back if it can, unless you deal {rules.overkill[target]} wounds or more.")
     if state.guard != NOBODY:
         notes.append(f"Afterwards {_guards(after, state.guard)}.")
     return " ".join(notes)

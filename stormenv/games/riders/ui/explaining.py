@@ -35,7 +35,7 @@ _SENTENCES = {
     "takes_relic": "{figure} takes a relic, to carry home.",
     "drops_relic": "Its relic drops on {space}.",
     "delivers": "{figure} brings the relic home{quest}.",
-    "readies": "Its cards are ready again.",
+    "readies": "The guild's cards are ready again.",
     "mount_returns": "Player {seat}'s mount is alive again, with {life} life.",
     "returns": "{figure} is back, with {left} life.",
     "no_room": "There is no room for {figure} to come back.",

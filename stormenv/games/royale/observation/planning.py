@@ -22,7 +22,12 @@ def has_open_offer(state: RoyaleState, rules: RoyaleRules) -> bool:
 
 @kernel
 def worth_trying(state: RoyaleState, rules: RoyaleRules, root: RoyaleState, action: int, index: int) -> bool:
-    """A plan uses one bouncer at most, and offers one asset for one. Once those are named, it may ask for one more."""
+    """A plan uses one bouncer at most, and offers one asset for one. Once those are named, it may ask for one more.
+
+    Only a turn's first offer is planned, since a position does not tell which offers were refused.
+    """
+    if action == Act.OFFER:
+        return state.offers_made == 0
     if action == Act.BOUNCER:
         return state.hand[state.turn, Loot.BOUNCER] >= root.hand[state.turn, Loot.BOUNCER]
     if Act.GIVE_LOCATION <= action <= Act.ASK_CARD:

@@ -49,7 +49,7 @@ _SENTENCES = {
     "jailed": "Player {seat} is sent to Jail.",
     "leaves_jail": "That opens the Jail.",
     "stays_in_jail": "It is not a 6, so the turn ends in Jail.",
-    "time_served": "It is not a 6, and the turn ends, but a second try is the last: the next turn is free.",
+    "time_served": "It is not a 6, so the turn ends. But that was a second miss, which opens the Jail.",
     "bush": "Player {seat}'s bush keeps it safe.",
     "walls_fall": "All walls fall.",
     "drops_cards": "It leaves {cards} on its space.",

@@ -20,6 +20,12 @@ _PROMPTS = {
     Phase.OFFER: "Add what you give, then what you ask for, and send the offer.",
     Phase.ANSWER: "You are offered the trade in the middle of the board.",
 }
+_FIXED_EFFECTS = {
+    "drop": "",
+    "offer": "",
+    "roll": "You can still use cards and trade afterwards.",
+    "wall": "It stops the next mover, and blocks shots.",
+}
 
 
 def _die(outcome: str) -> Panel | None:
@@ -32,10 +38,8 @@ def _effect(position: State, action: str) -> str:
     kind, _, what = action.partition(":")
     if kind in ("give", "ask") and what in Loot.labels():
         return LOOT[Loot.named(what)]
-    if kind == "wall":
-        return "It stops the next mover, and blocks shots."
-    if kind in ("drop", "offer"):
-        return ""
+    if kind in _FIXED_EFFECTS:
+        return _FIXED_EFFECTS[kind]
     return " ".join(event.text for event in position.events(action) if event.kind not in ("drops_cards", "turn"))
 
 
