@@ -21,10 +21,11 @@ import platformdirs
 from numba.core import compiler, config, serialize
 
 from stormenv.io import write_atomically
+from stormenv.jit.linking import for_parts
 
 UNUSED_DAYS = 30
 _SEAL_BYTES = 4
-_COMPILER_FILES = ("compiler.py", "hooks.py", "scratch.py", "vectors.py")
+_COMPILER_FILES = ("compiler.py", "hooks.py", "linking.py", "scratch.py")
 
 
 class KernelCache:
@@ -32,6 +33,9 @@ class KernelCache:
 
     key = ""
     cache_path = None
+
+    def __init__(self, is_part: bool) -> None:
+        self.is_part = is_part
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
@@ -43,7 +47,9 @@ class KernelCache:
                 if data == _sealed(data[:-_SEAL_BYTES]):
                     with contextlib.suppress(OSError):
                         path.touch()
-                    return compiler.CompileResult._rebuild(context, *pickle.loads(data))
+                    return compiler.CompileResult._rebuild(
+                        for_parts(context) if self.is_part else context, *pickle.loads(data)
+                    )
         _announce()
         return None
 
@@ -62,7 +68,7 @@ class KernelCache:
         folder = cache_folder()
         if folder is None:
             return None
-        facts = (self.key, _toolchain(), codegen.magic_tuple(), config.BOUNDSCHECK, config.OPT)
+        facts = (self.key, self.is_part, _toolchain(), codegen.magic_tuple(), config.BOUNDSCHECK, config.OPT)
         return folder / f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:32]}.kernel"
 
 

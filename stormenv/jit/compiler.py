@@ -5,7 +5,7 @@ With NUMBA_DISABLE_JIT=1 both are plain Python.
 
 import enum
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self, TypeVar, cast
 
 from numba import typeof
@@ -16,6 +16,7 @@ from numba.extending import models, register_model, typeof_impl
 
 from stormenv.jit.cache import KernelCache
 from stormenv.jit.fingerprint import fingerprint
+from stormenv.jit.linking import PartCompiler, WholeCompiler
 from stormenv.jit.signals import signals_deferred
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -30,9 +31,7 @@ def kernel(function: Function) -> Function:
     """Compile a function on its first use, and keep the result on disk."""
     if config.DISABLE_JIT:
         return function
-    dispatcher = _Kernel(function, targetoptions=dict(_OPTIONS))
-    dispatcher._cache = KernelCache()
-    return cast(Function, dispatcher)
+    return cast(Function, _Entry(function))
 
 
 def uncompiled(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -48,6 +47,11 @@ def specialised(function: Function, *examples: Any) -> Function:
 
 
 class _Kernel(CPUDispatcher):
+    def __init__(self, function: Callable[..., Any], *, is_part: bool) -> None:
+        options = _OPTIONS | {"no_cpython_wrapper": is_part}
+        super().__init__(function, targetoptions=options, pipeline_class=PartCompiler if is_part else WholeCompiler)
+        self._cache = KernelCache(is_part)
+
     def compile(self, signature: Any) -> Any:
         """Compile once for all integer types, where Numba would compile for each width and each literal."""
         arguments = tuple(_widened(argument) for argument in sigutils.normalize_signature(signature)[0])
@@ -70,6 +74,18 @@ class _Kernel(CPUDispatcher):
                 return super().compile(arguments)
             finally:
                 function.__qualname__, config.SLP_VECTORIZE = name, vectorises
+
+
+class _Entry(_Kernel):
+    """A kernel as Python calls it. Other kernels call its twin, a part: see `linking`."""
+
+    def __init__(self, function: Callable[..., Any], *from_a_pickle: Any) -> None:
+        super().__init__(function, is_part=False)
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        self._twin = _Kernel(self.py_func, is_part=True)  # a type does not keep it alive
+        return self._twin._numba_type_
 
 
 def _cannot_overlap(arguments: tuple[Any, ...]) -> bool:

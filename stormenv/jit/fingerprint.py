@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 from numba.core import types
+from numba.core.extending import _Intrinsic
 
 from stormenv.jit.hooks import Hook
 
-_LIBRARIES = ("numpy", "numba", "math", "builtins")
+_LIBRARIES = ("numpy", "numba", "llvmlite", "math", "builtins")
 
 
 def fingerprint(function: FunctionType, arguments: tuple[Any, ...]) -> str:
@@ -47,7 +48,7 @@ class _Walk:
 
     def add(self, value: Any, names: tuple[str, ...] = ()) -> None:
         """Add a global. `names` are those that the code uses, some of which may be attributes of it."""
-        value = getattr(value, "py_func", value)
+        value = value.__wrapped__ if isinstance(value, _Intrinsic) else getattr(value, "py_func", value)
         if isinstance(value, Hook):
             self.add([value.implementations[tag] for tag in sorted(self.tags & value.implementations.keys())])
         elif isinstance(value, FunctionType):

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
+from stormenv.jit.linking import PartCompiler
+
 
 class Hook:
     """A function with one implementation for each record type of its first argument."""
@@ -17,7 +19,8 @@ class Hook:
         self.__name__ = declaration.__name__
         self.__doc__ = declaration.__doc__
         self.implementations: dict[str, Callable[..., Any]] = {}
-        overload(self, jit_options={"_nrt": False, "forceinline": True})(self._chooser)
+        options = {"_nrt": False, "forceinline": True, "no_cfunc_wrapper": True, "pipeline_class": PartCompiler}
+        overload(self, jit_options=options)(self._chooser)
 
     def register(self, dtype: np.dtype, implementation: Callable[..., Any]) -> None:
         tag = _tag(dtype.names)

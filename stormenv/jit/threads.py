@@ -1,8 +1,8 @@
 """Threads for kernels, which release the GIL. Unlike Numba's `prange`, they survive a fork.
 
 A step of a thousand games takes little longer than waking a thread. So work is posted on a board in shared memory, in
-chunks that any thread may claim, and a helper watches the board for a moment before it goes back to sleep. The caller
-starts at once: a helper that wakes late, or has no core to run on, holds nobody up.
+chunks that any thread may claim, and a helper watches the board for a moment, if nobody else wants its core, before
+it goes back to sleep. The caller starts at once: a helper that wakes late, or has no core to run on, holds nobody up.
 """
 
 import contextlib
@@ -21,6 +21,7 @@ import numpy as np
 from stormenv.jit.compiler import Names, kernel
 from stormenv.jit.records import Array
 from stormenv.jit.scratch import add_atomically, swap_atomically
+from stormenv.jit.yielding import give_way
 
 CHUNK = 32
 CALLER = 0
@@ -28,6 +29,8 @@ CALLER = 0
 
 _SPINS = 50_000
 """A fraction of a millisecond."""
+_SPINS_AT_ONCE = 2048
+"""After as many, a helper offers its core to others."""
 
 Work = Callable[[Array, int], object]
 """A kernel, called with a board and its thread's number."""
@@ -110,9 +113,11 @@ def report_and_watch(board: Array, thread: int, finished: int, posts: int) -> bo
     add_atomically(board[_Row.LEFT], 0, -finished)
     if thread == CALLER:
         return False
-    for _ in range(_SPINS):
+    for spin in range(_SPINS):
         if posts_so_far(board) != posts:
             return True
+        if spin % _SPINS_AT_ONCE == 0:
+            give_way()
     swap_atomically(board[_Row.AWAKE], thread, 0)
     return False
 

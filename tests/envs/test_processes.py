@@ -117,3 +117,38 @@ def test_quotas_are_read_from_both_versions_of_control_groups_and_from_parents(t
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert threads._quotas(tmp_path) == [4, 3]
+
+
+@kernel
+def _factorial(number):
+    print("at", number)
+    if number < 0:
+        raise ValueError("it is negative")
+    return 1 if number < 2 else number * _factorial(number - 1)
+
+
+def test_a_kernel_that_another_calls_can_print_raise_and_call_itself(nowhere, capsys):
+    caller = kernel(lambda number: _factorial(number))
+    assert caller(3) == 6 and capsys.readouterr().out.split() == ["at", "3", "at", "2", "at", "1"]
+    with pytest.raises(ValueError, match="negative"):
+        caller(-1)
+
+
+@kernel
+def _is_even(number):
+    if number == 0:
+        return True
+    return _is_odd(number - 1)
+
+
+@kernel
+def _is_odd(number):
+    if number == 0:
+        return False
+    return _is_even(number - 1)
+
+
+@pytest.mark.slow
+def test_kernels_that_call_each_other_run_on_a_cold_start_and_on_a_warm_one(tmp_path):
+    program = "from envs.test_processes import _is_even; print(_is_even(10), _is_even(7))"
+    assert [run_python(program, NUMBA_CACHE_DIR=tmp_path) for _ in range(2)] == ["True False"] * 2
