@@ -17,6 +17,7 @@ from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
 from stormagents.cluster import Cluster
+from stormagents.spawning import can_spawn
 from stormenv.io import InputError
 from stormenv.jit.signals import signals_deferred
 
@@ -115,10 +116,10 @@ def start_method(work: object, can_fork: bool = True) -> str | None:
     if can_fork and not (torch and torch.cuda.is_initialized()):
         return "fork"
     try:
-        pickle.dumps(work)
+        pickled = pickle.dumps(work)
     except Exception:  # users' agents refuse in many ways
         return None
-    return "spawn"
+    return "spawn" if can_spawn(pickled) else None
 
 
 def _start_worker(work: Callable[[int], Any], dismissed: Any) -> None:
