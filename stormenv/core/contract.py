@@ -140,6 +140,11 @@ class Definition:
     is_out: Callable[..., bool] = nobody_is_out
     potential: Callable[..., float] | None = None
 
+    most_moves: Callable[[Any], int] = lambda options: 10_000_000
+    """No game with these options has more actions and outcomes in all. OpenSpiel asks for it, and for the next."""
+    score_range: Callable[[Any], tuple[float, float]] = lambda options: (-10_000, 10_000)
+    """The lowest and the highest return of a `cooperative` game."""
+
     secrets: Secrets | None = None
     """With it, `describe` and `draw` take the seat that looks as a second argument, which is None to show everything.
 

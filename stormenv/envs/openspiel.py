@@ -20,10 +20,6 @@ if TYPE_CHECKING:
 else:
     pyspiel = need("pyspiel", "openspiel")
 
-# OpenSpiel asks for bounds that a game's definition does not give. These are loose.
-_LONGEST_GAME = 10_000_000
-_HIGHEST_SCORE = 10_000.0
-
 _NOT_SET = {int: -1, float: -1.0}
 """OpenSpiel fills in every parameter's default, which would hide those of a preset or a rules file."""
 
@@ -41,14 +37,16 @@ class SpielGame(pyspiel.Game):
             for name, value in (params or {}).items()
         }
         self.game = game = game or load(self.definition.id, **self._options(params))
+        scores = self.definition.score_range(game.options)
+        lowest, highest = scores if game.cooperative else (game.share_to_return(0), 1)
         info = pyspiel.GameInfo(
             num_distinct_actions=game.num_actions,
             max_chance_outcomes=len(game.outcome_names),
             num_players=game.num_players,
-            min_utility=-_HIGHEST_SCORE if game.cooperative else game.share_to_return(0),
-            max_utility=_HIGHEST_SCORE if game.cooperative else 1.0,
+            min_utility=lowest,
+            max_utility=highest,
             utility_sum=None if game.cooperative else 0.0,
-            max_game_length=_LONGEST_GAME,
+            max_game_length=self.definition.most_moves(game.options),  # OpenSpiel takes it for chance nodes too
         )
         super().__init__(_game_type(self.definition, game.has_secrets), info, params)
 

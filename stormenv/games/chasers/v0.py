@@ -2,7 +2,7 @@
 
 from stormenv.games.chasers import actions, options, state
 from stormenv.games.chasers.observation import forecast, view
-from stormenv.games.chasers.rules import turn, validity
+from stormenv.games.chasers.rules import bounds, turn, validity
 from stormenv.games.chasers.ui import explaining, text
 from stormenv.kit import Definition
 
@@ -26,6 +26,8 @@ DEFINITION = Definition(
     final_return=state.final_return,
     observe=view.observe,
     potential=forecast.potential,
+    most_moves=bounds.most_moves,
+    score_range=bounds.score_range,
     planning=f"{__package__}.observation.planning:PLANNING",
     describe=text.describe,
     tell=text.tell,

@@ -26,7 +26,7 @@ RidersState: TypeAlias = Record
 RidersRules: TypeAlias = Record
 
 _MOST_COINS = 1_000_000
-_LARGEST_ROLL = 200
+LARGEST_ROLL = 200
 
 
 class Phase(Names):
@@ -100,8 +100,8 @@ STATE = StateFields(
     attacker=_A_FIGURE,
     target=_A_FIGURE,
     weapon=Field(lambda rules: rules.mount_weapon, optional=True),  # until a hero's roll is over
-    dice=Field(_LARGEST_ROLL),  # still to roll
-    rerolls=Field(_LARGEST_ROLL),
+    dice=Field(LARGEST_ROLL),  # still to roll
+    rerolls=Field(LARGEST_ROLL),
     successes=Field(MOST_SUCCESSES - 1),  # of this roll so far
     hits=Field(MOST_SUCCESSES),  # the attack's successes, and at a split its wounds
     # What comes after it, in order

@@ -2,7 +2,7 @@
 
 from stormenv.games.royale import actions, options, state
 from stormenv.games.royale.observation import features, view
-from stormenv.games.royale.rules import health, secrets, turn, validity
+from stormenv.games.royale.rules import bounds, health, secrets, turn, validity
 from stormenv.games.royale.ui import explaining, text
 from stormenv.kit import Definition, Secrets
 
@@ -28,6 +28,7 @@ DEFINITION = Definition(
     observe=view.observe,
     potential=health.potential,
     secrets=Secrets(resample=secrets.resample, disguise=secrets.disguise, in_use=lambda options: options.secret_loot),
+    most_moves=bounds.most_moves,
     planning=f"{__package__}.observation.planning:PLANNING",
     describe=text.describe,
     tell=text.tell,
