@@ -47,18 +47,25 @@ HALF_RENT = 10
 @kernel
 def observe(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
     known = state
-    if rules.secret_loot:
-        show_face_down(state, rules, seat, view)
+    if rules.secret_loot and show_face_down(state, rules, seat, view):
         known = local_copy(state)
         put_back(known, rules, seat)
     show_position(known, rules, seat, view)
 
 
 @kernel
-def show_face_down(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
-    show_counts(view, Feature.OWN_FACE_DOWN, state.face_down[seat, FIRST_ONE_USE:])
+def show_face_down(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> bool:
+    """Returns whether another seat holds any, which is seldom."""
+    is_hidden = False
     for after in range(rules.num_players):
-        show(view, Feature.FACE_DOWN, squash_count(total(state.face_down[seat_after(rules, seat, after)])), after)
+        held = total(state.face_down[seat_after(rules, seat, after)])
+        if held:
+            show(view, Feature.FACE_DOWN, squash_count(held), after)
+            if after:
+                is_hidden = True
+            else:
+                show_counts(view, Feature.OWN_FACE_DOWN, state.face_down[seat, FIRST_ONE_USE:])
+    return is_hidden
 
 
 @kernel
