@@ -80,3 +80,21 @@ def test_no_button_shows_a_name_from_the_code(game, options):
         for description, choices in words.menu(state):
             assert not any({"_", "`", "{"} & set(label + (effect or description)) for _, label, effect in choices)
         batch.step([legal[turn * 7 % len(legal)]])
+
+
+def test_chasers_says_why_a_roll_must_be_lower_and_when_a_pass_ends_the_round():
+    state = stormenv.load("chasers", num_players=1, sheets=[[3, 4, 5, 6]], start_proximity=4).new_state()
+    assert effects(state)["data"] == "Chance 3 in 6 to score 4 (data 5, lowered by the storm's nearness)."
+    assert effects(state)["pass"].startswith("That ends the round")
+    assert "needing 3 or less (data 5, lowered by the storm's nearness), and fails" in play(state, "data").tell(
+        "roll:4"
+    )
+
+
+def test_royales_buttons_tell_of_a_claims_cost_an_unused_die_and_both_sides_of_a_trade():
+    state = play(stormenv.load("royale", num_players=2).new_state(), "first:0", "drop:30", "drop:4")
+    assert effects(play(state, "roll:1", "face:boogie", "move"))["claim"] == "A rival who lands here then loses 4 HP."
+    assert effects(play(state, "claim"))["end"] == "Your action die goes unused."
+    assert effects(play(state, "boogie"))["end"] == ""
+    play(state, "end", "roll:1", "face:boogie", "move", "claim", "offer:+1", "give:5", "ask:31", "send")
+    assert effects(state)["accept"] == "You get 5 (Tomato Town), and give 31 (Tilted Towers)."

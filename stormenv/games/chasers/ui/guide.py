@@ -5,8 +5,14 @@ from stormenv.drawing.parts import lone_die
 from stormenv.games.chasers.rules.attempts import needed_roll
 from stormenv.games.chasers.rules.pieces import DIE_SIDES, Skill
 from stormenv.games.chasers.state import SKILL_OF, Attempt, ChasersState, Phase
-from stormenv.games.chasers.ui.text import ENDINGS, label
+from stormenv.games.chasers.ui.text import ENDINGS, handicap, label
 from stormenv.kit import State
+
+_USES = {
+    Skill.DRIVING: "Driving takes the van closer, or out of the storm.",
+    Skill.TRACKING: "Tracking shows the next card.",
+    Skill.DATA: "Data scores the points.",
+}
 
 
 def _die(outcome: str) -> Panel | None:
@@ -18,7 +24,11 @@ def _effect(position: State, action: str) -> str:
     """An attempt's chance, and what it then does."""
     state = position.record
     if action == "pass":
+        if any(event.kind == "round_ends" for event in position.events(action)):
+            return "That ends the round, and two cards are drawn."
         return "You are asked again this round only if someone else acts."
+    if state.phase == Phase.SHUFFLE:
+        return "The time check is drawn this round." if action == "keep" else "The time check goes back into the deck."
     if state.phase != Phase.ACT:
         return ""
     attempt = Attempt.named(action.replace(":", "_"))
@@ -26,7 +36,8 @@ def _effect(position: State, action: str) -> str:
     tried = position.clone()
     tried.apply(action)
     tried.apply("roll:1")
-    return f"Chance {needed} in {DIE_SIDES} to {_gain(attempt, state, tried.record)}."
+    gain = _gain(attempt, state, tried.record)
+    return f"Chance {needed} in {DIE_SIDES} to {gain}{handicap(state, SKILL_OF[attempt])}."
 
 
 def _gain(attempt: Attempt, before: ChasersState, after: ChasersState) -> str:
@@ -76,8 +87,10 @@ def standings(position: State) -> tuple[str, ...]:
 
 def prompt(position: State) -> str:
     state = position.record
+    if state.phase == Phase.ASSIGN:
+        skill = Skill(state.assigned)
+        return f"Give one of your values to {skill.label}: higher succeeds more often. {_USES[skill]}"
     prompts = {
-        Phase.ASSIGN: f"Give one of your values to {Skill(state.assigned).label}. Higher succeeds more often.",
         Phase.ACT: "Try one action, or pass.",
         Phase.SHUFFLE: "The top card is a time check. Keep it to end sooner, or shuffle to chase longer.",
     }

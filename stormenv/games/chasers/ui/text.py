@@ -3,7 +3,7 @@
 from typing import cast
 
 from stormenv.games.chasers.options import Card, ChasersOptions
-from stormenv.games.chasers.rules.attempts import needed_roll, skill_checked
+from stormenv.games.chasers.rules.attempts import highest_pass, needed_roll, skill_checked
 from stormenv.games.chasers.rules.pieces import SKILLS, Effect, Gear, Skill
 from stormenv.games.chasers.state import Attempt, ChasersState, Phase, Status
 from stormenv.kit import NOBODY, TERMINAL, Array, State
@@ -62,7 +62,7 @@ def tell(position: State, move: str) -> str:
     if kind == "victim":
         return f"Player {what} is knocked out."
     if kind == "roll":
-        deed = f"rolls {what}" + ("" if state.phase == Phase.SHEET_ROLL else _how_it_went(state, int(what)))
+        deed = f"rolls {what}" + (" for a skill" if state.phase == Phase.SHEET_ROLL else _how_it_went(state, int(what)))
     else:
         deed = _deed(state, move).format(s="s", es="es", ies="ies")
     return f"Player {state.actor} {deed}."
@@ -134,8 +134,17 @@ def _player(position: State, seat: int) -> str:
 
 
 def _how_it_went(state: ChasersState, roll: int) -> str:
-    needed = needed_roll(state, state.actor, skill_checked(state))
-    return f", needing {needed} or less, and {'succeeds' if roll <= needed else 'fails'}"
+    skill = skill_checked(state)
+    needed = needed_roll(state, state.actor, skill)
+    return f", needing {needed} or less{handicap(state, skill)}, and {'succeeds' if roll <= needed else 'fails'}"
+
+
+def handicap(state: ChasersState, skill: int) -> str:
+    """Why the actor needs a lower roll than its sheet shows, if it does."""
+    value, debuff = int(state.sheets[state.actor, skill]), int(state.debuffs[skill])
+    causes = ["the storm's nearness"] * (highest_pass(value, 0, int(state.proximity)) < value)
+    causes += ["last round's cards"] * (debuff > 0 and value > 1)
+    return f" ({Skill(skill).label} {value}, lowered by {' and '.join(causes)})" if causes else ""
 
 
 def _tell_card(position: State, name: str) -> str:
@@ -147,6 +156,8 @@ def _tell_card(position: State, name: str) -> str:
     if card.effect == Effect.NONE:
         return f"The team draws {name}, which does nothing."
     triggers = card.proximity[0] <= state.proximity <= card.proximity[1]
+    if card.effect == Effect.TIME_CHECK and triggers and name == "time check":
+        return "The team draws a time check."
     return f"The team draws {name} ({card_text(card)})" + ("." if triggers else ", but the van is out of its range.")
 
 

@@ -119,9 +119,9 @@ def _aim(after: State) -> str:
     """Given the position once the target is chosen."""
     state, rules, target = after.record, after.game.rules, int(after.record.target)
     owner = int(rules.side[target])
-    riding = f", a mount with {mount_life_left(state, rules, owner)}" if state.mounted[target] else ""
+    riding = f", and rides a mount with {mount_life_left(state, rules, owner)} life" if state.mounted[target] else ""
     defense = counted(defense_dice(state, rules, target), "defense die", "defense dice")
-    notes = [f"It has {life_left(state, rules, target)} life{riding} and {defense}."]
+    notes = [f"It has {life_left(state, rules, target)} life and {defense}{riding}."]
     if is_monster(rules, target):
         notes.append(f"It strikes back if it can, unless you deal {rules.overkill[target]} wounds or more.")
     if state.guard != NOBODY:

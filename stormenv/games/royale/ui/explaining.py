@@ -86,7 +86,7 @@ def explain(position: State, kind: str, facts: dict[str, Any]) -> str:
             return _what_the_storm_does(position, facts["space"])
         case "ending":
             return _why_it_ended(position)
-    wording = {"space": place, "cards": _cards, "given": _assets, "asked": _assets}
+    wording = {"space": place, "cards": _cards, "given": assets_named, "asked": assets_named}
     words = {name: wording.get(name, str)(fact) for name, fact in facts.items()}  # type: ignore[operator]
     return _SENTENCES[kind].format(turn=state.turn, partner=state.partner, **words)
 
@@ -122,6 +122,6 @@ def _cards(counts: Sequence[int]) -> str:
     )
 
 
-def _assets(side: Sequence[int]) -> str:
+def assets_named(side: Sequence[int]) -> str:
     places = [place(location_space(location)) for location in range(LOCATIONS) if side[location]]
     return " and ".join(filter(None, [*places, _cards(side[LOCATIONS:])]))

@@ -3,10 +3,10 @@
 from stormenv.drawing import Form, Guide, Panel, Part
 from stormenv.drawing.colours import GOLD
 from stormenv.drawing.parts import lone_die
-from stormenv.games.royale.rules.board import LOCATION_NAMES, Face, Loot, location_space
+from stormenv.games.royale.rules.board import LOCATION_NAMES, Face, Loot, location_at, location_space
 from stormenv.games.royale.state import Phase, is_free_to_act
 from stormenv.games.royale.ui import text
-from stormenv.games.royale.ui.explaining import LOOT
+from stormenv.games.royale.ui.explaining import LOOT, assets_named
 from stormenv.kit import Record, State
 
 FACE_ICONS = dict(zip(Face.labels(), ("crosshairs", "cross", "note", "bricks"), strict=True))
@@ -20,9 +20,12 @@ _PROMPTS = {
     Phase.OFFER: "Add what you give, then what you ask for, and send the offer.",
     Phase.ANSWER: "You are offered the trade in the middle of the board.",
 }
+_ACTION_DIE_USES = ("shoot", "bandage", "boogie", "wall", "use:stink_bomb")
 _FIXED_EFFECTS = {
     "drop": "",
     "offer": "",
+    "decline": "Whoever lands here next may claim it.",
+    "reject": "Nothing changes hands.",
     "roll": "You can still use cards and trade afterwards.",
     "wall": "It stops the next mover, and blocks shots.",
 }
@@ -35,12 +38,25 @@ def _die(outcome: str) -> Panel | None:
 
 def _effect(position: State, action: str) -> str:
     """What the rules would report, less what the button says or only luck can tell."""
-    kind, _, what = action.partition(":")
+    state, (kind, _, what) = position.record, action.partition(":")
     if kind in ("give", "ask") and what in Loot.labels():
         return LOOT[Loot.named(what)]
     if kind in _FIXED_EFFECTS:
         return _FIXED_EFFECTS[kind]
-    return " ".join(event.text for event in position.events(action) if event.kind not in ("drops_cards", "turn"))
+    if kind == "claim":
+        cost = position.game.rules.cost[location_at(int(state.position[state.actor]))]
+        return f"A rival who lands here then loses {cost} HP."
+    if kind == "accept":
+        return f"You get {assets_named(state.given)}, and give {assets_named(state.asked)}."
+    notes = [event.text for event in position.events(action) if event.kind not in ("drops_cards", "turn")]
+    if kind == "end" and _can_use_action_die(position):
+        notes.insert(0, "Your action die goes unused.")
+    return " ".join(notes)
+
+
+def _can_use_action_die(position: State) -> bool:
+    names = position.game.action_names
+    return any(names[action].startswith(_ACTION_DIE_USES) for action in position.legal_actions())
 
 
 GUIDE = Guide(
