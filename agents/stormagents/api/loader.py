@@ -14,6 +14,7 @@ from stormagents.api import specs
 from stormagents.evaluation import provenance
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.evaluator import Evaluator
+from stormagents.evaluation.focus import Focused
 from stormagents.evaluation.values import Borrowed, LookingAhead, Values
 from stormagents.search.planner import PlanningAgent
 from stormagents.search.solver import Optimal
@@ -96,8 +97,10 @@ class Loader:
             source = own if is_word(luck, "critic") else self.entrant(luck) if is_spec(luck) else Entrant.of(luck)
         except InputError as error:
             raise InputError(f"luck: expected none, fitted, critic, solver or a checkpoint: {error}") from None
+        if isinstance(source.agent, PlanningAgent):
+            return Focused(source.name, source.agent.planner, self.game)
         values = Borrowed(source.name, source.agent)
-        return values if isinstance(source.agent, Optimal | PlanningAgent) else LookingAhead(values)
+        return values if isinstance(source.agent, Optimal) else LookingAhead(values)
 
     def about(self, entrants: Sequence[Entrant], objects: Sequence[str] = ()) -> dict[str, Any]:
         agents = {entrant.name: entrant.about() for entrant in entrants}

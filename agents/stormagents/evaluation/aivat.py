@@ -12,7 +12,7 @@ import numpy as np
 from stormagents.evaluation.nodes import Nodes, move_weights, walk
 from stormagents.evaluation.playing import Played, RowFault
 from stormagents.evaluation.probabilities import has_probabilities, probabilities
-from stormagents.evaluation.values import Values, weighted_values
+from stormagents.evaluation.values import Values
 from stormenv import CHANCE
 from stormenv.jit import Array
 
@@ -27,9 +27,7 @@ def luck_in(played: Played, agents: Sequence[Any], seats: Array, values: Values)
 
 def luck_at(nodes: Nodes, odds: Array, seats: Array, values: Values) -> Array:
     """Each game's luck at these of its nodes, given the probability of each move there."""
-    surprise = -odds
-    surprise[np.arange(len(surprise)), nodes.moves] += 1
-    return np.bincount(nodes.rows, weighted_values(nodes.states, seats[nodes.rows], surprise, values), len(seats))
+    return np.bincount(nodes.rows, values.luck(nodes.states, seats[nodes.rows], odds, nodes.moves), len(seats))
 
 
 def _odds(played: Played, agents: Sequence[Any], nodes: Nodes) -> Array:

@@ -33,6 +33,12 @@ class Values(abc.ABC):
     def estimate(self, states: StateArray, seats: Array) -> Array:
         """The same, for seats that are still playing."""
 
+    def luck(self, states: StateArray, seats: Array, odds: Array, moves: Array) -> Array:
+        """At each node, the value of the move that came less the mean value by the `odds` of all its moves."""
+        surprise = -odds
+        surprise[np.arange(len(surprise)), moves] += 1
+        return weighted_values(states, seats, surprise, self)
+
 
 class Borrowed(Values):
     """The estimates of an agent that has `values(states) -> (len(states), num_players)` at every node."""
@@ -75,11 +81,17 @@ class LookingAhead(Values):
 def weighted_values(states: StateArray, seats: Array, weights: Array, values: Values) -> Array:
     """For each state, the sum over its moves of weight times the value of where the move leads."""
     parents, moves = np.nonzero(weights)
+    return np.bincount(
+        parents, weights[parents, moves] * values_after(states, seats, parents, moves, values), len(states)
+    )
+
+
+def values_after(states: StateArray, seats: Array, parents: Array, moves: Array, values: Values) -> Array:
+    """The value of where each move leads from its parent's row."""
     if not len(parents):
-        return np.zeros(len(states))
+        return np.zeros(0)
     reached = states[parents].after(moves)
     # Neighbouring outcomes often lead to one position, as the rolls that pass a check do.
     words = reached.records.view(np.uint64).reshape(len(reached), -1)
     new = np.concatenate([[True], (parents[1:] != parents[:-1]) | (words[1:] != words[:-1]).any(axis=1)])
-    found = values(reached[new], seats[parents[new]])
-    return np.bincount(parents, weights[parents, moves] * found[new.cumsum() - 1], len(states))
+    return values(reached[new], seats[parents[new]])[new.cumsum() - 1]
