@@ -43,5 +43,5 @@ nav:
   - Start: [Home: index.md, first_experiment.md, play.md]
   - Games: [games/royale.md, games/chasers.md, games/riders.md, environments.md, integrations.md, new_game.md]
   - Secrets: secrets.md
-  - Agents: [training.md, extending.md, scaling.md, evaluation.md, comparing.md, language_models.md, datasets.md, agents.md, "*"] # any page that is not named here
+  - Agents: [training.md, extending.md, scaling.md, evaluation.md, rating.md, reviewing.md, comparing.md, language_models.md, datasets.md, agents.md, "*"] # any page that is not named here
   - Reference: [reference.md, commands.md, results.md, formats.md, performance.md, glossary.md, contributing.md]

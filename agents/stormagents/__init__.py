@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from stormagents.agent import Agent
     from stormagents.api.compare.compare import compare
     from stormagents.api.evaluate import evaluate
+    from stormagents.api.rate import rate
     from stormagents.api.record import record
     from stormagents.api.review import review
     from stormagents.api.specs import load
@@ -37,6 +38,7 @@ __all__ = [
     "from_function",
     "from_text",
     "load",
+    "rate",
     "record",
     "register_script",
     "resume",
@@ -60,6 +62,7 @@ _HOMES = {
     "from_function": "functions",
     "from_text": "text.agent",
     "load": "api.specs",
+    "rate": "api.rate",
     "record": "api.record",
     "register_script": "baselines",
     "resume": "api.train",

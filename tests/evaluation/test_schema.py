@@ -41,6 +41,7 @@ def test_results_have_the_schemas_keys_and_types(runs, mini, comparison, monkeyp
         stormagents.tournament([*runs, "random"], games=2),
         stormagents.tournament(runs[0], games=2),
         stormagents.tournament(["random", "greedy"], mini, 2),
+        stormagents.rate("random", mini, 40),
         comparison,
     ]
     validator = jsonschema.Draft202012Validator(closed(SCHEMA))

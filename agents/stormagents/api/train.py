@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stormagents.api.configuring import Source, prepare, read_config
+from stormagents.api.rate import RatingCurve
 from stormagents.cluster import Cluster, join_cluster
 from stormagents.training.callbacks import Callback, checked_callback, made_callback
 from stormagents.training.learner import Setup
@@ -74,9 +75,11 @@ def resume(
 
 
 def _callbacks(setup: Setup, given: Sequence[Callback], cluster: Cluster) -> list[Callback]:
+    games = setup.config.evaluation.rating_games
+    ours = [RatingCurve(setup.game, games, setup.config.seed)] if games else []
     try:
         listed = [checked_callback(each) for each in (given if isinstance(given, Iterable) else [given])]
-        return [*map(made_callback, setup.config.callbacks), *listed] if cluster.leads else []
+        return [*ours, *map(made_callback, setup.config.callbacks), *listed] if cluster.leads else []
     except InputError as error:
         raise InputError(f"callbacks: {error}") from error.__cause__
 

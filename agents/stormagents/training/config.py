@@ -65,6 +65,7 @@ class Evaluation(Settings):
     every: Steps | None = None
     games: Annotated[int, between(1, 1_000_000)] = 1000
     opponents: Annotated[tuple[str, ...], BeforeValidator(as_list), Field(min_length=1)] | None = None
+    rating_games: Annotated[int, between(0, 1_000_000)] = 0
 
 
 def _some_weight(weights: dict[str, float]) -> dict[str, float]:

@@ -36,6 +36,8 @@ class Section(NamedTuple):
 def write_report(path: PathLike, result: Result, picks: Sequence[Pick] = ()) -> None:
     if "configs" in result:
         title, sections = _of_comparison(result)
+    elif "ladder" in result:
+        title, sections = _of_rating(result)
     else:
         title, sections = _of_tournament(result) if "ranking" in result else _of_evaluation(path, result, picks)
     write_atomically(path, _render("report.html", result, title=title, sections=[s for s in sections if s.parts]))
@@ -119,6 +121,16 @@ def _of_tournament(result: Result) -> tuple[str, list[Section]]:
         Section("Strength over training", [charts.curves(runs, axis)] if runs else []),
     ]
     return f"Tournament of {len(result['ranking'])} agents", sections
+
+
+def _of_rating(result: Result) -> tuple[str, list[Section]]:
+    entries = [(each["rating"], each["rating_ci95"], each["agent"]) for each in result["rungs"]]
+    entries = sorted([*entries, (result["rating"], result["ci95"], result["agent"])], reverse=True)
+    axis = "rating (mean score)" if result["cooperative"] else "rating (Elo points)"
+    chart = charts.intervals(
+        [each[2] for each in entries], {"": [each[:2] for each in entries]}, axis, result["rating"]
+    )
+    return f"Rating of {result['agent']}", [Section("Results", [chart, *tables.main_tables(result)])]
 
 
 def _axis(result: Result) -> str:

@@ -31,9 +31,8 @@ def sides(result: Result) -> dict[str, list[Result]]:
 
 
 def main_tables(result: Result) -> list[Table]:
-    make = (
-        _comparison_tables if "configs" in result else _tournament_tables if "ranking" in result else _evaluation_tables
-    )
+    kinds = {"configs": _comparison_tables, "ranking": _tournament_tables, "ladder": _rating_tables}
+    make = next((make for key, make in kinds.items() if key in result), _evaluation_tables)
     return [*make(result), *_reply_tables(result)]
 
 
@@ -103,6 +102,24 @@ def _tournament_tables(result: Result) -> list[Table]:
             note = f"With fewer than four runs none is trimmed, so this is their plain mean. {note}"
         tables.append(Table(f"Interquartile mean of {len(group['runs'])} runs of one config", header, rows, note))
     return tables
+
+
+def _rating_tables(result: Result) -> list[Table]:
+    style, rungs = ".2f" if result["cooperative"] else ".0f", result["rungs"][::-1]
+    header = [other_side(result), "its rating", "games", f"{measure(result)} [95%]"]
+    rows = [[each["agent"], f"{each['rating']:{style}}", f"{each['games']:,}", headline(each)] for each in rungs]
+    note = "The rating is the mean of these scores."
+    if not result["cooperative"]:
+        header, rows = (
+            [*header, "expected"],
+            [[*row, f"{each['expected_win_rate']:.1%}"] for row, each in zip(rows, rungs, strict=True)],
+        )
+        note = (
+            "Expected: the win rate that the rating stands for. Without the rungs' own uncertainty, the rating's "
+            f"interval is {span(result['own_ci95'], style)}."
+        )
+    title = f"{result['agent']} is rated {result['rating']:{style}} {span(result['ci95'], style)} on {result['ladder']}"
+    return [Table(title, header, rows, note)]
 
 
 def _cross_table(result: Result) -> Table:

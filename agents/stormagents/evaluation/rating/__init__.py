@@ -1,0 +1,1 @@
+"""One rating on a fixed ladder of agents."""
