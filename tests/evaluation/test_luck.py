@@ -2,12 +2,16 @@ import numpy as np
 import pytest
 
 import stormagents
+import stormenv
 from stormagents.evaluation import statistics
 from stormagents.evaluation.entrants import Entrant
+from stormagents.evaluation.exact import grade
+from stormagents.evaluation.focus import Focused
 from stormagents.evaluation.matches import Match
+from stormagents.evaluation.nodes import move_weights, walk
 from stormagents.evaluation.playing import AgentFault
 from stormagents.evaluation.statistics import Moments
-from stormagents.evaluation.values import Borrowed
+from stormagents.evaluation.values import Borrowed, Values
 from stormenv import StateArray
 from stormenv.replays import read_replay
 
@@ -70,6 +74,30 @@ def test_the_correction_is_the_sum_over_a_games_nodes(duel):
             for state, move in zip(replay.states(), replay.moves, strict=False)
         )
         assert part.corrected[seat] == pytest.approx(part.returns[seat] - luck)
+
+
+@pytest.mark.slow
+def test_an_experts_values_narrow_the_interval_and_leave_the_mean_right(mini):
+    corrected = stormagents.evaluate("heuristic", mini, ["self"], 200, luck="expert")["results"][0]["corrected"]
+    exact = grade(stormagents.load("heuristic", mini), mini)["expected_score"]
+    assert corrected["worth_games"] > 10 * 200
+    assert corrected["mean_return"] == pytest.approx(exact, abs=3 * corrected["standard_error"])
+
+
+@pytest.mark.slow
+def test_luck_by_an_experts_values_has_a_mean_of_zero_at_every_roll_whether_it_gets_a_close_look_or_not():
+    game = stormenv.load("royale")
+    agent, values = (
+        Entrant.of(stormagents.load("greedy", game)),
+        Focused("", stormagents.load("expert", game).planner, game),
+    )
+    nodes = next(walk(Match(game, agent, agent, 4).play_chunk(0).played, np.arange(4), decisions=False))
+    odds = move_weights(nodes.states)
+    parents, outcomes = np.nonzero(odds)
+    trial = nodes.states[parents], nodes.rows[parents], odds[parents], outcomes
+    luck, at_a_glance = values.luck(*trial), Values.luck(values, *trial)
+    assert 0.02 < np.mean(abs(luck - at_a_glance) > 1e-4) < 0.9
+    assert np.bincount(parents, odds[parents, outcomes] * luck) == pytest.approx(0, abs=1e-6)
 
 
 def test_probabilities_that_are_not_the_agents_own_are_a_fault(mini):
