@@ -45,7 +45,8 @@ KEPT = Path("runs/ladders")
 
 class Recipe(NamedTuple):
     game: str
-    options: dict[str, Any]
+    preset: str | None
+    players: int
     costs: dict[str, float]
     """Each rung, weakest first, and roughly the milliseconds that it takes for one seat of one game."""
     effort: int
@@ -53,20 +54,33 @@ class Recipe(NamedTuple):
     games: int
     """A rating's default."""
 
+    @property
+    def name(self) -> str:
+        return "-".join(filter(None, (self.game, self.preset, f"{self.players}p", "v0")))
 
-ROYALE = {"random-v0": 0.3, "greedy-v0": 0.3, "heuristic-v0": 1.4, "ppo-v1": 1.8, "expert-v0": 35}
+    @property
+    def options(self) -> dict[str, Any]:
+        return ({"preset": self.preset} if self.preset else {}) | {"num_players": self.players}
+
+
+ROYALE = {"random-v0": 0.2, "greedy-v0": 0.2, "heuristic-v0": 0.8, "ppo-v1": 0.8, "expert-v0": 20}
 MINI = {"random-v0": 0.03, "greedy-v0": 0.03, "heuristic-v0": 0.04, "ppo-v0": 0.05, "expert-v0": 0.5}
-CHASERS = {"random-v0": 0.03, "greedy-v0": 0.04, "heuristic-v0": 0.1, "ppo-v0": 0.2, "expert-v0": 25}
+CHASERS = {"random-v0": 0.02, "greedy-v0": 0.02, "heuristic-v0": 0.06, "ppo-v0": 0.09, "expert-v0": 25}
 CROSSROADS = {"random-v0": 2, "greedy-v0": 12, "heuristic-v0": 45, "ppo-v0": 2, "heuristic-v1": 30, "expert-v0": 100}
 ARENA = {"random-v0": 1, "greedy-v0": 2, "ppo-v0": 4, "heuristic-v0": 15, "heuristic-v1": 20, "expert-v0": 50}
 RECIPES = {
-    "royale-2p-v0": Recipe("royale-v0", {"num_players": 2}, ROYALE, 3500, 3000),
-    "royale-3p-v0": Recipe("royale-v0", {"num_players": 3}, ROYALE, 1800, 2400),
-    "royale-4p-v0": Recipe("royale-v0", {"num_players": 4}, ROYALE, 2600, 2000),
-    "chasers-standard-v0": Recipe("chasers-v0", {"preset": "standard", "num_players": 3}, CHASERS, 1200, 6000),
-    "chasers-mini-v0": Recipe("chasers-v0", {"preset": "mini", "num_players": 2}, MINI, 2000, 20000),
-    "riders-crossroads-v0": Recipe("riders-v0", {"preset": "crossroads", "num_players": 2}, CROSSROADS, 2000, 800),
-    "riders-arena-v0": Recipe("riders-v0", {"preset": "arena", "num_players": 2}, ARENA, 1600, 1200),
+    recipe.name: recipe
+    for recipe in (
+        Recipe("royale", None, 2, ROYALE, 3500, 3000),
+        Recipe("royale", None, 3, ROYALE, 1800, 2400),
+        Recipe("royale", None, 4, ROYALE, 2600, 2000),
+        Recipe("chasers", "standard", 2, CHASERS, 800, 6000),
+        Recipe("chasers", "standard", 3, CHASERS, 1600, 6000),
+        Recipe("chasers", "standard", 4, CHASERS, 800, 6000),
+        Recipe("chasers", "mini", 2, MINI, 2000, 20000),
+        Recipe("riders", "crossroads", 2, CROSSROADS, 2000, 800),
+        Recipe("riders", "arena", 2, ARENA, 1600, 1200),
+    )
 }
 
 
@@ -75,7 +89,7 @@ class Pairings:
 
     def __init__(self, name: str, kept: Path, workers: int) -> None:
         self.name, self.recipe, self.folder, self.evaluator = name, RECIPES[name], kept / name, Evaluator(workers)
-        self.game = stormenv.load(self.recipe.game, **self.recipe.options)
+        self.game = stormenv.load(f"{self.recipe.game}-v0", **self.recipe.options)
         self.loader = Loader(self.game, 0, False, False)
 
     def planned(self) -> dict[tuple[str, str], int]:
@@ -92,7 +106,7 @@ class Pairings:
     def deals(self, agent: str, rung: str, games: int) -> Array:
         """The agent's mean return in each deal."""
         sides, per_deal = [*map(self.loader.entrant, (agent, rung))], games_per_deal(self.game)
-        file = self.folder / "{}-{!s:.8}+{}-{!s:.8}.npy".format(agent, _hash(sides[0]), rung, _hash(sides[1]))
+        file = self.folder / f"{agent}-{_hash(sides[0])!s:.8}+{rung}-{_hash(sides[1])!s:.8}.npy"
         deals, purpose = np.load(file) if file.exists() else np.zeros(0), f"ladder {self.name}: {agent}, {rung}"
         blocks = range(len(deals) * per_deal // BLOCK, games // BLOCK)
         if matches := [Match(self.game, *sides, BLOCK, 0, f"{purpose}, block {block}") for block in blocks]:

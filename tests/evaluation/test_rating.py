@@ -88,6 +88,8 @@ def test_a_shipped_ladder_is_of_todays_agents_and_its_results_give_its_ratings(d
     assert ladder.agents[0] == "random-v0"
     assert "expert-v0" in ladder.agents
     results = {(each["agent"], each["rung"]): each["mean_return"] for each in data["results"]}
+    if ladder.game.num_players == 2:  # one pairing serves both of its agents
+        results |= {pair[::-1]: mean if ladder.game.cooperative else -mean for pair, mean in results.items()}
     for rung in data["rungs"]:
         checkpoint = checkpoint_of(rung["agent"], ladder.game)
         assert rung["sha256"] == (checkpoint and checkpoint.sha256()), "remake it with benchmarks/ladders.py"
@@ -110,15 +112,15 @@ def test_a_partner_is_rated_by_its_mean_score_and_a_rung_gets_its_own_rating(run
 
 @pytest.mark.slow
 def test_a_stronger_agent_is_rated_higher_for_any_workers_and_has_a_report():
-    game = stormenv.load("royale", num_players=2)
+    game = stormenv.load("chasers", preset="mini")
     weak, strong = (stormagents.rate(spec, game, 120, report=f"{spec}.html") for spec in ("random", "heuristic"))
     assert weak["ci95"][1] < strong["ci95"][0]
     assert stormagents.rate("random", game, 120, workers=2) == weak
-    assert f"heuristic is rated {strong['rating']:.0f}" in Path("heuristic.html").read_text("utf-8")
+    assert f"heuristic is rated {strong['rating']:.2f}" in Path("heuristic.html").read_text("utf-8")
 
 
 def test_a_game_or_options_with_no_ladder_are_refused(run, mini):
-    assert "Its ladders are for num_players=2" in run("rate random --players 7", 2)
+    assert "for preset=mini, num_players=2" in run("rate random --game chasers --set bonus=9", 2)
     assert "stormenv tournament" in run("rate random --set secret_loot=true", 2)
     with pytest.raises(InputError, match=str(fewest_games(ladder_for(mini)))):
         stormagents.rate("random", mini, 2)

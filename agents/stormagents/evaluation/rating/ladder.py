@@ -19,7 +19,7 @@ from scipy.special import expit, log_expit, softmax
 import stormenv
 from stormagents.evaluation.ratings import ELO
 from stormenv import Game
-from stormenv.io import InputError
+from stormenv.io import InputError, require
 from stormenv.jit import Array
 
 LADDER_FORMAT = 1
@@ -92,16 +92,14 @@ def shipped() -> list[dict[str, Any]]:
 
 
 def ladder_for(game: Game) -> Ladder:
-    ours = [Ladder.of(data) for data in shipped() if data["game"] == game.id]
-    if found := [ladder for ladder in ours if ladder.game.has_rules_of(game)]:
+    ours = [data for data in shipped() if data["game"] == game.id]
+    ladders, otherwise = [*map(Ladder.of, ours)], "`stormenv tournament` rates agents against each other in any game"
+    if found := [ladder for ladder in ladders if ladder.game.has_rules_of(game)]:
         return found[0]
-    offered = "; ".join(_setting(data["options"]) for data in shipped() if data["game"] == game.id)
-    reason = f" with these options, since ratings compare only under one set of rules. Its ladders are for {offered}"
+    require(ladders, f"{game.id} has no ladder. {otherwise}")
+    changes = min((game.changes_from(ladder.game.options_dict()) for ladder in ladders), key=len)
+    offered = "; ".join(", ".join(f"{key}={value}" for key, value in data["options"].items()) for data in ours)
     raise InputError(
-        f"{game.id} has no ladder{reason if ours else ''}. `stormenv tournament` rates agents against each other in "
-        "any game"
+        f"{game.id} has no ladder with {changes}, since ratings compare only under one set of rules. Its ladders are "
+        f"for {offered}. {otherwise}"
     )
-
-
-def _setting(options: dict[str, Any]) -> str:
-    return ", ".join(f"{key}={value}" for key, value in options.items())
