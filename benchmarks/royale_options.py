@@ -18,7 +18,7 @@ import stormenv
 from stormenv.core.asking import ask
 from stormenv.jit import Array
 
-DECKS = {
+DECKS: dict[str, Any] = {
     "default": {},
     "rich": {"loot_deck": dict.fromkeys(("stink_bomb", "clinger", "bouncer", "med_kit", "chug_jug"), 8)},
 }

@@ -158,8 +158,8 @@ def _differences(state: State, other: State) -> list[str]:
 def _assert_told_apart(state: State, other: State, seat: int, encoding: str) -> None:
     """What is a secret from this seat must reach some other."""
     is_secret = state.resample(seat, 0) == other.resample(seat, 0)
-    views = [whole_view(each, encoding) if is_secret else each.observation(seat, encoding) for each in (state, other)]
-    if np.array_equal(*views):
+    ours, theirs = (whole_view(s, encoding) if is_secret else s.observation(seat, encoding) for s in (state, other))
+    if np.array_equal(ours, theirs):
         hidden = ", ".join(f"{key} {state.record[key]} or {other.record[key]}" for key in _differences(state, other))
         raise AssertionError(
             f"{encoding} hides {hidden} from {'every seat' if is_secret else f'seat {seat}'} in\n{state}"
