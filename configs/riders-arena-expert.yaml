@@ -2,8 +2,8 @@
 algorithm: td
 game: riders
 rules: {preset: arena}
-total_steps: 7e6
-checkpoint_every: 7e6
+total_steps: 1e7
+checkpoint_every: 1e7
 threads: 1
 search: {budget: 500, width: 2}
 td:

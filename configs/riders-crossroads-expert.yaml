@@ -2,7 +2,7 @@
 algorithm: td
 game: riders
 players: [2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 4]
-total_steps: 1.6e7
+total_steps: 1.2e7
 checkpoint_every: 4e6
 threads: 1
 value: {hidden: [128, 64]}
@@ -17,4 +17,4 @@ td:
   exploration: {start: 0.006, end: 0.003}
   averaging: 0.5
   search: {horizon: 1, width: 0}
-evaluation: {every: 1.6e7, games: 48, opponents: [greedy]}
+evaluation: {every: 1.2e7, games: 48, opponents: [greedy]}
