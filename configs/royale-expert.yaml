@@ -6,7 +6,7 @@ total_steps: 1e7
 checkpoint_every: 5e6
 threads: 1
 value: {hidden: [128, 64]}
-search: {width: 2}
+search: {width: 1}
 td:
   n_envs: 4096
   window: 2

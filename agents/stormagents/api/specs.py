@@ -248,7 +248,7 @@ def _about(checkpoint: "Checkpoint", spec: str, game: Game, prefix: str = "") ->
     name, options = spec, checkpoint.metadata.options_nearest(game)
     if checkpoint.path.parent == PRETRAINED:
         name = _bundled_name(checkpoint.path)
-        if not checkpoint.metadata.players:
+        if game.num_players not in (checkpoint.metadata.players or ()):
             del options["num_players"]  # the manual gives the numbers that each has met
     return {"name": prefix + name, "sha256": checkpoint.sha256(), "trained_options": options}
 

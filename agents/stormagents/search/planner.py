@@ -13,12 +13,12 @@ from stormagents.search import planner_graph as kernels
 from stormagents.search.determinization import averaged
 from stormagents.search.hashing import words_of
 from stormagents.search.planner_graph import EDGE, LIMITS, NODE, Graph, Kind
-from stormenv import TERMINAL, Game, StateArray
+from stormenv import CHANCE, TERMINAL, Game, StateArray
 from stormenv.core.constants import MAX_MOVES
 from stormenv.core.planning import planning_of
 from stormenv.core.state_array import over
 from stormenv.io import Settings, between
-from stormenv.jit import Array, new_record
+from stormenv.jit import Array, Record, new_record
 
 Value = Callable[[StateArray], Array]
 """What each seat can expect from each position: (len(states), num_players)."""
@@ -44,16 +44,16 @@ class Search(Settings):
     offers: Flag = True
     offer_cost: Annotated[float, between(1e-6, 1e6)] = 1e-4
     """What an offer must be expected to gain."""
-    doubt: Annotated[float, between(1e-6, 1e6)] = 0.01
-    """How far a partner's idea of an offer's worth is likely to be from the planner's."""
+    doubt: Annotated[float, between(1e-6, 1e6)] = 0.05
+    """How far a partner's idea of an offer's worth is likely to be from the planner's, in log odds of winning."""
     least_chance: Annotated[float, between(0.0, 1.0)] = 0.02
     """A policy prunes the actions that are less likely than this, beside its likeliest."""
     samples: Annotated[int, between(0, 1000)] = 8
     """Where there are secrets, how many samples a plan is averaged over. With 0 it plans in the position given."""
 
     def deeper(self) -> Self:
-        """A slower setting, which also plans the decision after the next dice."""
-        return self.model_copy(update={"depth": min(self.depth + 2, 4)})
+        """A slower setting, which also plans the decision after the next dice, for four plans or more."""
+        return self.model_copy(update={"depth": min(self.depth + 2, 4), "width": max(self.width, 4)})
 
 
 class Plans(NamedTuple):
@@ -106,12 +106,13 @@ class Planner:
         limits = new_record(LIMITS)
         limits.budget, limits.horizon, limits.cooperative = search.budget, search.horizon, game.cooperative
         limits.offers, limits.offer_cost = search.offers and is_first, search.offer_cost
+        limits.doubt, limits.loser = search.doubt, 0.0 if game.cooperative else game.share_to_return(0.0)
         rows = np.flatnonzero(states.to_move != TERMINAL)
         roots = states[rows]
         graph, allowed, done = _new_graph(roots, search.budget), self._allowed(roots), 0
         while done < len(rows):
             count = kernels.grow(graph, game.rules, limits, roots.records[done:], allowed[done:])
-            values = self._node_values(graph, over(game, graph.states[: graph.starts[count]]), depth, is_first)
+            values = self._node_values(graph, limits, over(game, graph.states[: graph.starts[count]]), depth, is_first)
             action_values = np.full((count, game.num_actions), -np.inf)
             kernels.write_action_values(graph, values, action_values)
             plans.values[rows[done : done + count]] = values[graph.starts[:count]]
@@ -127,14 +128,17 @@ class Planner:
         allowed[deciding] &= chances >= self.search.least_chance * chances.max(axis=1, keepdims=True)
         return allowed
 
-    def _node_values(self, graph: Graph, nodes: StateArray, depth: int, is_first: bool) -> Array:
+    def _node_values(self, graph: Graph, limits: Record, nodes: StateArray, depth: int, is_first: bool) -> Array:
         """Value every leaf. Then plan on from those of the best plans, and drop the rest that could have been."""
         kinds, values = graph.nodes["kind"][: len(nodes)], np.empty((len(nodes), nodes.game.num_players))
         leaves = np.flatnonzero(kinds <= Kind.OVER)
         values[leaves] = self._leaf_values(nodes[leaves])
-        kernels.back_up(graph, len(nodes), self.search.doubt, values)
+        kernels.back_up(graph, len(nodes), limits, values)
         open_kinds = range(Kind.UNFINISHED if is_first else Kind.AT_DICE, min(depth, Kind.NEXT_TURN) + 1)
         candidates = np.flatnonzero((kinds >= open_kinds.start) & (kinds < open_kinds.stop))
+        if self.search.width == 1:  # within an offer, the one plan that got a closer look would have no rival left
+            roots = nodes[graph.starts[: graph.nodes["root"][len(nodes) - 1] + 1]]
+            candidates = candidates[(is_valued(roots) | (roots.to_move == CHANCE))[graph.nodes["root"][candidates]]]
         if not (len(candidates) and self.search.width):
             return values
         kernels.note_regrets(graph, len(nodes), values)
@@ -143,7 +147,7 @@ class Planner:
         for kind in open_kinds:
             if len(theirs := chosen[kinds[chosen] == kind]):
                 values[theirs] = self._plan(nodes[theirs], depth - kind, is_first=False).values
-        kernels.back_up(graph, len(nodes), self.search.doubt, values)
+        kernels.back_up(graph, len(nodes), limits, values)
         return values
 
     def _among_best(self, roots: Array, regrets: Array) -> Array:

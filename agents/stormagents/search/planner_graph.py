@@ -23,6 +23,8 @@ NEGLIGIBLE = 3e-4
 CARELESS, CARELESS_DOUBT = 0.25, 6.0
 """For each careful partner there are this many who misjudge an offer that many times as widely."""
 
+LEAST_AT_STAKE = 0.01
+
 
 class Kind(Names):
     # Leaves, with the depth that it takes to plan on from each
@@ -49,7 +51,8 @@ EDGE = record("plan edge", child=np.int32, move=np.int32, weight=np.float64)
 LIMITS = record(
     "plan limits",
     **dict.fromkeys(("budget", "horizon", "cooperative", "offers"), np.int64),
-    offer_cost=np.float64,
+    **dict.fromkeys(("offer_cost", "doubt"), np.float64),
+    loser=np.float64,  # a loser's return, where a winner's is 1
 )
 
 
@@ -209,7 +212,7 @@ def _sort(graph: Graph, first: int, count: int) -> None:
 
 
 @kernel
-def back_up(graph: Graph, count: int, doubt: float, values: Array) -> None:
+def back_up(graph: Graph, count: int, limits: Record, values: Array) -> None:
     """Value the inner nodes from the leaves. NaN marks a node that no plan may rely on."""
     for number in range(count):
         if graph.nodes[number].kind > Kind.OVER:
@@ -222,7 +225,7 @@ def back_up(graph: Graph, count: int, doubt: float, values: Array) -> None:
                 for each in range(values.shape[1]):
                     values[number, each] = values[graph.edges[best].child, each] - graph.edges[best].weight
         elif node.kind == Kind.ANSWER or node.kind == Kind.DICE:
-            _average(graph, number, doubt, values)
+            _average(graph, number, limits, values)
 
 
 @kernel
@@ -240,7 +243,7 @@ def _best_edge(graph: Graph, node: Record, seat: int, values: Array) -> int:
 
 
 @kernel
-def _average(graph: Graph, number: int, doubt: float, values: Array) -> None:
+def _average(graph: Graph, number: int, limits: Record, values: Array) -> None:
     """Outcomes count by their chances. An answer is the likelier the better it is for its giver (quantal response)."""
     node, seat, total = graph.nodes[number], graph.states[number].to_move, 0.0
     best = _best_edge(graph, node, seat, values) if node.kind == Kind.ANSWER else MISSING
@@ -248,7 +251,8 @@ def _average(graph: Graph, number: int, doubt: float, values: Array) -> None:
     for position in range(node.first_edge, node.end_edge):
         edge = graph.edges[position]
         if node.kind == Kind.ANSWER:
-            loss = (values[graph.edges[max(best, 0)].child, seat] - values[edge.child, seat]) / doubt
+            most = values[graph.edges[max(best, 0)].child, seat]
+            loss = (most - values[edge.child, seat]) / _doubt_at(limits, most)
             weight = math.exp(-loss) + CARELESS * math.exp(-loss / CARELESS_DOUBT)
         elif graph.nodes[edge.child].kind == Kind.IGNORED or graph.nodes[edge.child].place >= node.place:
             continue  # negligible, or a throw that starts again
@@ -260,6 +264,14 @@ def _average(graph: Graph, number: int, doubt: float, values: Array) -> None:
     for each in range(values.shape[1]):
         values[number, each] = values[number, each] / total if total else math.nan
     node.kind = node.kind if total else Kind.IGNORED
+
+
+@kernel
+def _doubt_at(limits: Record, value: float) -> float:
+    """In units of return. A partner misjudges its log odds of winning, which matters most in a close game."""
+    span = 1 - limits.loser
+    chance = (value - limits.loser) / span
+    return limits.doubt * span * max(chance * (1 - chance), LEAST_AT_STAKE)
 
 
 @kernel

@@ -22,7 +22,7 @@ def has_open_offer(state: RoyaleState, rules: RoyaleRules) -> bool:
 
 @kernel
 def worth_trying(state: RoyaleState, rules: RoyaleRules, root: RoyaleState, action: int, index: int) -> bool:
-    """A plan uses one bouncer at most, and offers one asset for one. Once those are named, it may ask for one more.
+    """A plan uses one bouncer at most, and adds one asset at most to each side of an offer, which so grows by steps.
 
     Only a turn's first offer is planned, since a position does not tell which offers were refused.
     """
@@ -32,7 +32,7 @@ def worth_trying(state: RoyaleState, rules: RoyaleRules, root: RoyaleState, acti
         return state.hand[state.turn, Loot.BOUNCER] >= root.hand[state.turn, Loot.BOUNCER]
     if Act.GIVE_LOCATION <= action <= Act.ASK_CARD:
         if action <= Act.GIVE_CARD:
-            return total(state.given) == 0
+            return total(state.given) == total(root.given)
         return total(state.asked) == total(root.asked)
     return True
 
