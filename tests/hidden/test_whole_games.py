@@ -72,7 +72,8 @@ def test_luck_has_mean_zero_for_an_agent_whose_choice_depends_on_its_sample():
 
 
 def test_a_run_with_both_options_resumes_exactly(tmp_path):
-    resumes_exactly(LEAGUE | {"rules": BOTH}, tmp_path)
+    unscheduled = {"ppo": TINY["ppo"], "shaping": 1}  # a schedule would stretch when the run is extended
+    resumes_exactly(LEAGUE | unscheduled | {"rules": BOTH}, tmp_path)
 
 
 def test_a_teacher_is_given_samples(monkeypatch):

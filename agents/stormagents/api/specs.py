@@ -1,6 +1,7 @@
 """Agents from the text that names them. To add a kind of spec, write its function and give it a line in KINDS."""
 
 import copy
+import itertools
 import os
 import re
 import warnings
@@ -225,23 +226,32 @@ def game_of(spec: Spec) -> Game | None:
 
 def has_bundled(game: Game, name: str = "ppo") -> bool:
     """Whether that bundled agent can play the game with these options."""
-    try:
-        return bool(_bundled(name, game))
-    except InputError:
-        return False
+    return any(_fitting_versions(name, game))
 
 
 def bundled_versions(name: str, game: Game) -> Iterator[tuple[str, "Checkpoint"]]:
     """Those of a bundled agent that fit the game's map, deck and figures, newest first. There is at least one."""
+    versions = _fitting_versions(name, game)
+    if newest := next(versions, None):
+        return itertools.chain([newest], versions)
+    scripts = dict.fromkeys(each.removesuffix("-v0") for each in scripts_for(game))
+    others = ", ".join([*scripts, "mcts:1000", *(each for each in ("ppo", "expert") if has_bundled(game, each))])
+    options = " with these options" if _bundled_files(name, game) else ""
+    raise InputError(f"there is no bundled agent {name} for {game.id}{options}; these can play it: {others}")
+
+
+def _fitting_versions(name: str, game: Game) -> Iterator[tuple[str, "Checkpoint"]]:
     from stormagents.nets.checkpoint import Checkpoint
 
-    files = [file for file in PRETRAINED.glob(f"{game.id}.*.safetensors") if name in _names_of(file)]
-    found = False
-    for file in sorted(files, key=lambda file: -int(_bundled_name(file).partition("-v")[2])):
+    for file in _bundled_files(name, game):
         if (checkpoint := Checkpoint.read(file)).metadata.fits(game):
-            found = True
             yield _bundled_name(file), checkpoint
-    require(found, f"there is no bundled agent {name} for {game.id}{' with these options' if files else ''}")
+
+
+def _bundled_files(name: str, game: Game) -> list[Path]:
+    """Newest first."""
+    files = [file for file in PRETRAINED.glob(f"{game.id}.*.safetensors") if name in _names_of(file)]
+    return sorted(files, key=lambda file: -int(_bundled_name(file).partition("-v")[2]))
 
 
 def _about(checkpoint: "Checkpoint", spec: str, game: Game, prefix: str = "") -> dict[str, Any]:
