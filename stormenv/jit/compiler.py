@@ -6,6 +6,7 @@ With NUMBA_DISABLE_JIT=1 both are plain Python.
 import enum
 from collections.abc import Callable
 from functools import cached_property, partial
+from types import FunctionType
 from typing import Any, Self, TypeVar, cast
 
 from numba import typeof
@@ -84,7 +85,11 @@ class _Entry(_Kernel):
 
     @cached_property
     def _numba_type_(self) -> Any:
-        self._twin = _Kernel(self.py_func, is_part=True)  # a type does not keep it alive
+        # Numba refuses to compile a function while it compiles that same object, as a recursive kernel's twin would.
+        own = self.py_func
+        copy = FunctionType(own.__code__, own.__globals__, own.__name__, own.__defaults__, own.__closure__)
+        copy.__kwdefaults__, copy.__module__ = own.__kwdefaults__, own.__module__
+        self._twin = _Kernel(copy, is_part=True)  # a type does not keep it alive
         return self._twin._numba_type_
 
 
