@@ -3,7 +3,7 @@ algorithm: td
 game: chasers
 players: [1, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4]
 total_steps: 1.2e7
-checkpoint_every: 4e6
+checkpoint_every: 1e6
 threads: 1
 value: {hidden: [128, 64]}
 search: {budget: 1500, width: 1}

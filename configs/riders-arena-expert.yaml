@@ -3,7 +3,7 @@ algorithm: td
 game: riders
 rules: {preset: arena}
 total_steps: 1e7
-checkpoint_every: 1e7
+checkpoint_every: 1e6
 threads: 1
 search: {budget: 500, width: 2}
 td:
