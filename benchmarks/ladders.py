@@ -185,12 +185,13 @@ def fitted(game: Game, table: Array, anchor: int) -> Array:
     if game.cooperative:
         return np.append(table.mean(axis=1), 0.0)
 
-    def misfits(scale: Array) -> list[float]:
+    def misfits(scale: Array) -> Array:
         surpluses = [1000 * surplus(game, row, rating, scale) for row, rating in zip(table, scale, strict=False)]
-        return [*surpluses, scale[anchor] - ANCHOR_RATING]
+        return np.array([*surpluses, scale[anchor] - ANCHOR_RATING])
 
     start = np.append(ANCHOR_RATING + 500 * (table.mean(axis=1) - table[anchor].mean()), 0.0)
-    solution = optimize.root(misfits, start, method="lm", tol=1e-14)
+    # SciPy's own differences are relative to each unknown, and so fail at a handicap of 0.
+    solution = optimize.root(misfits, start, jac=lambda scale: slopes(misfits, scale).T, method="lm", tol=1e-14)
     assert np.allclose(solution.fun, 0, atol=1e-8), solution
     return solution.x
 
