@@ -1,5 +1,6 @@
 import multiprocessing
 import os
+import pickle
 import signal
 import textwrap
 
@@ -132,6 +133,10 @@ def test_a_kernel_that_another_calls_can_print_raise_and_call_itself(nowhere, ca
     assert caller(3) == 6 and capsys.readouterr().out.split() == ["at", "3", "at", "2", "at", "1"]
     with pytest.raises(ValueError, match="negative"):
         caller(-1)
+
+
+def test_python_can_call_a_kernel_that_calls_itself_and_pickle_it(nowhere):
+    assert _factorial(4) == pickle.loads(pickle.dumps(_factorial))(4) == 24
 
 
 @kernel
