@@ -40,6 +40,15 @@ def aec_speed(env: Any, seconds: float) -> float:
     return decisions / (time.perf_counter() - start)
 
 
+def under_way(name: str, size: int, threads: int | None = None) -> stormenv.Batch:
+    """A batch that has left the opening moves behind."""
+    batch = stormenv.Batch(stormenv.load(name), size, threads=threads)
+    agent = stormagents.load("random", batch.game)
+    for _ in range(50):
+        batch.step(agent.act_batch(batch, np.arange(size)))
+    return batch
+
+
 def batch_speed(batch: stormenv.Batch, seconds: float) -> float:
     """Decisions a second of `step` alone."""
     agent, rows, spent, steps = stormagents.load("random", batch.game), np.arange(batch.size), 0.0, 0
@@ -50,6 +59,14 @@ def batch_speed(batch: stormenv.Batch, seconds: float) -> float:
         spent += time.perf_counter() - start
         steps += batch.size
     return steps / spent
+
+
+def calls_a_second(work: Callable[[], object], seconds: float) -> float:
+    calls, start = 0, time.perf_counter()
+    while time.perf_counter() - start < seconds:
+        work()
+        calls += 1
+    return calls / (time.perf_counter() - start)
 
 
 def medians(timers: Mapping[str, Callable[[float], float]], seconds: float) -> dict[str, float]:

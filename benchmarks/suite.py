@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 
 import stormagents
 import stormenv
-from environments import aec_speed, batch_speed, connect_four, medians
+from environments import aec_speed, batch_speed, calls_a_second, connect_four, medians, under_way
 from peers import Timer, openspiel_timer, pgx_timer
 from stormenv.jit.threads import cores
 
@@ -48,15 +48,6 @@ def beside_the_peers(seconds: float) -> dict[str, float]:
     return medians(timers, seconds)
 
 
-def under_way(name: str, size: int, threads: int | None = None) -> stormenv.Batch:
-    """A batch that has left the opening moves behind."""
-    batch = stormenv.Batch(stormenv.load(name), size, threads=threads)
-    agent = stormagents.load("random", batch.game)
-    for _ in range(50):
-        batch.step(agent.act_batch(batch, np.arange(size)))
-    return batch
-
-
 def by_size(name: str, size: int, seconds: float) -> list[str]:
     speeds = medians({str(n): partial(batch_speed, under_way(name, size, n)) for n in {1, cores()}}, seconds)
     game = stormenv.load(name)
@@ -66,14 +57,6 @@ def by_size(name: str, size: int, seconds: float) -> list[str]:
     tracemalloc.stop()
     one, every = speeds["1"], speeds[str(cores())]
     return [name, f"{size:,}", f"{one / 1e6:.2f}", f"{every / 1e6:.2f}", f"{every / one:.2f}", f"{peak / 1e6:.1f}"]
-
-
-def calls_a_second(work: Callable[[], object], seconds: float) -> float:
-    calls, start = 0, time.perf_counter()
-    while time.perf_counter() - start < seconds:
-        work()
-        calls += 1
-    return calls / (time.perf_counter() - start)
 
 
 def cloning_and_search(name: str, seconds: float) -> list[str]:
