@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import functools
 import json
 import os
 import signal
@@ -11,6 +12,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -27,11 +29,11 @@ needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="finds workers 
 
 
 @contextlib.contextmanager
-def two_nodes(*arguments, restarts=0):
+def on_nodes(count, *arguments, restarts=0):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "torch.distributed.run", "--nnodes=2", f"--max-restarts={restarts}"]
+    command = [sys.executable, "-m", "torch.distributed.run", f"--nnodes={count}", f"--max-restarts={restarts}"]
     command += ["--rdzv-backend=c10d", f"--rdzv-endpoint=127.0.0.1:{port}", "--local-addr=127.0.0.1"]
     env = os.environ | {
         "GLOO_SOCKET_IFNAME": "lo",
@@ -39,22 +41,33 @@ def two_nodes(*arguments, restarts=0):
     }
     env["TORCH_DISABLE_SHARE_RDZV_TCP_STORE"] = "1"
     nodes = [
-        subprocess.Popen([*command, f"--rdzv-conf=is_host={host}", *map(str, arguments)], env=env) for host in (1, 0)
+        subprocess.Popen([*command, f"--rdzv-conf=is_host={int(node == 0)}", *map(str, arguments)], env=env)
+        for node in range(count)
     ]
     try:
         yield nodes
-        assert [node.wait(300) for node in nodes] == [0, 0]
+        assert [node.wait(300) for node in nodes] == [0] * count
     finally:
         for node in nodes:
             node.terminate()
             node.wait()
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 300
+two_nodes = functools.partial(on_nodes, 2)
+
+
+def wait_for(condition, seconds=300):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def kill_a_worker(node, folder):
+    wait_for(folder.resume.exists)
+    (worker,) = Path(f"/proc/{node.pid}/task/{node.pid}/children").read_text().split()
+    os.kill(int(worker), signal.SIGKILL)
+    assert not folder.final.exists()
 
 
 ONE_UPDATE = ("precision=float32", "ppo.batch_size=1e6", "ppo.n_epochs=2", "ppo.learning_rate=0.01")
@@ -124,15 +137,23 @@ def test_a_run_on_two_nodes_finishes_after_a_worker_is_killed(tmp_path):
     (tmp_path / "c.yaml").write_text(json.dumps(LEAGUE | {"total_steps": 512 * 60, "checkpoint_every": 2048}))
     folder = RunFolder(tmp_path / "run")
     with two_nodes(ROOT / "train.py", "--config", tmp_path / "c.yaml", "--out", folder.path, restarts=3) as nodes:
-        wait_for(folder.resume.exists)
-        (worker,) = Path(f"/proc/{nodes[1].pid}/task/{nodes[1].pid}/children").read_text().split()
-        os.kill(int(worker), signal.SIGKILL)
-        assert not folder.final.exists()
+        kill_a_worker(nodes[1], folder)
     assert [int(row["step"]) for row in progress(folder.path)] == list(range(512, 512 * 60 + 1, 512))
     assert weights(folder.final)
     for rank, saved in enumerate(read_resume(folder.resume)["ranks"]):
         ids = [each for tables in saved["rollouts"]["tables"] for each in tables["batch"]["deals"]["game_id"]]
         assert {game_id % 64 // 32 for game_id in ids} == {rank}
+
+
+@needs_linux
+@pytest.mark.slow
+def test_torchrun_restarts_a_lone_process_that_is_killed(tmp_path):
+    (tmp_path / "c.yaml").write_text(json.dumps(TINY | {"total_steps": 256 * 120, "checkpoint_every": 2048}))
+    folder = RunFolder(tmp_path / "run")
+    command = ROOT / "train.py", "--config", tmp_path / "c.yaml", "--out", folder.path
+    with on_nodes(1, *command, restarts=1) as (node,):
+        kill_a_worker(node, folder)
+    assert [int(row["step"]) for row in progress(folder.path)] == list(range(256, 256 * 120 + 1, 256))
 
 
 DYING_RANK = """
@@ -142,14 +163,17 @@ if os.environ["RANK"] == "1" and not mark.exists():
     time.sleep(3)  # the other rank is waiting by now
     mark.touch()
     os.kill(os.getpid(), 9)
+import datetime, torch
 from stormagents.cluster import join_cluster
+torch.distributed.distributed_c10d.default_pg_timeout = datetime.timedelta(seconds=1)
 with join_cluster() as cluster:
+    time.sleep(2 * cluster.leads)  # an evaluation that outlasts torch's own timeout
     pathlib.Path(sys.argv[1], f"met-{cluster.rank}").write_text(str(cluster.gather(cluster.rank)))
 """
 
 
 @pytest.mark.slow
-def test_ranks_meet_after_one_died_before_it_joined(tmp_path):
+def test_ranks_meet_after_one_died_before_it_joined_and_wait_for_a_slow_leader(tmp_path):
     (tmp_path / "rank.py").write_text(DYING_RANK)
     with two_nodes(tmp_path / "rank.py", tmp_path, restarts=2):
         pass
@@ -211,6 +235,37 @@ def test_two_workers_share_a_study_and_killing_one_loses_no_trial(tmp_path):
     rows = swept(tmp_path)
     assert survivor.returncode == 0 and finished in [row["trial"] for row in rows]
     assert len({(row["ppo.n_epochs"], row["ppo.gamma"]) for row in rows}) == len(rows) == 8
+
+
+@needs_linux
+@pytest.mark.slow
+def test_a_worker_that_was_frozen_until_its_trial_was_taken_over_ends_well(tmp_path):
+    command = sweep_file(tmp_path, space={"ppo.n_epochs": [1]}, trials=1, set={"total_steps": 16384})
+    from stormagents.api.sweep.study import JournalFileOpenLock
+
+    lock = JournalFileOpenLock(str(tmp_path / "out/study.log"))
+    with start(*command) as frozen:
+        try:
+            wait_for(RunFolder(tmp_path / "out/runs/trial-0-seed-0").progress.exists)
+            lock.acquire()  # so that the worker is not frozen with it
+            frozen.send_signal(signal.SIGSTOP)
+            os.waitpid(frozen.pid, os.WUNTRACED)
+            lock.release()
+            assert run_here([*command, "--lost-after=2"]) == 0
+        finally:
+            frozen.send_signal(signal.SIGCONT)
+        complaints = frozen.communicate(timeout=300)[1]
+    assert frozen.returncode == 0, complaints
+    assert [row["trial"] for row in swept(tmp_path)] == ["1"]
+
+
+def test_a_heartbeat_outlives_an_error():
+    pytest.importorskip("optuna", reason="needs the sweep extra")
+    from stormagents.api.sweep.study import heartbeat
+
+    trial = mock.Mock(**{"set_user_attr.side_effect": [None, OSError("the database is busy"), None]})
+    with heartbeat(trial, 0.06):
+        wait_for(lambda: trial.set_user_attr.call_count >= 3, 10)
 
 
 def test_a_sweep_destroys_neither_its_inputs_nor_another_studys_results(tmp_path, capsys):
