@@ -81,6 +81,20 @@ def main():
         Path("run-1/.lock").unlink(missing_ok=True)
         result = stormagents.evaluate("run-1", opponents=["greedy"], games=20, exact=True, csv="games-1.csv")
         write_atomically("result-1.json", json.dumps(result) + "\n")
+    freeze_judgements(stormenv.load("chasers-v0", preset="mini"))
+
+
+def freeze_judgements(mini):
+    if not Path("rating-1.json").exists():
+        write_atomically("rating-1.json", json.dumps(stormagents.rate("greedy-v0", mini, 40)) + "\n")
+    if not Path("review-1.json").exists():
+        golden_game(mini).save("reviewed.replay-1.yaml")
+        write_atomically("review-1.json", json.dumps(stormagents.review("reviewed.replay-1.yaml", "optimal")) + "\n")
+    if not Path("transcript-1.jsonl").exists():
+        agent = stormagents.from_text(lambda _: "Answer: pass", mini, transcript="transcript-1.jsonl")
+        agent.act(stormenv.Batch(mini, 1).state(0))
+    if not Path("decisions-1.parquet").exists():
+        stormagents.record("greedy-v0", mini, games=2, out="decisions-1.parquet")
 
 
 if __name__ == "__main__":

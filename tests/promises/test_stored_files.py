@@ -11,12 +11,19 @@ import stormenv
 from promises.freeze import GAMES, STORED, facts_of
 from stormagents.api.sweep.plan import read_plan
 from stormagents.cli import main
+from stormagents.text.transcript import Transcript
 from stormenv.replays import Replay, read_replay
 from tiny_runs import progress
 
 
 def stored(name):
     return json.loads((STORED / name).read_text())
+
+
+def repeat(then, *flags):
+    with pytest.raises(SystemExit) as stop:
+        main([*shlex.split(then["command"])[1:], *map(str, flags)])
+    assert stop.value.code == 0
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -53,12 +60,41 @@ def test_a_run_resumes(tmp_path):
 def test_a_results_command_repeats_it_from_the_stored_checkpoint(tmp_path, monkeypatch):
     monkeypatch.chdir(STORED)
     then = stored("result-1.json")
-    with pytest.raises(SystemExit):
-        main([*shlex.split(then["command"])[1:], "--json", f"{tmp_path}/now.json", "--csv", f"{tmp_path}/now.csv"])
+    repeat(then, "--json", tmp_path / "now.json", "--csv", tmp_path / "now.csv")
     now = json.loads((tmp_path / "now.json").read_text())
     assert now.keys() >= then.keys() and now["results"][0].items() >= then["results"][0].items()
     assert now["exact"]["expected_score"] == pytest.approx(then["exact"]["expected_score"], abs=1e-5)
     assert (tmp_path / "now.csv").read_text() == (STORED / "games-1.csv").read_text()
+
+
+def test_a_ratings_command_gives_the_same_rating_on_the_same_ladder(tmp_path):
+    repeat(then := stored("rating-1.json"), "--workers", 1, "--json", tmp_path / "now.json")
+    now = json.loads((tmp_path / "now.json").read_text())
+    assert now.keys() >= then.keys() and now["ladder"] == then["ladder"]
+    assert [now["rating"], *now["ci95"]] == pytest.approx([then["rating"], *then["ci95"]])
+
+
+def test_a_reviews_command_finds_the_same_mistakes(tmp_path, monkeypatch):
+    monkeypatch.chdir(STORED)
+    repeat(then := stored("review-1.json"), "--workers", 1, "--json", tmp_path / "now.json")
+    now = json.loads((tmp_path / "now.json").read_text())
+    assert now.keys() >= then.keys() and then["mistakes"]
+    for old, new in zip(then["mistakes"], now["mistakes"], strict=True):
+        keys = ("move", "seat", "played", "better", "cost")
+        assert [new[key] for key in keys] == pytest.approx([old[key] for key in keys])
+
+
+def test_a_transcript_gives_back_its_reply(tmp_path):
+    transcript = Transcript(shutil.copy(STORED / "transcript-1.jsonl", tmp_path))
+    assert transcript.replies == {stored("transcript-1.jsonl")["key"]: "Answer: pass"}
+
+
+@pytest.mark.extra
+def test_a_data_sets_command_writes_its_rows_again(tmp_path):
+    pq, sample = pytest.importorskip("pyarrow.parquet", reason="needs the record extra"), STORED / "decisions-1.parquet"
+    repeat(json.loads(pq.read_metadata(sample).metadata[b"stormenv"]), "--workers", 1, "--out", tmp_path / "now")
+    then = pq.read_table(sample)
+    assert pq.read_table(tmp_path / "now", columns=then.column_names).equals(then)
 
 
 def test_a_rules_file_and_a_sweep_file_open():
