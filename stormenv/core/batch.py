@@ -91,7 +91,7 @@ class Batch:
 
     def reseed(self, seed: int) -> None:
         """Use another seed for games dealt from now on."""
-        self.games.plan.seed_key = seed_key(seed, self.purpose)
+        self.games.plan["seed_key"] = seed_key(seed, self.purpose)
         self.seed = int(seed)
 
     def deal(self, rows: ArrayLike, game_ids: ArrayLike, start: State | None = None) -> StepResult:
@@ -175,7 +175,7 @@ class Batch:
                 "format": BATCH_FORMAT,
                 **{name: getattr(self, name) for name in names},
                 "options": self.game.options_dict(),
-                "stride": int(self.games.plan.stride),
+                "stride": self.games.plan["stride"].item(),
                 "states": [state.to_dict() for state in self.states],
                 "deals": {name: deals[name].tolist() for name in _DEAL_FIELDS},
             }
@@ -204,7 +204,7 @@ class Batch:
         games.progress["legal_count"] = RESUME
         games.progress["paid"] = 0
         batch._advance(batch._all_rows, batch._all_rows)
-        batch.autoreset = games.plan.autoreset = autoreset
+        batch.autoreset = games.plan["autoreset"] = autoreset
         return batch
 
     def new_result(self) -> StepResult:

@@ -84,7 +84,7 @@ class Game:
         return self.options.model_dump(mode="json")
 
     def encoding_named(self, name: str) -> Encoding:
-        full_name = versioned(name)
+        full_name = name if isinstance(name, str) and name in self.encoding_names else versioned(name)
         if full_name not in self.encoding_names:
             known = [known.removesuffix("-v0") for known in self.encoding_names]
             raise InputError(f"observation: {self.id} has no encoding {short_repr(name)}; {suggest(name, known)}")

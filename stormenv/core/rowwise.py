@@ -7,8 +7,8 @@ from stormenv.jit import Array, Record, kernel, local_record
 
 
 @kernel
-def write_masks(states: Array, rules: Record, masks: Array) -> None:
-    moves = local_record(MOVES)
+def write_masks(states: Array, boxed_rules: Array, masks: Array) -> None:
+    rules, moves = boxed_rules[0], local_record(MOVES)
     for row in range(len(states)):
         if states[row].to_move >= 0:
             engine.list_moves(states[row], rules, moves)
@@ -31,9 +31,9 @@ def write_chances(states: Array, rules: Record, chances: Array) -> None:
 
 
 @kernel
-def write_observations(states: Array, rules: Record, places: Record, seats: Array, cells: Array) -> None:
+def write_observations(states: Array, boxed_rules: Array, boxed_places: Array, seats: Array, cells: Array) -> None:
     for row in range(len(states)):
-        engine.write_observation(states[row], rules, seats[row], places, cells[row])
+        engine.write_observation(states[row], boxed_rules[0], seats[row], boxed_places[0], cells[row])
 
 
 @kernel

@@ -12,7 +12,7 @@ from stormenv.core.blocks import move_array
 from stormenv.core.constants import CHANCE, MAX_KEY
 from stormenv.core.game import Game, State, require_game
 from stormenv.io import IllegalAction, InputError, as_id, require, require_type, short_repr, suggest
-from stormenv.jit import Array
+from stormenv.jit import Array, boxed
 
 
 class Children(NamedTuple):
@@ -79,14 +79,15 @@ class StateArray:
     def masks(self) -> Array:
         """(len, num_actions): the legal actions. A row in which no seat is to move has none."""
         masks = np.zeros((len(self), self.game.num_actions), bool)
-        rowwise.write_masks(self.records, self.game.rules, masks)
+        rowwise.write_masks(self.records, boxed(self.game.rules), masks)
         return masks
 
     def observe(self, seats: ArrayLike, encoding: str | None = None) -> Array:
         """Each row as its seat sees it, in the game's encoding unless another is named. One seat may serve all."""
         layout = self.game.encoding if encoding is None else self.game.encoding_named(encoding)
         cells = np.empty((len(self), layout.size), np.float32)
-        rowwise.write_observations(self.records, self.game.rules, layout.places, self._seats(seats), cells)
+        rules, places = boxed(self.game.rules), boxed(layout.places)
+        rowwise.write_observations(self.records, rules, places, self._seats(seats), cells)
         return cells.reshape(len(self), *layout.shape)
 
     def returns(self) -> Array:
@@ -158,7 +159,8 @@ class StateArray:
         return self._one_a_row("seats", seats, self.game.num_players - 1)
 
     def _one_a_row(self, name: str, values: ArrayLike, high: int) -> Array:
-        return checked_ids(name, np.full(len(self), values) if np.ndim(values) == 0 else values, high, (len(self),))
+        given, size = np.asarray(values), len(self)
+        return checked_ids(name, values if given.ndim else np.full(size, given), high, (size,))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return StateArray, (self.game, list(self))

@@ -6,10 +6,9 @@ import numpy as np
 
 from stormenv.core import contract, engine
 from stormenv.core.constants import TERMINAL
-from stormenv.core.encoding import PLACES
 from stormenv.core.game import Game
 from stormenv.core.moves import MOVES
-from stormenv.jit import Array, Record, kernel, local_record, record
+from stormenv.jit import Array, Record, boxed, kernel, local_record, record
 from stormenv.jit.threads import claim, post, posts_so_far, report_and_watch
 
 PLAN = record("plan", seed_key=np.int64, stride=np.int64, most_decisions=np.int64, autoreset=np.int64)
@@ -27,8 +26,8 @@ class Games(NamedTuple):
 
     rules: Array
     places: Array
-    """Like `rules`, an array of one: Numba takes a microsecond to receive a bare record."""
-    plan: Record
+    plan: Array
+    """Like `rules` and `places`, it is `boxed`."""
     states: Array
     deals: Array
     progress: Array
@@ -55,9 +54,9 @@ class StepResult(NamedTuple):
 
 def allocate(game: Game, size: int, plan: Record, truncates: bool) -> Games:
     return Games(
-        rules=np.frombuffer(game.rules.tobytes(), game.rules.dtype),
-        places=np.frombuffer(game.encoding.places.tobytes(), PLACES),
-        plan=plan,
+        rules=boxed(game.rules),
+        places=boxed(game.encoding.places),
+        plan=boxed(plan),
         states=np.zeros(size, game.definition.state.dtype),
         deals=np.zeros(size, engine.DEAL),
         progress=np.zeros(size, PROGRESS),
@@ -100,7 +99,7 @@ def step_rows(games: Games, result: StepResult, rows: Array, actions: Array, boa
 
 @kernel
 def _step(games: Games, result: StepResult, row: int, action: int, moves: Record) -> bool:
-    rules, plan = games.rules[0], games.plan
+    rules, plan = games.rules[0], games.plan[0]
     state, deal, progress = games.states[row], games.deals[row], games.progress[row]
     if progress.legal_count == 0:
         for seat in range(rules.num_players):
@@ -141,7 +140,7 @@ def begin_rows(games: Games, rows: Array, game_ids: Array) -> None:
     for position in range(len(rows)):
         row = rows[position]
         state, deal, progress = games.states[row], games.deals[row], games.progress[row]
-        begin(state, games.rules[0], deal, progress, games.plan.seed_key, game_ids[position])
+        begin(state, games.rules[0], deal, progress, games.plan[0].seed_key, game_ids[position])
 
 
 @kernel

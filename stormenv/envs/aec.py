@@ -112,7 +112,7 @@ class AllSeatsEnv(AECEnv[str, Observation, Any]):
         self._need_reset("observe()")
         if agent not in self._seats:
             raise InputError(f"there is no agent {short_repr(agent)}; the agents are {', '.join(self.possible_agents)}")
-        view = self._current.state.observation(self._seats[agent])
+        view = self._current.observe(self._seats[agent])
         return {"observation": view, "action_mask": np.zeros(self.game.num_actions, _MASK)}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:

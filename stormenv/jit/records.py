@@ -33,3 +33,8 @@ def new_record(dtype: np.dtype) -> Record:
 def frozen(source: Record) -> Record:
     """A copy that Python code cannot write to."""
     return np.frombuffer(source.tobytes(), source.dtype)[0]
+
+
+def boxed(source: Record) -> Array:
+    """A record of `new_record` or `frozen` as an array of one. Numba takes microseconds to receive a bare record."""
+    return source.base

@@ -19,6 +19,7 @@ from stormenv.jit.lanes import LANES, add_rows, nonzero_lanes
 Result = TypeVar("Result")
 
 _ROWS_WORTH_A_THREAD = 256
+_ROWS_WORTH_ALIGNING = 16
 ROWS_AT_ONCE = 128
 """A block of weights serves this many rows while it is in the nearest cache."""
 
@@ -88,7 +89,9 @@ def add_gradients(
 
 
 def _room(rows: int, columns: int) -> Array:
-    """Torch's memory starts on a cache line, unlike NumPy's."""
+    """Torch's memory starts on a cache line, unlike NumPy's, but takes longer to get than a few rows take to fill."""
+    if rows < _ROWS_WORTH_ALIGNING:
+        return np.empty((rows, columns), np.float32)
     return torch.empty(rows, columns, dtype=torch.float32, device="cpu").numpy()
 
 

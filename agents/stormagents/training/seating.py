@@ -101,12 +101,12 @@ class Seating:
         self.totals += ours.sum(), self.returns[over][ours].sum(), decisions[ours].sum(), self.earned[over][ours].sum()
         self.earned[over] = 0
         self.remembering.end(self.batch, over)
-        self.deal(over, self.batch.game_ids[over] + self.batch.games.plan.stride)
+        self.deal(over, self.batch.game_ids[over] + self.batch.games.plan["stride"].item())
         return over
 
     def deal(self, rows: Array, game_ids: Array) -> None:
         """Start these games, skipping any in which the learner would never decide."""
-        stride = self.batch.games.plan.stride
+        stride = self.batch.games.plan["stride"].item()
         for _ in range(_MOST_DEALS):
             if not len(rows):
                 return

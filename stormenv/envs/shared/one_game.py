@@ -7,7 +7,9 @@ import numpy as np
 
 from stormenv.core.batch import ONLY_ROW, Batch
 from stormenv.core.game import Game, State
-from stormenv.core.stepping import StepResult
+from stormenv.core.rowwise import write_observations
+from stormenv.core.stepping import StepResult, begin_rows
+from stormenv.jit import Array
 from stormenv.jit.threads import ALONE, CALLER
 
 
@@ -32,8 +34,23 @@ class OneGame:
             self.batch.reseed(seed)
             self.next_game = 0
         self.next_game += 1
-        self._result = self.batch.new_result()  # the old one may still say who was out of the last game
-        return self.batch.deal(ONLY_ROW, [self.next_game - 1], start)
+        batch = self.batch
+        self._result = batch.new_result()  # the old one may still say who was out of the last game
+        if start is not None:
+            return batch.deal(ONLY_ROW, [self.next_game - 1], start)
+        with batch.lock:  # this is `Batch.deal` less its cost per call
+            self._action[0], result = self.next_game - 1, batch.new_result()
+            begin_rows(batch.games, ONLY_ROW, self._action)
+            batch.step_rows(batch.games, result, ONLY_ROW, self._action, ALONE, CALLER)
+        return result
+
+    def observe(self, seat: int) -> Array:
+        """What a seat sees. This is `State.observation` less its cost per call."""
+        games, encoding = self.batch.games, self.game.encoding
+        cells = np.empty((1, encoding.size), np.float32)
+        with self.batch.lock:
+            write_observations(games.states, games.rules, games.places, np.array([seat]), cells)
+        return cells.reshape(encoding.shape)
 
     def is_legal(self, action: Any) -> bool:
         return (number := self.game.actions.id_of(action)) >= 0 and self.batch.masks.item(number)
