@@ -65,21 +65,21 @@ class Recipe(NamedTuple):
 
 ROYALE = {"random-v0": 0.2, "greedy-v0": 0.2, "heuristic-v0": 0.8, "ppo-v1": 0.8, "expert-v0": 20}
 MINI = {"random-v0": 0.03, "greedy-v0": 0.03, "heuristic-v0": 0.04, "ppo-v0": 0.05, "expert-v0": 0.5}
-CHASERS = {"random-v0": 0.02, "greedy-v0": 0.02, "heuristic-v0": 0.06, "ppo-v0": 0.09, "expert-v0": 25}
-CROSSROADS = {"random-v0": 2, "greedy-v0": 12, "heuristic-v0": 45, "ppo-v0": 2, "heuristic-v1": 30, "expert-v0": 100}
-ARENA = {"random-v0": 1, "greedy-v0": 2, "ppo-v0": 4, "heuristic-v0": 15, "heuristic-v1": 20, "expert-v0": 50}
+CHASERS = {"random-v0": 0.02, "greedy-v0": 0.02, "heuristic-v0": 0.06, "ppo-v0": 0.09, "expert-v0": 10}
+CROSSROADS = {"random-v0": 1, "greedy-v0": 8, "heuristic-v0": 26, "ppo-v0": 1.5, "heuristic-v1": 19, "expert-v0": 100}
+ARENA = {"random-v0": 0.7, "greedy-v0": 1.5, "ppo-v0": 1.5, "heuristic-v0": 11, "heuristic-v1": 16, "expert-v0": 50}
 RECIPES = {
     recipe.name: recipe
     for recipe in (
         Recipe("royale", None, 2, ROYALE, 3500, 3000),
         Recipe("royale", None, 3, ROYALE, 1800, 2400),
         Recipe("royale", None, 4, ROYALE, 2600, 2000),
-        Recipe("chasers", "standard", 2, CHASERS, 800, 6000),
-        Recipe("chasers", "standard", 3, CHASERS, 1600, 6000),
-        Recipe("chasers", "standard", 4, CHASERS, 800, 6000),
+        Recipe("chasers", "standard", 2, CHASERS, 1600, 6000),
+        Recipe("chasers", "standard", 3, CHASERS, 2000, 6000),
+        Recipe("chasers", "standard", 4, CHASERS, 1200, 6000),
         Recipe("chasers", "mini", 2, MINI, 2000, 20000),
-        Recipe("riders", "crossroads", 2, CROSSROADS, 2000, 800),
-        Recipe("riders", "arena", 2, ARENA, 1600, 1200),
+        Recipe("riders", "crossroads", 2, CROSSROADS, 3200, 800),
+        Recipe("riders", "arena", 2, ARENA, 3000, 1200),
     )
 }
 
