@@ -98,6 +98,14 @@ def test_a_shipped_ladder_is_of_todays_agents_and_its_results_give_its_ratings(d
         assert rating_of(ladder.game, row, ladder.scale) == nearly
 
 
+@pytest.mark.parametrize("data", shipped(), ids=lambda data: data["name"])
+def test_the_manual_lists_a_shipped_ladders_ratings(data):
+    manual = (Path(__file__).parents[2] / "docs/rating.md").read_text("utf-8").splitlines()
+    row = next(line for line in manual if line.startswith(f"| `{data['name']}`"))
+    listed = sorted(float(cell.split()[0]) for cell in row.split("|")[2:-2] if cell.strip())
+    assert listed == pytest.approx([rung["rating"] for rung in data["rungs"]], rel=2e-3)
+
+
 def test_a_partner_is_rated_by_its_mean_score_and_a_rung_gets_its_own_rating(run, mini):
     printed = run("rate greedy --game chasers --set preset=mini --games 600 --workers 1 --json r.json")
     result = json.loads(Path("r.json").read_text("utf-8"))
