@@ -8,7 +8,9 @@ import stormenv
 from helpers import play
 from riders import skirmishes
 from royale.positions import rolled
-from stormagents.search.planner import Planner, PlanningAgent, Search
+from stormagents.evaluation.entrants import Entrant
+from stormagents.evaluation.matches import Match
+from stormagents.search.planner import Planner, PlanningAgent, Search, is_valued
 from stormenv import StateArray
 from stormenv.games.riders.observation import odds
 
@@ -144,3 +146,16 @@ def test_in_riders_a_throw_is_averaged_over_all_its_dice():
 
     kill = odds.at_least(odds.roll_of(False, 3, 0), odds.roll_of(False, 2, 1), 3)  # the scout's bolt gives a reroll
     assert Planner(dead).plan(StateArray(state.game, [state])).values[0, 0] == pytest.approx(kill, abs=0.005)
+
+
+@pytest.mark.slow
+def test_a_throw_that_follows_another_is_averaged_as_closely():
+    """Monsters pay an attack back, and guard, by however many paths its dice fell."""
+    game, planner = stormenv.load("riders"), Planner(lambda states: states["wounds"].sum(axis=1)[:, None] * [1.0, 0])
+    team = Entrant.of(stormagents.load("greedy", game))
+    states = StateArray(game, Match(game, team, team, 2).play_chunk(0).played.replay(0).states())
+    throws = states[~is_valued(states)]
+    children, parents, _, chances = throws.children()
+    expected = np.bincount(parents, chances * planner.values(children)[:, 0])
+    assert len(throws) > 100
+    assert planner.values(throws)[:, 0] == pytest.approx(expected, abs=0.2)

@@ -43,6 +43,7 @@ NODE = record(
     "plan node",
     **dict.fromkeys(("kind", "root", "first_edge", "end_edge", "visited_edge", "place"), np.int32),
     reach=np.float64,  # the chance of the dice that lead here
+    passed_on=np.float64,  # how much of that its children have been given
     regret=np.float64,  # how much worse than the best plan the best one through here is
 )
 EDGE = record("plan edge", child=np.int32, move=np.int32, weight=np.float64)
@@ -107,9 +108,12 @@ def _grow_levels(
     begin, count, last_edge = first, first + 1, edges + most_edges(limits) - MAX_MOVES
     level = 0
     while begin < count:
-        end, edges_before = count, edges
+        end, edges_before, is_caught_up = count, edges, False
         for node in range(begin, end):
             kind = graph.nodes[node].kind
+            if kind == Kind.DICE and graph.nodes[node].reach < NEGLIGIBLE and not is_caught_up:
+                _pass_on_late_reach(graph, first, node)
+                is_caught_up = True
             if kind == Kind.DICE and graph.nodes[node].reach < NEGLIGIBLE:
                 graph.nodes[node].kind = Kind.IGNORED
             elif kind == Kind.CHOICE and level >= limits.horizon and not has_open_offer(graph.states[node], rules):
@@ -122,6 +126,17 @@ def _grow_levels(
                 return end, edges_before
         begin, level = end, level + 1
     return count, edges
+
+
+@kernel
+def _pass_on_late_reach(graph: Graph, first: int, end: int) -> None:
+    """A longer path may come to dice that are already listed, as when a throw follows whatever another gave."""
+    for number in range(first, end):
+        node = graph.nodes[number]
+        if node.kind == Kind.DICE and node.reach > node.passed_on:
+            late, node.passed_on = node.reach - node.passed_on, node.reach
+            for position in range(node.first_edge, node.end_edge):
+                graph.nodes[graph.edges[position].child].reach += late * graph.edges[position].weight
 
 
 @kernel
@@ -146,7 +161,7 @@ def _expand(
     total, was_bargaining = 0.0, has_open_offer(state, rules)
     for position in range(moves.count if node.kind == Kind.DICE else 0):
         total += moves.weight[position]
-    node.first_edge = edges
+    node.first_edge, node.passed_on = edges, node.reach
     for position in range(moves.count):
         block, index = moves.block[position], moves.index[position]
         move, child = engine.move_id(state, rules, moves, position), graph.states[count]
