@@ -9,7 +9,7 @@ from stormagents.evaluation.matches import score
 
 def test_each_file_is_under_three_megabytes_and_all_under_fifteen():
     sizes = [file.stat().st_size for file in PRETRAINED.glob("*.safetensors")]
-    assert len(sizes) == 8 and max(sizes) < 3e6 and sum(sizes) < 15e6
+    assert len(sizes) == 9 and max(sizes) < 3e6 and sum(sizes) < 15e6
 
 
 @pytest.mark.parametrize(
@@ -61,3 +61,12 @@ def test_the_expert_beats_greedy_in_royale_and_its_chances_add_up(players, least
     assert score(expert, stormagents.load("greedy", game), game, 200).win_rate > least
     states = stormenv.Batch(game, 20).states
     assert game.return_to_share(expert.values(states)).sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("players", [1, 3, 4])
+def test_a_team_of_experts_scores_what_it_expects_in_chasers(players):
+    game = stormenv.load("chasers", num_players=players)
+    expert = stormagents.load("expert", game)
+    expected = expert.values(stormenv.Batch(game, 20).states).mean()
+    assert score(expert, expert, game, 100).mean_return == pytest.approx(expected, rel=0.15)
