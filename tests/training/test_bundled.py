@@ -9,7 +9,7 @@ from stormagents.evaluation.matches import score
 
 def test_each_file_is_under_three_megabytes_and_all_under_fifteen():
     sizes = [file.stat().st_size for file in PRETRAINED.glob("*.safetensors")]
-    assert len(sizes) == 9 and max(sizes) < 3e6 and sum(sizes) < 15e6
+    assert len(sizes) == 11 and max(sizes) < 3e6 and sum(sizes) < 15e6
 
 
 @pytest.mark.parametrize(
@@ -70,3 +70,10 @@ def test_a_team_of_experts_scores_what_it_expects_in_chasers(players):
     expert = stormagents.load("expert", game)
     expected = expert.values(stormenv.Batch(game, 20).states).mean()
     assert score(expert, expert, game, 100).mean_return == pytest.approx(expected, rel=0.15)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("options", "least"), [({}, 0.75), ({"preset": "arena"}, 0.75), ({"num_players": 3}, 0.5)])
+def test_the_expert_beats_greedy_in_riders(options, least):
+    game = stormenv.load("riders", **options)
+    assert score(*(stormagents.load(spec, game) for spec in ("expert", "greedy")), game, 30).win_rate > least
