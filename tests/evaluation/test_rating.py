@@ -103,7 +103,8 @@ def test_the_manual_lists_a_shipped_ladders_ratings(data):
     manual = (Path(__file__).parents[2] / "docs/rating.md").read_text("utf-8").splitlines()
     row = next(line for line in manual if line.startswith(f"| `{data['name']}`"))
     listed = sorted(float(cell.split()[0]) for cell in row.split("|")[2:-2] if cell.strip())
-    assert listed == pytest.approx([rung["rating"] for rung in data["rungs"]], rel=2e-3)
+    digits = 2 if Ladder.of(data).game.cooperative else 0
+    assert listed == [round(rung["rating"], digits) for rung in data["rungs"]]
 
 
 def test_a_partner_is_rated_by_its_mean_score_and_a_rung_gets_its_own_rating(run, mini):
