@@ -95,10 +95,11 @@ def test_value_learning_runs_with_secrets(tmp_path):
     assert win_rate(run, "liars_dice", "random", 20)[1] > 0
 
 
-def test_the_expert_does_not_repeat_a_refused_offer():
+@pytest.mark.parametrize("spec", ["expert", "heuristic"])
+def test_an_agent_does_not_repeat_a_refused_offer(spec):
     game = stormenv.load("royale", num_players=2, preset="rulebook")
-    batch, expert, offers = stormenv.Batch(game, 4, seed=3), stormagents.load("expert", game), []
+    batch, agent, offers = stormenv.Batch(game, 4, seed=3), stormagents.load(spec, game), []
     for _ in range(120):
-        batch.step(expert.act_batch(batch, np.arange(4)))
+        batch.step(agent.act_batch(batch, np.arange(4)))
         offers.append(batch.states["offers_made"].max())
     assert max(offers) == 1

@@ -42,10 +42,16 @@ def prefer(moves: Record, action: int) -> None:
 
 
 @kernel
+def would_offer(weights: Record, state: RoyaleState, rules: RoyaleRules) -> bool:
+    """It forgets a refusal, so under the rulebook's nine offers it would repeat one all turn."""
+    return bool(weights.opens_offers) and not (rules.act_before_dice and state.offers_made > 0)
+
+
+@kernel
 def rate_before_dice(weights: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
-    """Its cards and its last offer wait for the dice. It tries one spare offer while the partner cannot see them."""
+    """Its cards wait for the dice, and so does an offer that is the only one allowed."""
     prefer(moves, Act.ROLL)
-    if weights.opens_offers and state.offers_made == 0 and rules.trade_offers > 1:
+    if would_offer(weights, state, rules) and rules.trade_offers > 1:
         offer = bargaining.best_partner(weights, state, rules, moves)
         if offer != NOBODY:
             moves.weight[offer] = 2
@@ -54,7 +60,7 @@ def rate_before_dice(weights: Record, state: RoyaleState, rules: RoyaleRules, mo
 @kernel
 def rate_turn(weights: Record, state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
     """A good offer comes first, while the dice can still make use of what it brings."""
-    offer = bargaining.best_partner(weights, state, rules, moves) if weights.opens_offers else NOBODY
+    offer = bargaining.best_partner(weights, state, rules, moves) if would_offer(weights, state, rules) else NOBODY
     for position in range(moves.count):
         action, index = moves.block[position], moves.index[position]
         if offer != NOBODY:
