@@ -105,7 +105,7 @@ class Pairings:
 
     def deals(self, agent: str, rung: str, games: int) -> Array:
         """The agent's mean return in each deal."""
-        sides, per_deal = [*map(self.loader.entrant, (agent, rung))], games_per_deal(self.game)
+        sides, per_deal = (self.loader.entrant(agent), self.loader.entrant(rung)), games_per_deal(self.game)
         file = self.folder / f"{agent}-{_hash(sides[0])!s:.8}+{rung}-{_hash(sides[1])!s:.8}.npy"
         deals, purpose = np.load(file) if file.exists() else np.zeros(0), f"ladder {self.name}: {agent}, {rung}"
         blocks = range(len(deals) * per_deal // BLOCK, games // BLOCK)
