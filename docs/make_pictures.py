@@ -25,7 +25,7 @@ LAYERS = {
         {"evaluation": "matches, statistics, AIVAT, ratings and reports, for agents that it is handed"},
         {"nets": "networks, checkpoints, and agents that play from one"},
         {"search": "MCTS, the turn planner and the exact solver"},
-        {"baselines": "scripted players, a folder a game"},
+        {"baselines": "scripted players, a folder a game", "text": "language models as players"},
         {"agent.py": "what an agent is"},
     ],
     ("stormenv", colours.BLUE): [

@@ -151,6 +151,8 @@ def test_the_onnx_export_acts_as_the_original(checkpoint, tmp_path):
         inputs = {"observation": batch.observations[:count], "action_mask": batch.masks[:count].astype(np.int8)}
         assert np.allclose(session.run(None, inputs)[0], expected[:count], atol=1e-5)
     assert [file.name for file in tmp_path.iterdir()] == ["agent.onnx"]
+    opsets = pytest.importorskip("onnx").load(tmp_path / "agent.onnx").opset_import
+    assert [each.version for each in opsets if not each.domain] == [18]
 
 
 @pytest.mark.slow
