@@ -55,7 +55,8 @@ class KernelCache:
 
     def save_overload(self, signature: Any, result: Any) -> None:
         path = self._path(result.codegen)
-        if path is None or result.library.has_dynamic_globals:
+        # A function from `exec` has no module, and Numba would pickle all its globals with it.
+        if path is None or result.library.has_dynamic_globals or result.fndesc.global_dict:
             return
         with contextlib.suppress(OSError):
             _forget_unused(path.parent)

@@ -3,6 +3,7 @@ import os
 import pickle
 import signal
 import textwrap
+import threading
 
 import pytest
 
@@ -79,6 +80,12 @@ def test_with_no_home_folder_the_cache_is_a_private_temporary_one(nowhere, tmp_p
 def test_with_nowhere_to_write_kernels_still_run(nowhere):
     assert cache.cache_folder() is None
     assert kernel(lambda x: x + 1)(1) == 2
+
+
+def test_a_kernel_of_no_module_runs_beside_what_cannot_be_pickled():
+    names = {"kernel": kernel, "lock": threading.Lock()}
+    exec("add = kernel(lambda x: x + 3)", names)
+    assert names["add"](1) == 4
 
 
 def test_ctrl_c_inside_the_compiler_is_raised_once_it_is_safe(nowhere, monkeypatch):

@@ -57,12 +57,17 @@ def test_a_run_resumes(tmp_path):
     assert [row["step"] for row in progress(folder)] == ["32", "64", "96", "128"]
 
 
+def rounded(data):
+    """SciPy's versions disagree on the tenth decimal of an interval."""
+    return json.loads(json.dumps(data), parse_float=lambda text: round(float(text), 8))
+
+
 def test_a_results_command_repeats_it_from_the_stored_checkpoint(tmp_path, monkeypatch):
     monkeypatch.chdir(STORED)
     then = stored("result-1.json")
     repeat(then, "--json", tmp_path / "now.json", "--csv", tmp_path / "now.csv")
     now = json.loads((tmp_path / "now.json").read_text())
-    assert now.keys() >= then.keys() and now["results"][0].items() >= then["results"][0].items()
+    assert now.keys() >= then.keys() and rounded(now["results"][0]).items() >= rounded(then["results"][0]).items()
     assert now["exact"]["expected_score"] == pytest.approx(then["exact"]["expected_score"], abs=1e-5)
     assert (tmp_path / "now.csv").read_text() == (STORED / "games-1.csv").read_text()
 

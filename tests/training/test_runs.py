@@ -56,7 +56,9 @@ def assert_same_run(folder, unbroken):
 def test_a_finished_run_holds_every_file(unbroken):
     assert [step for step, _ in RunFolder(unbroken).checkpoints()] == [512, 1024, 1536, 2048]
     assert weights(unbroken / "final.safetensors") == weights(unbroken / "checkpoints/2048.safetensors")
-    assert json.loads((unbroken / "versions.json").read_text())["torch"] == torch.__version__
+    assert (
+        json.loads((unbroken / "versions.json").read_text())["torch"].split("+")[0] == torch.__version__.split("+")[0]
+    )
     assert "max_walls: 8" in (unbroken / "config.yaml").read_text()
 
 
