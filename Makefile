@@ -36,6 +36,7 @@ test-rllib: .venv-rllib/installed
 # The lowest version that pyproject.toml allows of each package. TorchRL is left out, since it needs a later torch.
 test-lowest: .venv-lowest/installed
 	.venv-lowest/bin/python $(PYTEST) -m "not slow"
+	.venv-lowest/bin/python -m pytest -m slow -k onnx
 
 soak: .venv/installed-tests
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python tests/robustness/soak.py

@@ -56,9 +56,8 @@ def assert_same_run(folder, unbroken):
 def test_a_finished_run_holds_every_file(unbroken):
     assert [step for step, _ in RunFolder(unbroken).checkpoints()] == [512, 1024, 1536, 2048]
     assert weights(unbroken / "final.safetensors") == weights(unbroken / "checkpoints/2048.safetensors")
-    assert (
-        json.loads((unbroken / "versions.json").read_text())["torch"].split("+")[0] == torch.__version__.split("+")[0]
-    )
+    versions = json.loads((unbroken / "versions.json").read_text())
+    assert versions["torch"].partition("+")[0] == torch.__version__.partition("+")[0]  # some wheels omit the build
     assert "max_walls: 8" in (unbroken / "config.yaml").read_text()
 
 
