@@ -43,6 +43,7 @@ def test_the_compiled_loss_and_its_gradient_equal_torchs(settings, monkeypatch):
         return measures
 
     monkeypatch.setattr(compiled_loss, "backward", compared)
+    monkeypatch.setattr(compiled_loss, "_ROWS_A_PASS", 200)  # so that each thread's part of WIDE takes two
     learner.advance(0)
     assert clipped and (max(clipped) > 0 or not settings)
 

@@ -1,6 +1,6 @@
 """`PpoLearner._loss` and its gradient as a kernel, for networks that run sparse. The tests hold the two equal.
 
-Torch must take a whole minibatch forward before any of it goes back, which overflows the cache. Here a few rows at a
+Torch must take a whole minibatch forward before any of it goes back, which overflows the cache. Here some rows at a
 time go both ways.
 """
 
@@ -14,11 +14,13 @@ from torch import Tensor
 
 from stormagents.nets.networks import Network
 from stormagents.nets.running import Backpropagation
-from stormagents.nets.sparse import ROWS_AT_ONCE, Threads
+from stormagents.nets.sparse import Threads
 from stormagents.ppo.buffer import NO_ACTION
 from stormagents.ppo.objective import LEAST_AGREEMENT, OTHER_SEATS_WEIGHT, Coefficients, Minibatch
 from stormenv.jit import Array, kernel
 
+_ROWS_A_PASS = 512
+"""Fewer would spend more time in Python, where threads take turns."""
 _MEASURES = ("policy_gradient_loss", "value_loss", "entropy", "approx_kl", "clip_fraction", "teacher_agreement", "loss")
 _POLICY_LOSS, _VALUE_LOSS, _ENTROPY, _KL, _CLIPPED, _AGREEMENT, _LOSS = range(len(_MEASURES))
 
@@ -49,8 +51,8 @@ def backward(
 
     def work(part: slice) -> tuple[list[Array], Array]:
         gradient, measures, theirs = passes.zeros(), np.zeros(len(_MEASURES)), minibatch.positions[part]
-        for first in range(0, len(theirs), ROWS_AT_ONCE):
-            positions = theirs[first : first + ROWS_AT_ONCE]
+        for first in range(0, len(theirs), _ROWS_A_PASS):
+            positions = theirs[first : first + _ROWS_A_PASS]
             outputs = passes(arrays["observations"].take(positions, 0), arrays["masks"].take(positions, 0))
             logit_slopes, value_slopes = np.empty_like(outputs.logits), np.zeros(outputs.values.shape, np.float32)
             _policy_slopes(*fixed, positions, outputs.rows, outputs.actions, outputs.logits, logit_slopes, measures)
