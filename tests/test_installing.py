@@ -42,5 +42,5 @@ def test_an_installed_copy_trains_evaluates_and_plays(source, tmp_path, tmp_path
     played = run(
         stormenv, "play", "riders", "--terminal", input="1\n" * 5, env=os.environ | {"XDG_STATE_HOME": str(tmp_path)}
     )
-    assert "player 1: ppo" in played and "your move" in played
+    assert "Player 1: ppo" in played and "Player 0, your move" in played
     assert next(venv.glob("lib/*/site-packages/stormagents/play/static/index.html"))
