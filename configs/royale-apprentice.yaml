@@ -10,7 +10,7 @@ checkpoint_every: 1e6
 threads: 1
 policy: {hidden: [256, 128]}
 opponents: {self: 0.6, heuristic: 0.4}
-imitation: {teacher: expert-v0, weight: 1}
+imitation: {teacher: "stormagents.api.trading_teacher:TradingTeacher", weight: 1}
 luck_weight: 0.3
 ppo:
   n_envs: 2048
