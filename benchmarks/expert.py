@@ -56,7 +56,7 @@ def _play(expert: PlanningAgent, games: int) -> tuple[float, list[stormenv.State
         start = time.process_time()
         actions = expert.act_batch(batch, rows)
         seconds += time.process_time() - start
-        met += [batch.state(row) for row in rows if row < 5]
+        met += [batch.state(int(row)) for row in rows if row < 5]
         forecasts.append(expert.values(batch.states[rows]))
         deciding.append(rows)
         batch.step(actions, rows)
