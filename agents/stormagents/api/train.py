@@ -19,7 +19,7 @@ from stormenv.io import InputError, PathLike, check_outputs
 if TYPE_CHECKING:
     from stormagents.training.run import Watcher
 
-_PATH_KEYS = ("evaluation", "imitation", "imports", "init_from")
+_PATH_KEYS = ("evaluation", "imitation", "imports", "init_from", "trades")
 _MACHINE_KEYS = {"device", "precision", "threads"}
 
 

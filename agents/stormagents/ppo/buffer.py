@@ -39,6 +39,7 @@ def columns(game: Game, memory: int) -> dict[str, tuple[tuple[int, ...], type]]:
         "following": ((), np.int64),
         "final": ((MAX_SEATS,), np.float32),
         "rewards": ((), np.float32),
+        "gains": ((), np.float32),
     } | (remembered)
 
 
@@ -62,6 +63,8 @@ class Decisions:
     final: Array
     """After a closed decision: the decider's value (0 unless truncated), then the other seats' returns."""
     rewards: Array
+    gains: Array
+    """From trades, as `trades.judge` values them, with its weight applied. The critic never sees these."""
     memories: Array
     """With `policy.memory`: the decider's, before this observation."""
 
@@ -77,7 +80,7 @@ class Decisions:
         added = slice(self.count, self.count + count)
         self.count += count
         self.following[added] = OPEN
-        self.rewards[added] = 0
+        self.rewards[added] = self.gains[added] = 0
         return added
 
     def finished(self) -> Array:
@@ -110,6 +113,12 @@ class Decisions:
         )
         return damped
 
+    def credits(self) -> Array:
+        """What each decision's seat gained by trading, from then until the next dice."""
+        credits = self.gains[: self.count].copy()
+        _add_later_gains(self.following, self.draws, credits)
+        return credits
+
     def _discounts(self, gamma: float) -> Array:
         """From each entry to the next. A decision and its afterstate are one step, so that link is not discounted."""
         following = self.following[: self.count]
@@ -128,9 +137,18 @@ class Decisions:
 
     def restore(self, saved: Mapping[str, Array | Tensor]) -> None:
         self.count = len(saved["following"])
+        saved = {"gains": np.zeros(self.count), **saved}  # the first release saved none
         for name in self.names:
             getattr(self, name)[: self.count] = torch.as_tensor(saved[name]) if name in _ON_DEVICE else saved[name]
         self.following[: self.count] = OPEN
+
+
+@kernel
+def _add_later_gains(following: Array, draws: Array, gains: Array) -> None:
+    for decision in range(len(gains) - 1, -1, -1):
+        after = following[decision]
+        if after >= 0 and draws[after] == draws[decision]:
+            gains[decision] += gains[after]
 
 
 @kernel

@@ -47,6 +47,11 @@ class Imitation(Settings):
     weight: Scheduled = Schedule.constant(0)
 
 
+class Trades(Settings):
+    judge: str = "expert"
+    weight: Size = 0.0
+
+
 class PpoConfig(PolicyConfig):
     fixed_on_resume = (*PolicyConfig.fixed_on_resume, "reward_scale", "ppo.n_envs")
 
@@ -56,6 +61,7 @@ class PpoConfig(PolicyConfig):
     shaping: Scheduled = Schedule.constant(0)
     luck_weight: Share = 1.0
     imitation: Imitation = Imitation()
+    trades: Trades = Trades()
 
     @property
     def buffer_size(self) -> int:
@@ -64,4 +70,5 @@ class PpoConfig(PolicyConfig):
 
     def agent_specs(self) -> dict[str, KeyPath]:
         teacher = {} if self.imitation.weight.is_zero else {self.imitation.teacher: ("imitation", "teacher")}
-        return super().agent_specs() | teacher
+        judge = {self.trades.judge: ("trades", "judge")} if self.trades.weight else {}
+        return super().agent_specs() | teacher | judge

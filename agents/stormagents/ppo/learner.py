@@ -69,7 +69,7 @@ class PpoLearner(PolicyLearner, MaskablePPO):
         if isinstance(teacher, NetworkAgent):
             teacher = copy.copy(teacher)
             teacher.chunk = None
-        self.rollouts = Rollouts(config, self.games, self.network, self.observer, teacher)
+        self.rollouts = Rollouts(config, self.games, self.network, self.observer, teacher, preparing.judge(setup))
         self.is_sparse = runs_sparse(self.network)
         if self.is_sparse:
             torch.set_num_threads(1)  # what is left to torch is too small to share out
@@ -107,6 +107,8 @@ class PpoLearner(PolicyLearner, MaskablePPO):
         policy_advantages = decisions.policy_advantages(
             advantages, self.gamma, self.gae_lambda, self.config.luck_weight
         )
+        if self.rollouts.judge:
+            policy_advantages += decisions.credits()
         finished = decisions.finished()
         columns = {
             name: getattr(decisions, name)[: decisions.count] for name in _LEARNED_FROM if name in decisions.names

@@ -10,6 +10,7 @@ from stormagents.nets.networks import build_network
 from stormagents.nets.running import runs_sparse
 from stormagents.ppo.buffer import columns
 from stormagents.ppo.config import PpoConfig
+from stormagents.ppo.trades import ANSWERS, TradeJudge
 from stormagents.training.learner import Setup
 from stormagents.training.policy_learner import observer_of
 from stormagents.training.scale import reward_scale
@@ -37,6 +38,7 @@ def resolved(setup: Setup) -> PpoConfig:
     if config.policy.memory and config.luck_weight < 1:
         raise SettingError(("luck_weight",), "afterstates do not fit into a memory of decisions; leave it at 1")
     teacher(setup)
+    judge(setup)
     precision = _precision(config, shown) if config.precision == "auto" else config.precision
     return config.model_copy(update={"precision": precision, "reward_scale": config.reward_scale or reward_scale(game)})
 
@@ -49,6 +51,17 @@ def teacher(setup: Setup) -> MixedAgent | None:
             ("imitation", "teacher"), "it must be a scripted player, `optimal` or a checkpoint without memory"
         )
     return agent
+
+
+def judge(setup: Setup) -> TradeJudge | None:
+    trades = setup.config.trades
+    if not trades.weight:
+        return None
+    if not set(ANSWERS) <= set(setup.game.action_names):
+        raise SettingError(("trades",), f"{setup.game.id} has no trades to judge, which end in `accept` or `reject`")
+    if not callable(getattr(agent := setup.agents[trades.judge], "values", None)):
+        raise SettingError(("trades", "judge"), "it must have values, as `expert` and checkpoints without memory do")
+    return TradeJudge(agent, trades.weight * (setup.config.reward_scale or 1.0))
 
 
 def _precision(config: PpoConfig, shown: Game) -> str:

@@ -18,6 +18,7 @@ from stormagents.nets.sampling import sample
 from stormagents.nets.sparse import Threads
 from stormagents.ppo.buffer import NO_ACTION, Decisions
 from stormagents.ppo.config import PpoConfig
+from stormagents.ppo.trades import TradeJudge, draws_in
 from stormagents.training.advantages import CLOSED, OPEN
 from stormagents.training.devices import copy_rows
 from stormagents.training.league import LEARNER
@@ -31,7 +32,13 @@ from stormenv.jit import Array
 
 class Rollouts:
     def __init__(
-        self, config: PpoConfig, games: Games, network: Network, observer: Observer, teacher: MixedAgent | None
+        self,
+        config: PpoConfig,
+        games: Games,
+        network: Network,
+        observer: Observer,
+        teacher: MixedAgent | None,
+        judge: TradeJudge | None,
     ) -> None:
         self.games = games
         self.network = network
@@ -39,6 +46,7 @@ class Rollouts:
         self.inference = inference_of(network, self.threads)
         self.observer = observer
         self.teacher = teacher
+        self.judge = judge
         self.kind = config.policy.kind
         self.length = config.ppo.rollout
         self.reward_scale = config.reward_scale or 1.0
@@ -75,6 +83,8 @@ class Rollouts:
                 room, stepping = room - decided, []
                 for seating, theirs in zip(seatings, actions, strict=False):
                     moving = np.flatnonzero(theirs >= 0)
+                    if self.judge:
+                        self.judge.credit(self.decisions, self.latest[seating], seating.batch, theirs)
                     if self.overlaps:
                         stepping.append(engine.submit(seating.step, theirs[moving], moving))
                     else:
@@ -201,8 +211,8 @@ class Rollouts:
         """Add an entry to the trajectory of each of these seats."""
         decisions, latest, added = self.decisions, self.latest[seating], self.decisions.extend(len(rows))
         decisions.seats[added] = seating.seats
-        if self.keeps_afterstates:
-            decisions.draws[added] = seating.batch.games.deals["draws"][rows].sum(axis=(1, 2), dtype=np.int32)
+        if self.keeps_afterstates or self.judge:
+            decisions.draws[added] = draws_in(seating.batch, rows)
         positions = np.arange(added.start, added.stop)
         earlier = latest[rows, seats]
         decisions.following[earlier[earlier != OPEN]] = positions[earlier != OPEN]

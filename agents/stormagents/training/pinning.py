@@ -8,7 +8,7 @@ _BARE = re.compile(r"(\s*(?:lookahead|deep)(?:-v0)?:)?\s*(ppo|expert)\s*", re.IG
 
 
 def pinned(config: Mapping[str, Any], version_of: Callable[[str], str]) -> dict[str, Any]:
-    """A config as it is written out, with a version for each `ppo` and `expert` that it plays or imitates.
+    """A config as it is written out, with a version for each `ppo` and `expert` that it plays or learns from.
 
     `curve_names` keeps the user's spelling of each, and a spelling that is already there keeps its version.
     """
@@ -17,7 +17,7 @@ def pinned(config: Mapping[str, Any], version_of: Callable[[str], str]) -> dict[
     def section(key: str) -> dict[str, Any]:
         return config[key] if isinstance(config.get(key), dict) else {}
 
-    opponents, evaluation, imitation, names = map(section, ("opponents", "evaluation", "imitation", "curve_names"))
+    opponents, evaluation, names = map(section, ("opponents", "evaluation", "curve_names"))
     yardsticks = evaluation["opponents"] if isinstance(evaluation.get("opponents"), list) else []
     meanings = {written: spec for spec, written in names.items()}
 
@@ -36,8 +36,9 @@ def pinned(config: Mapping[str, Any], version_of: Callable[[str], str]) -> dict[
         config["opponents"] = {pin(spec): weight for spec, weight in opponents.items()}
     if yardsticks:
         evaluation["opponents"] = [pin(spec) for spec in yardsticks]
-    if imitation.get("weight") and "teacher" in imitation:
-        imitation["teacher"] = pin(imitation["teacher"])
+    for helper, role in ((section("imitation"), "teacher"), (section("trades"), "judge")):
+        if helper.get("weight") and role in helper:
+            helper[role] = pin(helper[role])
     return config | {"curve_names": {spec: written for written, spec in meanings.items()}}
 
 

@@ -1,0 +1,35 @@
+"""Credit for trades, from the values of an agent that judges them.
+
+A trade moves a seat's chances by a point or two, which the dice drown. A judge's values show it at once.
+"""
+
+import numpy as np
+
+from stormagents.agent import Agent
+from stormagents.ppo.buffer import Decisions
+from stormagents.training.advantages import OPEN
+from stormenv import Batch
+from stormenv.jit import Array
+
+ANSWERS = ("accept", "reject")
+
+
+class TradeJudge:
+    def __init__(self, agent: Agent, weight: float) -> None:
+        self.agent = agent
+        self.weight = weight
+
+    def credit(self, decisions: Decisions, latest: Array, batch: Batch, actions: Array) -> None:
+        """For the offers that these actions will accept: note the gain of each seat that has decided since the dice."""
+        accept, reject = (batch.game.actions.ids[answer] for answer in ANSWERS)
+        if not len(rows := np.flatnonzero(actions == accept)):
+            return
+        offered, entries = batch.states[rows], latest[rows]
+        taken, refused = (self.agent.values(offered.after(np.full(len(rows), answer))) for answer in (accept, reject))
+        is_due = (entries != OPEN) & (decisions.draws[entries] == draws_in(batch, rows)[:, None])
+        decisions.gains[entries[is_due]] += self.weight * (taken - refused)[is_due]
+
+
+def draws_in(batch: Batch, rows: Array) -> Array:
+    """How many times chance has moved in these games."""
+    return batch.games.deals["draws"][rows].sum(axis=(1, 2), dtype=np.int32)
