@@ -1,4 +1,4 @@
-# The first half of the training of `ppo-v2`: `ppo-v1` learns from `expert` to make and answer offers.
+# The first part of the training of `ppo-v2`: `ppo-v1` learns from `expert` to make and answer offers.
 game: royale
 rules: {num_players: 4}
 observation: outlook

@@ -1,4 +1,4 @@
-"""The teachers of royale's `ppo-v2`, which configs/royale-apprentice.yaml and royale-trader.yaml name."""
+"""The teachers of royale's `ppo-v2`, which its three configs name."""
 
 import numpy as np
 
