@@ -38,6 +38,10 @@ class Games(NamedTuple):
     to_move: Array
     last_views: Array
 
+    def draws(self, rows: Array) -> Array:
+        """How many times chance has moved in these games."""
+        return self.deals["draws"][rows].sum(axis=(1, 2), dtype=np.int32)
+
 
 class StepResult(NamedTuple):
     """What a step did. With autoreset, a row that is `done` already holds its next game."""

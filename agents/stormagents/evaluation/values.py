@@ -14,6 +14,10 @@ from stormenv.jit import Array
 _AT_ONCE = 4096
 
 
+def has_values(agent: Any) -> bool:
+    return callable(getattr(agent, "values", None))
+
+
 class Values(abc.ABC):
     """What a seat can expect from any node."""
 
@@ -44,7 +48,7 @@ class Borrowed(Values):
     """The estimates of an agent that has `values(states) -> (len(states), num_players)` at every node."""
 
     def __init__(self, name: str, agent: Any) -> None:
-        if not callable(getattr(agent, "values", None)):
+        if not has_values(agent):
             raise InputError(f"luck: {name} has no critic; use a checkpoint, 'solver' or 'fitted'")
         self.name = name
         self.agent = agent

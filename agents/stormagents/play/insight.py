@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from stormagents.evaluation.values import has_values
 from stormagents.play.nodes import Node
 from stormagents.play.prospects import forecaster_name
 from stormagents.play.roster import Roster
@@ -77,7 +78,7 @@ def _plan(agent: Any, node: Node, action: str) -> str:
 def _own_estimate(roster: Roster, name: str, agent: Any, node: Node) -> str:
     """A critic's value for the seat to move, which is the one that it was trained to give."""
     game, seat = node.state.game, node.state.to_move
-    if name == forecaster_name(roster, game) or not hasattr(agent, "values") or "trained_reward" in agent.about():
+    if name == forecaster_name(roster, game) or not has_values(agent) or "trained_reward" in agent.about():
         return ""
     value = agent.values(StateArray(game, [node.seen]))[0, seat]
     if game.cooperative:

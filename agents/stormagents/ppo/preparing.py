@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from stormagents.agent import MixedAgent
+from stormagents.evaluation.values import has_values
 from stormagents.nets.networks import build_network
 from stormagents.nets.running import runs_sparse
 from stormagents.ppo.buffer import columns
@@ -59,7 +60,7 @@ def judge(setup: Setup) -> TradeJudge | None:
         return None
     if not set(ANSWERS) <= set(setup.game.action_names):
         raise SettingError(("trades",), f"{setup.game.id} has no trades to judge, which end in `accept` or `reject`")
-    if not callable(getattr(agent := setup.agents[trades.judge], "values", None)):
+    if not has_values(agent := setup.agents[trades.judge]):
         raise SettingError(("trades", "judge"), "it must have values, as `expert` and checkpoints without memory do")
     return TradeJudge(agent, trades.weight * (setup.config.reward_scale or 1.0))
 

@@ -18,7 +18,7 @@ from stormagents.nets.sampling import sample
 from stormagents.nets.sparse import Threads
 from stormagents.ppo.buffer import NO_ACTION, Decisions
 from stormagents.ppo.config import PpoConfig
-from stormagents.ppo.trades import TradeJudge, draws_in
+from stormagents.ppo.trades import TradeJudge
 from stormagents.training.advantages import CLOSED, OPEN
 from stormagents.training.devices import copy_rows
 from stormagents.training.league import LEARNER
@@ -212,7 +212,7 @@ class Rollouts:
         decisions, latest, added = self.decisions, self.latest[seating], self.decisions.extend(len(rows))
         decisions.seats[added] = seating.seats
         if self.keeps_afterstates or self.judge:
-            decisions.draws[added] = draws_in(seating.batch, rows)
+            decisions.draws[added] = seating.batch.games.draws(rows)
         positions = np.arange(added.start, added.stop)
         earlier = latest[rows, seats]
         decisions.following[earlier[earlier != OPEN]] = positions[earlier != OPEN]

@@ -26,10 +26,5 @@ class TradeJudge:
             return
         offered, entries = batch.states[rows], latest[rows]
         taken, refused = (self.agent.values(offered.after(np.full(len(rows), answer))) for answer in (accept, reject))
-        is_due = (entries != OPEN) & (decisions.draws[entries] == draws_in(batch, rows)[:, None])
+        is_due = (entries != OPEN) & (decisions.draws[entries] == batch.games.draws(rows)[:, None])
         decisions.gains[entries[is_due]] += self.weight * (taken - refused)[is_due]
-
-
-def draws_in(batch: Batch, rows: Array) -> Array:
-    """How many times chance has moved in these games."""
-    return batch.games.deals["draws"][rows].sum(axis=(1, 2), dtype=np.int32)

@@ -82,7 +82,7 @@ class Judge:
         going = ~batch.states.finished()[everyone, seats]
         for _ in range(_DECISIONS_A_ROLL * self.horizon) if self.horizon else itertools.count():
             if self.horizon:
-                going &= batch.games.deals["draws"].sum(axis=(1, 2)) < self.horizon
+                going &= batch.games.draws(everyone) < self.horizon
             if not len(rows := np.flatnonzero(going)):
                 break
             actions = self._ask(agent, players, batch, rows)
