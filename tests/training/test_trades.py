@@ -82,6 +82,14 @@ def test_it_needs_trades_and_a_judge_with_values(keys, message):
         trainer(config=TINY | keys)
 
 
+@pytest.mark.parametrize("spoil", [lambda values: values * np.nan, lambda values: values[:, 0]], ids=["nan", "shape"])
+def test_a_judge_with_bad_values_is_named(monkeypatch, spoil):
+    run, sound = trainer("ppo.n_steps=128", config=ESTATES), Surveyor.values
+    monkeypatch.setattr(Surveyor, "values", lambda self, states: spoil(sound(self, states)))
+    with pytest.raises(ValueError, match=r"trades\.judge must give a finite value for each position and seat"):
+        run.advance()
+
+
 def test_one_teacher_allows_every_trade_and_the_other_only_the_experts():
     game = stormenv.load("royale")
     batch, expert = stormenv.Batch(game, 200, seed=0), stormagents.load("expert-v0", game)

@@ -18,6 +18,14 @@ def has_values(agent: Any) -> bool:
     return callable(getattr(agent, "values", None))
 
 
+def checked_values(agent: Any, states: StateArray, name: str) -> Array:
+    """(len(states), num_players). An error calls the agent `name`."""
+    values = np.asarray(agent.values(states), float)
+    if values.shape != (len(states), states.game.num_players) or not np.isfinite(values).all():
+        raise InputError(f"{name} must give a finite value for each position and seat")
+    return values
+
+
 class Values(abc.ABC):
     """What a seat can expect from any node."""
 
@@ -55,10 +63,7 @@ class Borrowed(Values):
 
     def estimate(self, states: StateArray, seats: Array) -> Array:
         _, rows, copies = np.unique(as_bytes(states.records), return_index=True, return_inverse=True)
-        values = np.asarray(self.agent.values(states[rows]), float)
-        if values.shape != (len(rows), states.game.num_players) or not np.isfinite(values).all():
-            raise InputError(f"luck: {self.name} must give a finite value for each position and seat")
-        return values[copies, seats]
+        return checked_values(self.agent, states[rows], f"luck: {self.name}")[copies, seats]
 
 
 class LookingAhead(Values):

@@ -6,6 +6,7 @@ A trade moves a seat's chances by a point or two, which the dice drown. A judge'
 import numpy as np
 
 from stormagents.agent import Agent
+from stormagents.evaluation.values import checked_values
 from stormagents.ppo.buffer import Decisions
 from stormagents.training.advantages import OPEN
 from stormenv import Batch
@@ -25,6 +26,7 @@ class TradeJudge:
         if not len(rows := np.flatnonzero(actions == accept)):
             return
         offered, entries = batch.states[rows], latest[rows]
-        taken, refused = (self.agent.values(offered.after(np.full(len(rows), answer))) for answer in (accept, reject))
+        answered = (offered.after(np.full(len(rows), answer)) for answer in (accept, reject))
+        taken, refused = (checked_values(self.agent, states, "trades.judge") for states in answered)
         is_due = (entries != OPEN) & (decisions.draws[entries] == batch.games.draws(rows)[:, None])
         decisions.gains[entries[is_due]] += self.weight * (taken - refused)[is_due]
