@@ -9,7 +9,7 @@ from stormagents.imports import REFERENCE
 from stormagents.quantities import as_list
 from stormenv.io import SettingError, Settings, between, short_repr, suggest
 
-POLICY_KINDS = ("blocks", "mlp", "conv")
+POLICY_KINDS = ("blocks", "mlp", "conv", "sb3")
 
 Hidden = Annotated[
     tuple[Annotated[int, between(1, 2048)], ...], BeforeValidator(as_list), Field(min_length=1, max_length=8)

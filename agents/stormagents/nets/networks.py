@@ -143,6 +143,26 @@ class Mlp(Network):
         return self.run(self.actor, summary)[choices], self.critic(summary)
 
 
+class Sb3Mlp(Network):
+    """The layers of Stable-Baselines3's `MlpPolicy`, under its names: one tanh network acts, and another values."""
+
+    def __init__(self, game: Game, architecture: Architecture) -> None:
+        super().__init__()
+        sizes = list(itertools.pairwise((game.encoding.size, *architecture.hidden)))
+        self.mlp_extractor = nn.ModuleDict(
+            {
+                name: nn.Sequential(*(part for size in sizes for part in (linear(*size), nn.Tanh())))
+                for name in ("policy_net", "value_net")
+            }
+        )
+        self.action_net = linear(architecture.hidden[-1], game.num_actions, 0.01)
+        self.value_net = linear(architecture.hidden[-1], 1, 1.0)
+
+    def forward(self, observations: Tensor, choices: Choices) -> tuple[Tensor, Tensor]:
+        actor, critic = (layers(observations.flatten(1)) for layers in self.mlp_extractor.values())
+        return self.action_net(actor)[choices], self.value_net(critic)
+
+
 class BlockPolicy(Network):
     """Scores an action from a summary of the position and the features of the entities that the action names.
 
@@ -212,7 +232,7 @@ class _ConvTrunk(nn.Module):
 
 def build_network(game: Game, architecture: Architecture, seed: int = 0) -> Network:
     """A new network. Torch's global generator is left as it was."""
-    built_in: dict[str, Any] = {"mlp": Mlp, "blocks": BlockPolicy, "conv": ConvPolicy}
+    built_in: dict[str, Any] = {"mlp": Mlp, "blocks": BlockPolicy, "conv": ConvPolicy, "sb3": Sb3Mlp}
     kind: Any = built_in.get(architecture.kind) or find_attribute(architecture.kind)
     is_a_network = isinstance(kind, type) and issubclass(kind, Network)
     require(is_a_network, f"{architecture.kind} is not a subclass of stormagents.Network")
