@@ -1,5 +1,7 @@
 """What MkDocs adds to the Markdown, which is written to be read in the repository too. `make docs` builds the site."""
 
+import importlib
+import inspect
 import json
 import os
 import re
@@ -14,6 +16,9 @@ from stormagents.cli import app
 
 DOCS = Path(__file__).resolve().parent
 ROOT = DOCS.parent
+
+MODULES = ["stormenv", "stormagents", "stormenv.royale_v0", "stormenv.chasers_v0", "stormenv.riders_v0"]
+MODULES += ["stormenv.replays", "stormenv.kit", "stormenv.drawing", "stormenv.conformance"]
 
 _LINK = re.compile(r"(?<=\]\()(?!\w+:|#)[^)#]+")
 
@@ -73,17 +78,30 @@ def _listing(path: Path) -> str:
 
 
 def _public_names() -> Iterator[str]:
-    """The names that we promise to keep, and no others, by module."""
-    lines = (ROOT / "tests/promises/public_names.txt").read_text("utf-8").splitlines()
-    names = [line for line in lines if re.fullmatch(r"storm\w+(\.\w+)+", line)]
-    modules = {name: name.rpartition(".")[0] for name in names if name.rpartition(".")[0] not in names}
-    for module in sorted(
-        set(modules.values()), key=lambda module: (module.count("."), module[:8] != "stormenv", module)
-    ):
-        yield f"## {module}\n"
-        for name in (name for name in modules if modules[name] == module):
-            members = [each.rpartition(".")[2] for each in names if each.rpartition(".")[0] == name]
-            yield f"::: {name}\n    options: {json.dumps({'members': members})}\n"
+    """Each exported name that the manual's code uses, with those of its members that the manual uses too."""
+    taught = _words_in_code()
+    for module in map(importlib.import_module, MODULES):
+        yield f"## {module.__name__}\n"
+        for name in sorted(taught.intersection(module.__all__), key=str.lower):
+            if not inspect.ismodule(value := getattr(module, name)):
+                members = sorted(taught.intersection(_members(value)))
+                yield f"::: {module.__name__}.{name}\n    options: {json.dumps({'members': members})}\n"
+
+
+def _words_in_code() -> set[str]:
+    """The public identifiers in the manual's code blocks and code spans, and in the examples that it links to."""
+    pages = [page for page in (ROOT / "README.md", *DOCS.rglob("*.md")) if page.name != "contributing.md"]
+    code = [span for page in pages for _, span in re.findall(r"(`+)(.+?)\1", page.read_text("utf-8"), re.DOTALL)]
+    code += [example.read_text("utf-8") for example in (ROOT / "examples").glob("*.py")]
+    return set(re.findall(r"\b[A-Za-z]\w*", " ".join(code)))
+
+
+def _members(value: Any) -> set[str]:
+    """A class's methods, fields and the attributes that it assigns."""
+    if not (inspect.isclass(value) and value.__module__.startswith("storm")):
+        return set()
+    assigned = re.findall(r"\bself\.(\w+)(?:: .+)? = ", inspect.getsource(value))
+    return {*vars(value), *inspect.get_annotations(value), *assigned}
 
 
 def _commands() -> Iterator[str]:

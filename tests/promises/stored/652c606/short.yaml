@@ -1,0 +1,1 @@
+{"total_steps": 32, "checkpoint_every": 32, "threads": 1, "evaluation": {"games": 6, "opponents": ["random"]}, "game": "chasers", "rules": {"preset": "mini"}, "precision": "float32", "policy": {"hidden": [4], "action_width": 2}, "ppo": {"n_envs": 4, "n_steps": 8, "batch_size": 16, "n_epochs": 1}}
