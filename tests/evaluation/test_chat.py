@@ -1,11 +1,14 @@
 """`chat:<model>`, against a mock server on this machine."""
 
 import contextlib
+import email.utils
 import json
+import os
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -19,23 +22,27 @@ KEY = "made-up-key-0123456789"
 LINE = "--game chasers --set preset=mini --opponents self --games 2 --json r.json"
 
 
+def completion(content, finish_reason="stop"):
+    return {"choices": [{"message": {"content": content}, "finish_reason": finish_reason}]}
+
+
 class Mock(BaseHTTPRequestHandler):
-    """Meets each request with the next of the server's `troubles`, and repeats the key as a careless server does."""
+    """Answers with the next of the server's `troubles`, a status or a body, and repeats the key as some servers do."""
 
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request)
-        status = next(self.server.troubles, 200)
-        if status == "late":
+        self.server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        self.server.paths.append(self.path)
+        trouble, text = next(self.server.troubles, 200), f"{self.headers['Authorization']} {self.path}\nAnswer: pass"
+        if trouble == "late":
             return time.sleep(1)
-        message = {"content": f"{self.headers['Authorization']}\nAnswer: pass"}
-        body = json.dumps({"choices": [{"message": message}]} if status == 200 else {"error": message}).encode()
+        usual = completion(text) if trouble == 200 else {"error": text}
+        status, body = (trouble, usual) if isinstance(trouble, int) else (200, trouble)
         with contextlib.suppress(OSError):
             self.send_response(status)
-            for header in (("Content-Type", "application/json"), ("Content-Length", len(body)), ("Retry-After", 0.01)):
-                self.send_header(*header)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Retry-After", self.server.retry_after)
             self.end_headers()
-            self.wfile.write(body)
+            self.wfile.write(json.dumps(body).encode())
 
     def log_message(self, *_):
         pass
@@ -44,7 +51,7 @@ class Mock(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Mock) as server:
-        server.requests, server.troubles = [], iter(())
+        server.requests, server.paths, server.troubles, server.retry_after = [], [], iter(()), "0"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
@@ -64,13 +71,65 @@ def test_a_refusal_stops_it_the_same_command_goes_on_and_no_key_is_stored(server
     assert KEY not in failure + printed + "".join(file.read_text() for file in Path().rglob("*.*"))
 
 
-@pytest.mark.slow
+def move_of(spec, game):
+    return game.action_names[stormagents.load(spec, game).act(Batch(game, 1).state(0))]
+
+
+def pauses_of(spec, game):
+    """The pauses that one request makes, which are not waited out."""
+    pauses = []
+    stormagents.load(spec, game).model("Hello", SimpleNamespace(wait=pauses.append))
+    return pauses
+
+
 def test_rate_limits_errors_and_timeouts_are_waited_out_so_many_times(server, mini):
-    server.troubles, state = iter([429, 503, "late"]), Batch(mini, 1).state(0)
-    assert mini.action_names[stormagents.load("chat:m,timeout=0.5", mini).act(state)] == "pass"
+    busy = {"error": {"code": 502, "message": "No provider is free."}}
+    server.troubles = iter([429, 503, "late", busy, completion("Answer: data", "error")])
+    assert len(pauses_of("chat:m,timeout=0.3", mini)) == 5
     server.troubles = iter([429, 429])
     with pytest.raises(OSError, match="RateLimitError"):
-        stormagents.load("chat:other,resends=1", mini).act(state)
+        pauses_of("chat:m,resends=1", mini)
+
+
+def test_it_pauses_as_long_as_the_server_asks_or_stops_and_says_so(server, mini):
+    server.troubles, server.retry_after = iter([429]), "200"
+    assert pauses_of("chat:m", mini) == [200]
+    server.troubles, server.retry_after = iter([503]), email.utils.formatdate(time.time() + 7200, usegmt=True)
+    with pytest.raises(OSError, match=r"a pause of 1\d\d minutes"):
+        pauses_of("chat:m", mini)
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [({"error": {"code": 402, "message": "No credit."}}, "No credit"), ({"choices": []}, "not a chat completion")],
+)
+def test_a_lasting_error_under_status_200_stops_it_at_once(server, mini, body, message):
+    server.troubles = iter([body])
+    with pytest.raises(OSError, match=message):
+        move_of("chat:m", mini)
+    assert len(server.requests) == 1
+
+
+def test_a_reply_that_was_cut_off_is_neither_played_nor_kept(server, mini):
+    server.troubles = iter([completion("Answer: data", "length"), completion("Answer: data", "content_filter")])
+    assert move_of("chat:m", mini) == move_of("chat:m,reuse=all", mini) == "pass" and len(server.requests) == 3
+    server.troubles = iter([completion("Answer: data", "length")])
+    with pytest.raises(OSError, match="raise max_tokens"):
+        move_of("chat:m,retries=0", mini)
+
+
+def test_a_reasoning_model_gets_its_settings_and_only_its_text_is_read(server, mini):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Answer: data"}]}
+    parts = [{"type": "text", "text": "Answer: "}, {"type": "text", "text": "track"}, thought]
+    server.troubles = iter([completion(parts)])
+    assert move_of("chat:m,max_completion_tokens=2e3,reasoning_effort=High", mini) == "track"
+    assert server.requests[0].items() >= {"max_completion_tokens": 2000, "reasoning_effort": "high"}.items()
+
+
+def test_the_query_of_an_address_is_sent_and_a_key_in_it_is_not_stored(server, mini, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", os.environ["OPENAI_BASE_URL"] + "/?api-version=2&key=another-key")
+    assert move_of("chat:m", mini) == "pass" and server.paths == ["/v1/chat/completions?api-version=2&key=another-key"]
+    assert "another-key" not in Path("transcripts/m.jsonl").read_text() + str(stormagents.load("chat:m", mini).about())
 
 
 def test_it_needs_an_address_and_sound_settings(server, run, monkeypatch):

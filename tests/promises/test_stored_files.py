@@ -92,6 +92,7 @@ def test_a_reviews_command_finds_the_same_mistakes(tmp_path, monkeypatch):
 def test_a_transcript_gives_back_its_reply(tmp_path):
     transcript = Transcript(shutil.copy(STORED / "transcript-1.jsonl", tmp_path))
     assert transcript.replies == {stored("transcript-1.jsonl")["key"]: "Answer: pass"}
+    assert transcript.pending == transcript.replies.keys()
 
 
 @pytest.mark.extra

@@ -18,7 +18,7 @@ class Narrator:
 
     def __init__(self, batch: Batch, agents: Sequence[Any]) -> None:
         self.agents = [_Listener(agent, self) if isinstance(agent, TextAgent) else agent for agent in agents]
-        most = max((agent.asking.recent_moves for agent in agents if isinstance(agent, TextAgent)), default=0)
+        most = max((agent.settings.recent_moves for agent in agents if isinstance(agent, TextAgent)), default=0)
         self.stories = [_Story(batch, game_id, most) for game_id in batch.game_ids.tolist()] if most else []
 
     def follow(self, rows: Array, actions: Array) -> None:
@@ -56,6 +56,6 @@ class _Listener:
 
     @trusted
     def act_batch(self, batch: Batch, rows: Array) -> Array:
-        most = self.agent.asking.recent_moves
+        most = self.agent.settings.recent_moves
         recent = [self.narrator.stories[row].recent(most) for row in rows] if most else None
         return self.agent.decide(batch.states[rows], batch.noise_keys(rows, self.agent.key), recent)

@@ -1,4 +1,4 @@
-"""Finding the move in a reply, however it is dressed. A reply that leaves a doubt names none."""
+"""Finding the move that a reply chose. A reply that only mentions a move, or leaves a doubt, chose none."""
 
 import functools
 import re
@@ -6,48 +6,62 @@ import re
 from stormenv import State
 
 _LONGEST = 4000
-"""Only so many characters of a reply's end are read."""
+"""Only so many characters at the end of a reply are read."""
 
 _THOUGHTS = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL)
-_LABEL = r"\b(?:answer|choice|action|move)\b[\"'*_ ]*(?::|=|>|is\b:?)\s*"
-_DRESSING = " \t\"'`*_-.!>#[](){}"
+_DRESSING = " \t\r\n\"'`*_-.!>#$[](){}"
+
+_SENTENCE = r"(?:^|(?<=[.!{;])|(?<=,)(?=\s*\"))[^\w\n]*(?:(?:so|thus|therefore),? )?"
+"""The start of a sentence or of a key in JSON, so that "the worst move is" and "if not, I will" introduce nothing."""
+_LABELS = [
+    re.compile(rf"{_SENTENCE}(?:(?:my|the|final|best|chosen)[ _])*(?:{words})\b[\"'*_ ]*(?::|=|>|is\b:?)", re.MULTILINE)
+    for words in ("answer", "choice|action|move")
+]
+_DECLARATION = re.compile(rf"{_SENTENCE}i(?:(?:'ll| will)? (?:choose|pick|play|select|go with)|'ll| will)\b:?")
+
+_SET_OFF = re.compile(r"[\"'`*_\])}$]* *(?:$|\n|\(|</|[-\u2013\u2014] |[.:!](?:\s|$|[\"'`*])|,\s*\"|,? because\b)")
+_RETRACTION = re.compile(r"\W*(?:no|not|never|or|wait|actually|wrong|bad|mistake|would)\b")
 
 
 def read_move(reply: str, state: State) -> int | None:
-    """The legal action that a reply names: after its last "Answer:", else on its last or first line, else anywhere."""
-    text, names = _THOUGHTS.sub("", reply.lower()).strip()[-_LONGEST:], state.game.action_names
-    legal, lines = state.legal_actions(), [line for line in text.splitlines() if line.strip(_DRESSING)]
-    for labels in (_LABEL.replace("|action|move", ""), _LABEL):
-        for label in reversed([*re.finditer(labels, text)]):
-            if not _is_a_name(text[label.start() :], names):
-                answer = next((line for line in text[label.end() :].splitlines() if line.strip(_DRESSING)), "")
-                return _named(answer, names, legal)
-    bare = [line for line in (*lines[-1:], *lines[:1]) if _opening(line, names) is not None]
-    return _named(bare[0] if bare else text, names, legal)
+    """The legal action after a reply's last "Answer:", or else the one with which it plainly ends."""
+    text = _THOUGHTS.sub("", reply.lower()).replace("\u2019", "'").strip()[-_LONGEST:]
+    if (action := _alone(text, state)) is not None:
+        return action
+    for label in _LABELS:
+        if labels := list(label.finditer(text)):
+            return _answer(text[labels[-1].end() :], state)
+    *earlier, last = [line for line in text.splitlines() if line.strip(_DRESSING)] or [""]
+    if declarations := list(_DECLARATION.finditer(last)):
+        return _alone(last[declarations[-1].end() :], state)
+    ends_a_list = earlier and (earlier[-1].rstrip(_DRESSING).endswith(":") or _opens_with_a_name(earlier[-1], state))
+    return None if ends_a_list else _alone(last, state)
 
 
-def _named(text: str, names: tuple[str, ...], legal: list[int]) -> int | None:
-    if (opening := _opening(text, names)) is not None:
-        return opening if opening in legal else None
-    found = {_action(match) for match in _pattern(names).finditer(text)}.intersection(legal)
-    found = found or {action for action in legal if names[action].partition(":")[2] == text.strip(_DRESSING) != ""}
-    return found.pop() if len(found) == 1 else None
+def _alone(text: str, state: State) -> int | None:
+    """The legal action whose name is the whole text."""
+    match = _pattern(state.game.action_names).fullmatch(text.strip(_DRESSING))
+    return _action(match) if match and _action(match) in state.legal_actions() else None
 
 
-def _opening(line: str, names: tuple[str, ...]) -> int | None:
-    """The action whose name is the whole line, or is followed only by a remark."""
-    line = line.strip(_DRESSING)
-    match = _pattern(names).match(line)
-    is_set_off = match and re.match(
-        r"[\"'`*]*(?:$|\s*\(|\s+[-\u2013\u2014]\s|[.:]\s|,? because\b)", line[match.end() :]
-    )
-    return _action(match) if match and is_set_off else None
+def _opens_with_a_name(line: str, state: State) -> bool:
+    return bool(_pattern(state.game.action_names).match(line.lstrip(_DRESSING)))
 
 
-def _is_a_name(text: str, names: tuple[str, ...]) -> bool:
-    """Whether what looks like a label begins a name, as in a game that has `move:north`."""
-    match = _pattern(names).match(text)
-    return bool(match and ":" in names[_action(match)])
+def _answer(text: str, state: State) -> int | None:
+    """The legal action that opens the text, unless what follows takes it back or offers another."""
+    text, legal, names = text.lstrip(_DRESSING), state.legal_actions(), state.game.action_names
+    if not (match := _pattern(names).match(text)):
+        endings = [action for action in legal if names[action].partition(":")[2] == text.strip(_DRESSING) != ""]
+        return endings[0] if len(endings) == 1 else None
+    action, remark = _action(match), text[match.end() :]
+    rivals = [
+        other
+        for other in _pattern(names).finditer(remark)
+        if _action(other) in legal and _action(other) != action and not remark[: other.start()].endswith("than ")
+    ]
+    is_clear = _SET_OFF.match(remark) and not _RETRACTION.match(remark) and not rivals
+    return action if is_clear and action in legal else None
 
 
 def _action(match: re.Match[str]) -> int:

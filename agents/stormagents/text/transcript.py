@@ -1,45 +1,74 @@
-"""Every prompt and reply, a JSON line each, written as it arrives. A reply that is here is never asked for again."""
+"""A transcript keeps every prompt and reply as a line of JSON, so that an interrupted job pays for no reply twice."""
 
+import contextlib
 import json
 import os
+import re
 import threading
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from stormenv.io import PathLike, check_outputs, require
+from stormenv.io import PathLike, check_outputs, require, write_atomically
+from stormenv.io.textfile import read_text
 
-TRANSCRIPT_FORMAT = 1
+TRANSCRIPT_FORMAT = 2
+"""Format 1 had neither `in_job` nor lines of `spent` keys. Its replies count as those of an interrupted job."""
 
-_OPENING = b'{"format":'
+_MOST_BYTES = 2**31
+_OPENING = '{"format":'
 
 
 class Transcript:
+    """`replies` has every reply by its key, and `pending` the keys of those that a job got but did not finish with."""
+
     def __init__(self, path: PathLike) -> None:
         check_outputs({"transcript": path})
         self.path = Path(path).expanduser().absolute()
-        self.replies: dict[str, str] = {}
         self._lock = threading.Lock()
-        if self.path.is_file():
-            self._read()
+        self.read()
+
+    def read(self) -> None:
+        self.replies: dict[str, str] = {}
+        self.pending: set[str] = set()
+        text = read_text(self.path, _MOST_BYTES) if self.path.is_file() else ""
+        entries, start = list(_objects(text)), text.strip()[: len(_OPENING)]
+        foreign = f"{self.path} is not a transcript; name another file"
+        require(start.startswith("{") if entries else _OPENING.startswith(start), foreign)
+        for entry in entries:
+            require(isinstance(version := entry.get("format"), int), foreign)
+            require(version in (1, TRANSCRIPT_FORMAT), f"{self.path} is in a newer format; upgrade stormenv")
+            if isinstance(entry.get("spent"), list):
+                self.pending.difference_update(entry["spent"])
+                continue
+            require(isinstance(entry.get("key"), str) and isinstance(entry.get("reply"), str), foreign)
+            self.replies[entry["key"]] = entry["reply"]
+            if version == 1 or entry.get("in_job"):
+                self.pending.add(entry["key"])
+        self._needs_rewrite = bool(text) and not self.path.read_bytes().startswith(text.encode())
 
     def add(self, key: str, reply: str, **facts: Any) -> None:
-        line = json.dumps({"format": TRANSCRIPT_FORMAT, "key": key, **facts, "reply": reply}).encode() + b"\n"
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self._lock, self.path.open("a+b") as file:
-            file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
-            file.write(line if file.read(1) in (b"", b"\n") else b"\n" + line)
-            self.replies[key] = reply
+        self._append({"key": key, **facts, "reply": reply})
 
-    def _read(self) -> None:
-        with self.path.open("rb") as file:
-            start = file.read(64).removeprefix(b"\xef\xbb\xbf")[: len(_OPENING)]
-            require(_OPENING.startswith(start.rstrip()), f"{self.path} is not a transcript; name another file")
-            file.seek(0)
-            for line in file:
-                try:
-                    entry = dict(json.loads(line))
-                except (ValueError, TypeError):  # a kill or a full disk cut it short
-                    continue
-                require(entry.get("format") == TRANSCRIPT_FORMAT, f"{self.path} is in a newer format; upgrade stormenv")
-                require({"key", "reply"} <= entry.keys(), f"{self.path} is not a transcript; name another file")
-                self.replies[entry["key"]] = entry["reply"]
+    def spend(self, keys: Iterable[str]) -> None:
+        """Record that no later job is to take these replies."""
+        if spent := sorted(keys):
+            self._append({"spent": spent})
+
+    def _append(self, entry: dict[str, Any]) -> None:
+        line = json.dumps({"format": TRANSCRIPT_FORMAT, **entry}).encode() + b"\n"
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self._lock:
+            if self._needs_rewrite:  # an editor saved it in another encoding than that of the new line
+                write_atomically(self.path, read_text(self.path, _MOST_BYTES))
+                self._needs_rewrite = False
+            with self.path.open("a+b") as file:
+                file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+                file.write(line if file.read(1) in (b"", b"\n") else b"\n" + line)
+
+
+def _objects(text: str) -> Iterator[dict[str, Any]]:
+    """Each object that begins a line, but for one that a kill or a full disk cut short."""
+    for start in re.finditer(r"^[ \t]*(?=\{)", text, re.MULTILINE):
+        with contextlib.suppress(json.JSONDecodeError):
+            yield json.JSONDecoder().raw_decode(text, start.end())[0]
