@@ -49,7 +49,9 @@ def table(request: str) -> str:
 
 def _vector(encoding: Encoding) -> list[str]:
     """Of an encoding that extends `vector`, only what it adds."""
-    spans = [s for s in encoding.layout.spans if encoding.name == VECTOR or s.block.encodings == (encoding.name,)]
+    spans = [
+        s for s in encoding.layout.spans if encoding.name == VECTOR or VECTOR not in (s.block.encodings or [VECTOR])
+    ]
     rows = [(_numbers(span.start, span.stop), *_meaning(span)) for span in spans]
     return [f"`{encoding.name}` has shape `{encoding.shape}`.", _markdown(("index", "feature", "value"), rows)]
 

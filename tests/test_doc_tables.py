@@ -15,8 +15,8 @@ filled, table, main = generator["filled"], generator["table"], generator["main"]
 @pytest.mark.parametrize("name", SHIPPED_GAMES)
 def test_a_games_page_has_all_its_tables_and_they_are_current(name):
     page = (DOCS / "games" / f"{name}.md").read_text(encoding="utf-8")
-    encodings = [encoding.removesuffix("-v0") for encoding in stormenv.load(name).encoding_names]
-    for kind in ("actions", "outcomes", *encodings):
+    newest = {encoding.split("-v")[0]: encoding.removesuffix("-v0") for encoding in stormenv.load(name).encoding_names}
+    for kind in ("actions", "outcomes", *newest.values()):
         assert f"<!-- table: {name} {kind} " in page
     assert filled(page) == page, "run `python docs/generate_tables.py`"
 

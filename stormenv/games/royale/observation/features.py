@@ -8,7 +8,7 @@ from stormenv.games.royale.rules.board import MOST_SPENT
 from stormenv.games.royale.state import Phase
 from stormenv.kit import GRID, VECTOR, Axis, Blocks, Names
 
-OUTLOOK = "outlook-v0"
+OUTLOOKS = ("outlook-v0", "outlook-v1")
 """`vector`, and what follows from it by the rules: where the dice can take each player, and who can shoot whom."""
 
 SPENT_PER_CELL = 4
@@ -122,7 +122,7 @@ class Feature(Blocks):
     RIVAL_REACH = "rival_reach:{space}", "The same summed over the rivals, up to 1."
     SPACE_CARDS = "space_cards:{space}", "Undrawn Storm cards that name the space, as n / (n + 1)."
     MINE = "mine:{location}", "The observer owns it."
-    OWNER = "owner:{location}", "1 - k / 7 if the rival at `+k` owns it.", VECTOR, OUTLOOK
+    OWNER = "owner:{location}", "1 - k / 7 if the rival at `+k` owns it.", VECTOR, *OUTLOOKS
     GIVEN_LOCATION = "given:{location}", "The offerer gives it."
     ASKED_LOCATION = "asked:{location}", "The offerer asks for it."
     STANDS = "stands:{seat}:{space}", "HP / `max_hp`, on the space where the player stands.", GRID
@@ -150,20 +150,21 @@ class Feature(Blocks):
     LANDING = "landing:{effect}", "What the roll not yet moved leads to: HP gained and lost / 5, a claim, a chest."
     BOUNCE = "bounce:{seat}:{bounce}", "0.5 + the HP that such a bounce gains / 10, while a bouncer can be used."
 
-    ROAD = "road:{seat}:{road}", "What the player's next move holds, on average over its rolls.", OUTLOOK
-    LAP = "lap:{seat}:{lap}", "What its next lap holds: in all, weighted by nearness, and 7-12 steps on.", OUTLOOK
-    NEXT_WALL = "next_wall:{seat}:{stop}", "A stop at the next wall, if no other player is nearer to it.", OUTLOOK
-    DANGER = "danger:{seat}:{danger}", "Who can hurt the player, and how much it can take.", OUTLOOK
-    TRADE_GAIN = "trade_gain:{seat}:{trade}", "What the open offer would improve.", OUTLOOK
-    TRADE_LOSS = "trade_loss:{seat}:{trade}", "What the open offer would worsen.", OUTLOOK
-    SITE = "site:{space}:{site}", "The space for the observer, while an action can name one.", OUTLOOK
-    ARRIVAL = "arrival:{space}:{stop}", "A stop there by the player nearest behind it, at the same times.", OUTLOOK
-    BOUNCE_DOOM = "bounce_doom:{seat}:{bounce}", "Such a bounce costs all of the player's HP.", OUTLOOK
-    BOUNCE_PRIZE = "bounce_prize:{seat}:{bounce}", "It leads to a claim, a chest or dropped loot.", OUTLOOK
-    BOUNCE_JAIL = "bounce_jail:{seat}:{bounce}", "It leads to Jail.", OUTLOOK
-    BOUNCE_NEXT = "bounce_next:{seat}:{bounce}", "0.5 + the mean HP that the move after it gains / 10.", OUTLOOK
-    BOARD = "board:{lap}", "A lap from GO for a player who owns nothing.", OUTLOOK
-    RIVALS = "rivals", "1 / the rivals that a player in the game has.", OUTLOOK
+    ROAD = "road:{seat}:{road}", "What the player's next move holds, on average over its rolls.", *OUTLOOKS
+    LAP = "lap:{seat}:{lap}", "What its next lap holds: in all, weighted by nearness, and 7-12 steps on.", *OUTLOOKS
+    NEXT_WALL = "next_wall:{seat}:{stop}", "A stop at the next wall, if no other player is nearer to it.", *OUTLOOKS
+    DANGER = "danger:{seat}:{danger}", "Who can hurt the player, and how much it can take.", *OUTLOOKS
+    TRADE_GAIN = "trade_gain:{seat}:{trade}", "What the open offer would improve.", *OUTLOOKS
+    TRADE_LOSS = "trade_loss:{seat}:{trade}", "What the open offer would worsen.", *OUTLOOKS
+    SITE = "site:{space}:{site}", "The space for the observer, while an action can name one.", *OUTLOOKS
+    ARRIVAL = "arrival:{space}:{stop}", "A stop there by the player nearest behind it, at the same times.", *OUTLOOKS
+    BOUNCE_DOOM = "bounce_doom:{seat}:{bounce}", "Such a bounce puts the player out.", *OUTLOOKS
+    BOUNCE_PRIZE = "bounce_prize:{seat}:{bounce}", "It leads to a claim, a chest or dropped loot.", *OUTLOOKS
+    BOUNCE_JAIL = "bounce_jail:{seat}:{bounce}", "It leads to Jail.", *OUTLOOKS
+    BOUNCE_NEXT = "bounce_next:{seat}:{bounce}", "0.5 + the mean HP that the move after it gains / 10.", *OUTLOOKS
+    BOARD = "board:{lap}", "A lap from GO for a player who owns nothing.", *OUTLOOKS
+    RIVALS = "rivals", "1 / the rivals that a player in the game has.", *OUTLOOKS
+    GO_GAIN = "go_gain:{seat}", "The HP that passing GO would give the player / 2.", "outlook-v1"
 
     BEFORE_DICE = "before_dice", "The game waits for `roll`, a card or an offer. Only with `act_before_dice`."
     FACE_DOWN = "face_down:{seat}", "How many cards it holds face down, as n / (n + 1). Only with `secret_loot`."

@@ -9,6 +9,7 @@ from stormenv.games.royale.rules.board import (
     GO,
     GO_TO_JAIL,
     GROUND,
+    JAIL,
     LOCATIONS,
     MOST_PLAYERS,
     SPACES,
@@ -21,10 +22,10 @@ from stormenv.games.royale.rules.board import (
 )
 from stormenv.games.royale.rules.combat import CLINGER_DAMAGE, MED_KIT_HP, can_shoot, shot_damage, sight
 from stormenv.games.royale.rules.health import cards_held, players_left
-from stormenv.games.royale.rules.movement import can_be_claimed, landing_hp, steps_taken
+from stormenv.games.royale.rules.movement import GO_BONUS, can_be_claimed, landing_hp, steps_taken
 from stormenv.games.royale.rules.trading import hand_over
 from stormenv.games.royale.state import Phase, RoyaleState, in_game, seat_after
-from stormenv.kit import NOBODY, View, add_to_feature, kernel, local_copy, show
+from stormenv.kit import NOBODY, View, add_to_feature, has_feature, kernel, local_copy, show
 
 STRANGER = MOST_PLAYERS
 """A seat that owns nothing."""
@@ -44,6 +45,8 @@ def show_outlook(state: RoyaleState, rules: RoyaleRules, observer: int, view: Vi
             show_lap(state, rules, seat, state.position[seat], Feature.LAP, after, view)
             show_next_wall(state, rules, seat, after, view)
             show_danger(state, rules, seat, after, view)
+            if is_v1(view):
+                show(view, Feature.GO_GAIN, go_gain(state, rules, seat) / GO_BONUS, after)
     if state.phase == Phase.MAIN and is_on_board(state, state.turn):
         show_targets(state, rules, observer, view)
     if state.partner != NOBODY:
@@ -51,6 +54,27 @@ def show_outlook(state: RoyaleState, rules: RoyaleRules, observer: int, view: Vi
     if observer == state.actor and can_name_a_space(state):
         for space in range(SPACES):
             show_site(state, rules, observer, space, view)
+
+
+@kernel
+def is_v1(view: View) -> bool:
+    return has_feature(view, Feature.GO_GAIN)
+
+
+@kernel
+def go_gain(state: RoyaleState, rules: RoyaleRules, seat: int) -> int:
+    return 0 if state.stormed[GO] else min(GO_BONUS, rules.max_hp - state.hp[seat])
+
+
+@kernel
+def is_doomed(state: RoyaleState, rules: RoyaleRules, seat: int, space: int, whole_move: bool) -> bool:
+    """Whether a stop there puts the seat out. The v0 encodings count the space alone, and not the `whole_move`."""
+    hp = state.hp[seat] + landing_hp(state, rules, seat, space)
+    if whole_move and space <= state.position[seat]:
+        hp += go_gain(state, rules, seat)
+    if whole_move and leads_to_jail(state, space) and state.stormed[JAIL]:
+        hp -= rules.storm_cost[JAIL]
+    return hp <= 0
 
 
 @kernel
@@ -117,7 +141,7 @@ def show_road(state: RoyaleState, rules: RoyaleRules, seat: int, after: int, vie
         space = ahead(here, min(roll, reach))
         change = landing_hp(state, rules, seat, space)
         add_to_feature(view, Feature.ROAD, share * abs(change) * PER_HP, after, Road.GAIN if change > 0 else Road.LOSS)
-        add_to_feature(view, Feature.ROAD, share * (state.hp[seat] + change <= 0), after, Road.DOOM)
+        add_to_feature(view, Feature.ROAD, share * is_doomed(state, rules, seat, space, is_v1(view)), after, Road.DOOM)
         add_to_feature(view, Feature.ROAD, share * has_chest(state, space), after, Road.CHEST)
         add_to_feature(view, Feature.ROAD, share * leads_to_jail(state, space), after, Road.JAIL)
         add_to_feature(view, Feature.ROAD, share * (space < here), after, Road.GO)
@@ -158,12 +182,19 @@ def show_lap(
 
 @kernel
 def show_stop(
-    state: RoyaleState, rules: RoyaleRules, seat: int, space: int, feature: int, index: int, view: View
+    state: RoyaleState,
+    rules: RoyaleRules,
+    seat: int,
+    space: int,
+    feature: int,
+    index: int,
+    whole_move: bool,
+    view: View,
 ) -> None:
     change = landing_hp(state, rules, seat, space)
     show(view, feature, ((nearness(state.position[seat], space) + 1) / SPACES) ** 2, index, Stop.NEAR)
     add_to_feature(view, feature, abs(change) * PER_HP, index, Stop.GAIN if change > 0 else Stop.LOSS)
-    show(view, feature, state.hp[seat] + change <= 0, index, Stop.DOOM)
+    show(view, feature, is_doomed(state, rules, seat, space, whole_move), index, Stop.DOOM)
     show(view, feature, prize(state, rules, space), index, Stop.PRIZE)
 
 
@@ -182,7 +213,7 @@ def first_to_arrive(state: RoyaleState, rules: RoyaleRules, space: int) -> int:
 def show_next_wall(state: RoyaleState, rules: RoyaleRules, seat: int, after: int, view: View) -> None:
     space = ahead(state.position[seat], steps_taken(state, state.position[seat], SPACES))
     if state.walls[space] and first_to_arrive(state, rules, space) == seat:
-        show_stop(state, rules, seat, space, Feature.NEXT_WALL, after, view)
+        show_stop(state, rules, seat, space, Feature.NEXT_WALL, after, is_v1(view), view)
 
 
 @kernel
@@ -286,7 +317,7 @@ def show_site(state: RoyaleState, rules: RoyaleRules, observer: int, space: int,
     if first != NOBODY:
         show(view, Feature.SITE, first == observer, space, Site.OWN_ARRIVAL)
         show(view, Feature.SITE, state.hp[first] / rules.max_hp, space, Site.ARRIVAL_HP)
-        show_stop(state, rules, first, space, Feature.ARRIVAL, space, view)
+        show_stop(state, rules, first, space, Feature.ARRIVAL, space, is_v1(view), view)
 
 
 @kernel
@@ -294,7 +325,7 @@ def show_bounce_outlook(state: RoyaleState, rules: RoyaleRules, seat: int, after
     here = state.position[seat]
     for bounce in range(LONGEST_BOUNCE):
         space = ahead(here, steps_taken(state, here, bounce + 1))
-        show(view, Feature.BOUNCE_DOOM, state.hp[seat] + landing_hp(state, rules, seat, space) <= 0, after, bounce)
+        show(view, Feature.BOUNCE_DOOM, is_doomed(state, rules, seat, space, is_v1(view)), after, bounce)
         show(view, Feature.BOUNCE_PRIZE, prize(state, rules, space), after, bounce)
         show(view, Feature.BOUNCE_JAIL, leads_to_jail(state, space), after, bounce)
         following = 0.5 + mean_landing(state, rules, seat, space) * PER_HP / 2

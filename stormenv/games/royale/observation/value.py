@@ -165,7 +165,7 @@ def observe(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> No
     show_road(state, rules, seat, view)
     wall = ahead(here, steps_taken(state, here, SPACES))
     if state.walls[wall] and first_to_arrive(state, rules, wall) == seat:
-        show_stop(state, rules, seat, wall, Value.NEXT_WALL, 0, view)
+        show_stop(state, rules, seat, wall, Value.NEXT_WALL, 0, False, view)
     for other in range(rules.num_players):
         if other != seat and is_on_board(state, other):
             show_fight(state, rules, other, seat, Value.THREAT, view)
