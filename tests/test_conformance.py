@@ -2,12 +2,7 @@ import pytest
 
 import stormenv
 from driving import slow
-from stormenv.conformance import (
-    CHECKS,
-    observations_show_every_field,
-    observations_tell_positions_apart,
-    the_jit_on_equals_the_jit_off,
-)
+from stormenv.conformance import CHECKS, observations_tell_positions_apart, the_jit_on_equals_the_jit_off
 
 SECRETS = {"preset": "rulebook", "secret_loot": True, "num_players": 3, "max_hp": 6, "trade_offers": 1}
 
@@ -31,8 +26,11 @@ EVENTFUL_RIDERS = {
 """Random play delivers relics here, and brings back several heroes in one Rest."""
 
 
-@pytest.mark.filterwarnings("ignore:.*for want of a change alone")
-@pytest.mark.parametrize("check", [slow(each) if each is the_jit_on_equals_the_jit_off else each for each in CHECKS])
+SLOW_CHECKS = (observations_tell_positions_apart, the_jit_on_equals_the_jit_off)
+
+
+@pytest.mark.filterwarnings("ignore:.*never changed")
+@pytest.mark.parametrize("check", [slow(each) if each in SLOW_CHECKS else each for each in CHECKS])
 @pytest.mark.parametrize(("name", "options"), GAMES)
 def test_conformance(name, options, check):
     check(stormenv.load(name, **options))
@@ -53,7 +51,7 @@ def test_every_field_reaches_every_encoding(name, options):
 
 
 @pytest.mark.filterwarnings("ignore:.*random play")
-def test_only_the_stricter_check_finds_an_omission_at_chance_nodes(monkeypatch):
+def test_the_checks_find_an_omission_at_chance_nodes(monkeypatch):
     def without_the_attempt(state, seat, encoding=None):
         view = observation(state, seat, encoding)
         view[game.encoding.layout.ids["attempt"]] = 0
@@ -61,7 +59,6 @@ def test_only_the_stricter_check_finds_an_omission_at_chance_nodes(monkeypatch):
 
     game, observation = stormenv.load("chasers", preset="mini"), stormenv.State.observation
     monkeypatch.setattr(stormenv.State, "observation", without_the_attempt)
-    with pytest.warns(UserWarning, match=r"attempt.* went unchecked"):
-        observations_show_every_field(game)
     with pytest.raises(AssertionError, match="vector-v0 hides attempt"):
-        observations_tell_positions_apart(game)
+        for check in CHECKS:
+            check(game)

@@ -28,7 +28,7 @@ from stormenv.core.game import Game, State, whole_view
 from stormenv.core.generator import seed_key
 from stormenv.core.state_array import StateArray
 
-__all__ = ["CHECKS", "observations_tell_positions_apart", "playout"]
+__all__ = ["CHECKS", "playout"]
 
 
 def _nodes(game: Game) -> Iterator[State]:
@@ -79,26 +79,11 @@ def observations_stay_in_their_space(game: Game) -> None:
                 assert not len(outside), f"{game.encoding_named(name).layout.names[outside[0]]} is {view[outside[0]]}"
 
 
-def observations_show_every_field(game: Game) -> None:
-    """Changing one number of a decision's state, in any way that `from_dict` accepts, changes what each seat sees.
-
-    It warns of the fields that it found no way to change alone.
-    """
-    rng, tested = random.Random(0), set()
-    decisions = [state for state in _nodes(game) if state.to_move >= 0]
-    for state in rng.sample(decisions, min(len(decisions), 30)):
-        for name in _fields(game):
-            if changed := _nudged(state, name, rng):
-                _assert_told_apart(state, changed, rng.randrange(game.num_players), rng.choice(game.encoding_names))
-                tested.add(name)
-    _warn_of_the_rest(game, tested, "alone; observations_tell_positions_apart changes them with others")
-
-
 def observations_tell_positions_apart(game: Game) -> None:
     """Positions that differ in any field, and in as few others as the rules allow, look different in every encoding.
 
     This also covers fields that cannot change alone, or that only chance nodes use. It warns of any that it
-    found no way to change. It is stricter than `CHECKS`, and not among them.
+    found no way to change.
     """
     rng, fields = random.Random(0), _fields(game)
     changes: dict[str, list[tuple[State, State]]] = {name: [] for name in fields}
@@ -121,7 +106,8 @@ def observations_tell_positions_apart(game: Game) -> None:
             for changed in [each for each in near if each and each != state]:
                 for encoding in game.encoding_names:
                     _assert_told_apart(state, changed, seat, encoding)
-    _warn_of_the_rest(game, {name for name in fields if changes[name]}, f"in {MOST_GAMES} games of random play")
+    if unchanged := ", ".join(name for name in fields if not changes[name]):
+        warnings.warn(f"{game.id}: {unchanged} never changed in {MOST_GAMES} games of random play", stacklevel=2)
 
 
 def _fields(game: Game) -> list[str]:
@@ -164,11 +150,6 @@ def _assert_told_apart(state: State, other: State, seat: int, encoding: str) -> 
         raise AssertionError(
             f"{encoding} hides {hidden} from {'every seat' if is_secret else f'seat {seat}'} in\n{state}"
         )
-
-
-def _warn_of_the_rest(game: Game, tested: set[str], reason: str) -> None:
-    if rest := [name for name in _fields(game) if name not in tested]:
-        warnings.warn(f"{game.id}: {', '.join(rest)} went unchecked, for want of a change {reason}", stacklevel=3)
 
 
 def every_node_can_be_put_in_words(game: Game) -> None:
@@ -243,7 +224,7 @@ CHECKS: tuple[Callable[[Game], None], ...] = (
     clones_and_dicts_round_trip,
     returns_are_final_and_sum_as_they_should,
     observations_stay_in_their_space,
-    observations_show_every_field,
+    observations_tell_positions_apart,
     every_node_can_be_put_in_words,
     secrets_stay_secret,
     resampling_has_the_right_frequencies,
