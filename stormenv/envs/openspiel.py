@@ -37,6 +37,7 @@ class SpielGame(pyspiel.Game):
             for name, value in (params or {}).items()
         }
         self.game = game = game or load(self.definition.id, **self._options(params))
+        params |= {name: value for name, value in game.options_dict().items() if isinstance(value, bool)}
         scores = self.definition.score_range(game.options)
         lowest, highest = scores if game.cooperative else (game.share_to_return(0), 1)
         info = pyspiel.GameInfo(
@@ -59,8 +60,18 @@ class SpielGame(pyspiel.Game):
         return _Observer(self.game, iig_obs_type)
 
     def _options(self, params: dict[str, Any]) -> dict[str, Any]:
-        unset = self.game_type.parameter_specification
-        options = {name: value for name, value in params.items() if value != unset[name]}
+        """The options that were asked for.
+
+        A flag has no spare value to mean "not set". But OpenSpiel lists the parameters that it was given by name, and
+        then the defaults that it filled in by name, so the given ones end where the order starts again.
+        """
+        names, unset = list(params), self.game_type.parameter_specification
+        given = next((names[:at] for at in range(1, len(names)) if names[at] < names[at - 1]), names)
+        options = {
+            name: value
+            for name, value in params.items()
+            if value != unset[name] or (isinstance(value, bool) and name in given)
+        }
         for name, value in options.items():
             if isinstance(value, str) and name != "rules":
                 options[name] = parse_yaml(value.replace(";", ","), name, numbered=False).data

@@ -24,6 +24,17 @@ def test_options_are_parameters_and_survive_the_games_string():
     assert pyspiel.load_game(str(game)).new_initial_state().position == ours.new_state()
 
 
+@pytest.mark.parametrize("more", [{}, {"max_hp": 9}, {"trade_size": 3}])
+@pytest.mark.parametrize("flag", [{}, {"act_before_dice": False}, {"act_before_dice": True}, {"secret_loot": True}])
+@pytest.mark.parametrize("preset", [{}, {"preset": "rulebook"}])
+def test_a_flag_overrides_a_preset_only_if_it_is_given(preset, flag, more):
+    game, expected = (
+        pyspiel.load_game("stormenv_royale", preset | flag | more),
+        stormenv.load("royale", **preset | flag | more),
+    )
+    assert game.game.options == pyspiel.load_game(str(game)).game.options == expected.options
+
+
 def test_openspiels_mcts_bot_is_an_agent():
     game = stormenv.load("chasers", preset="mini", num_players=1, sheets=[[5, 2, 6, 3]])
     searched = stormagents.evaluate("openspiel_mcts:30", game, ["self"], 30, against="random")["results"][0]
