@@ -1,8 +1,6 @@
 """Text files as people save them."""
 
-import contextlib
 import io
-import json
 from pathlib import Path
 
 from stormenv.io.errors import InputError
@@ -10,7 +8,9 @@ from stormenv.io.outputs import PathLike
 
 
 def read_text(path: PathLike, most_bytes: int) -> str:
-    """A file's text with \\n line ends, from UTF-8, UTF-16 or UTF-32, or else from Windows' Western code page."""
+    """A file's text with \\n line ends, from UTF-8, Windows-1252, or UTF-16 or UTF-32 with a BOM."""
+    from bs4 import UnicodeDammit  # not at the top, since most programs that import stormenv read no file
+
     try:
         with Path(path).expanduser().open("rb") as file:
             data = file.read(most_bytes + 1)
@@ -18,8 +18,5 @@ def read_text(path: PathLike, most_bytes: int) -> str:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
     if len(data) > most_bytes:
         raise InputError(f"{path} is larger than the limit of {most_bytes // 1024:,} KiB")
-    encoding = json.detect_encoding(data)  # by the byte order mark, or by where the zeros fall
-    for each in (encoding, "cp1252") if encoding.startswith("utf-8") else (encoding,):
-        with contextlib.suppress(UnicodeDecodeError):
-            return io.TextIOWrapper(io.BytesIO(data), each).read()
-    raise InputError(f"{path} is not text; save it as UTF-8")
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    return io.StringIO(text, newline=None).read()

@@ -76,8 +76,9 @@ class KernelCache:
 @functools.cache
 def cache_folder() -> Path | None:
     """The first usable of NUMBA_CACHE_DIR, the user's cache folder and a private temporary one."""
+    chosen = os.environ.get("NUMBA_CACHE_DIR", "").strip()
     candidates = (
-        lambda: Path(os.environ["NUMBA_CACHE_DIR"]) / "stormenv",
+        *([lambda: Path(chosen).expanduser() / "stormenv"] if chosen else []),
         lambda: platformdirs.user_cache_path("stormenv"),
         lambda: Path(tempfile.gettempdir()) / f"stormenv-{os.getuid() if os.name == 'posix' else getpass.getuser()}",
     )

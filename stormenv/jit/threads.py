@@ -5,17 +5,15 @@ chunks that any thread may claim, and a helper watches the board for a moment, i
 it goes back to sleep. The caller starts at once: a helper that wakes late, or has no core to run on, holds nobody up.
 """
 
-import contextlib
 import functools
-import math
 import os
 import queue
 import threading
 import time
 from collections.abc import Callable
 from enum import auto
-from pathlib import Path
 
+import loky
 import numpy as np
 
 from stormenv.jit.compiler import Names, kernel
@@ -45,26 +43,9 @@ class _Row(Names):
 
 def cores(processes: int = 1) -> int:
     """How many threads each of these processes should use, by the affinity mask, CPU quota and OMP_NUM_THREADS."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    share = min([allowed, *_quotas(Path("/"))]) // processes
+    share = loky.cpu_count() // processes
     asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     return max(min(share, int(asked) or share) if asked.isdecimal() else share, 1)
-
-
-@functools.cache
-def _quotas(root: Path) -> list[int]:
-    """The CPU quotas, in whole cores, of this process's control groups and those above them."""
-    quotas = []
-    with contextlib.suppress(OSError):
-        for line in (root / "proc/self/cgroup").read_text().splitlines():
-            _, controllers, path = line.split(":", 2)
-            files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)  # versions 1 and 2
-            for group in (Path(path[1:]), *Path(path[1:]).parents):
-                with contextlib.suppress(OSError, ValueError):  # another controller, or no limit
-                    folder = root / "sys/fs/cgroup" / controllers / group
-                    quota, period = map(int, " ".join((folder / file).read_text() for file in files).split())
-                    quotas += [math.ceil(quota / period)] if quota > 0 else []
-    return quotas
 
 
 def _new_board(columns: int) -> Array:

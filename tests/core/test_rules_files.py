@@ -55,7 +55,7 @@ def test_what_is_not_a_whole_number_is_refused_by_line_and_key(text):
         ("max_hp: !!python/name:os.getcwd", "not supported"),
         ('max_hp: "\\Uffffffff"', "not valid YAML"),
         ("max_hp: 3\n---\nmax_hp: 4", "line 2: not valid YAML"),
-        (b"\x81\x8d\xff", "not text"),
+        (b"\x81\x8d\xff", "règles.yaml"),
     ],
     ids=range(12),
 )
@@ -64,16 +64,21 @@ def test_a_fault_in_a_rules_file_is_placed_and_explained(load, content, message)
         load(content)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_a_file_saved_on_windows_is_read(load, encoding):
     assert load("# règles\r\nmax_hp:\u00a09 \r\n".encode(encoding)).options.max_hp == 9
 
 
-@pytest.mark.parametrize("text", ["name: é\n", "name: Zoë\n", "max_hp:\u00a09\n"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-32", "cp1252"])
+@pytest.mark.parametrize("text", ["name: é\n", "name: Zoë\n", "max_hp:\u00a09\n", "€"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32", "cp1252"])
 def test_a_file_too_short_to_guess_its_encoding_from_statistics_reads_the_same(tmp_path, text, encoding):
     (tmp_path / "file").write_bytes(text.replace("\n", "\r").encode(encoding))
     assert read_text(tmp_path / "file", 100) == text
+
+
+def test_utf_16_without_a_bom_is_refused(load):
+    with pytest.raises(InputError, match="not YAML text"):
+        load("max_hp: 9".encode("utf-16-le"))
 
 
 def test_sixteen_levels_are_read_and_seventeen_refused():

@@ -77,6 +77,14 @@ def test_with_no_home_folder_the_cache_is_a_private_temporary_one(nowhere, tmp_p
     assert os.name != "posix" or cache.cache_folder().stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.parametrize("empty", ["", " "])
+def test_an_empty_numba_cache_dir_is_not_the_working_folder(nowhere, tmp_path, monkeypatch, empty):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NUMBA_CACHE_DIR", empty)
+    monkeypatch.setattr(cache.platformdirs, "user_cache_path", lambda name: tmp_path / "home" / name)
+    assert cache.cache_folder() == tmp_path / "home" / "stormenv"
+
+
 def test_with_nowhere_to_write_kernels_still_run(nowhere):
     assert cache.cache_folder() is None
     assert kernel(lambda x: x + 1)(1) == 2
@@ -101,30 +109,20 @@ def test_ctrl_c_inside_the_compiler_is_raised_once_it_is_safe(nowhere, monkeypat
 
 
 @pytest.mark.parametrize(
-    ("quotas", "asked", "processes", "expected"),
-    [([], "", 1, 8), ([3], "", 1, 3), ([], "2", 1, 2), ([], "4,2", 1, 4), ([], "0", 1, 8), ([6], "5", 2, 3)],
+    ("allowed", "asked", "processes", "expected"),
+    [(8, "", 1, 8), (8, "2", 1, 2), (8, "4,2", 1, 4), (8, "0", 1, 8), (6, "5", 2, 3), (1, "", 2, 1)],
 )
-def test_threads_follow_the_mask_the_quota_and_omp_num_threads(monkeypatch, quotas, asked, processes, expected):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(8), raising=False)
-    monkeypatch.setattr(threads, "_quotas", lambda root: quotas)
+def test_threads_follow_the_allowed_cores_and_omp_num_threads(monkeypatch, allowed, asked, processes, expected):
+    monkeypatch.setattr(threads.loky, "cpu_count", lambda: allowed)
     monkeypatch.setenv("OMP_NUM_THREADS", asked)
     assert threads.cores(processes) == expected
 
 
-def test_quotas_are_read_from_both_versions_of_control_groups_and_from_parents(tmp_path):
-    files = {
-        "proc/self/cgroup": "4:cpu,cpuacct:/job\n3:memory:/job\n0::/job/step\n",
-        "sys/fs/cgroup/job/step/cpu.max": "max 100000\n",
-        "sys/fs/cgroup/job/cpu.max": "250000 100000\n",
-        "sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us": "-1\n",
-        "sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us": "100000\n",
-        "sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us": "400000\n",
-        "sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us": "100000\n",
-    }
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert threads._quotas(tmp_path) == [4, 3]
+@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="this system has no affinity mask")
+def test_threads_follow_the_affinity_mask(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0})
+    assert threads.cores() == 1
 
 
 @kernel
