@@ -126,9 +126,9 @@ def wound_mount(state: RidersState, rules: RidersRules, share: int) -> None:
 def finish_attack(state: RidersState, rules: RidersRules) -> None:
     """The target takes the wounds that are left."""
     attacker, target, wounds = state.attacker, state.target, state.hits
+    report(state, "wounded", when=wounds > 0, figure=target, life=-min(wounds, life_left(state, rules, target)))
     state.attacker = state.target = NOBODY
     state.hits = 0
-    report(state, "wounded", when=wounds > 0, figure=target, life=-min(wounds, life_left(state, rules, target)))
     state.wounds[target] = min(state.wounds[target] + wounds, rules.life[target])
     if life_left(state, rules, target) == 0:
         credit_kill(state, rules, attacker, target)
