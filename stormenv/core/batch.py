@@ -2,7 +2,6 @@
 
 import functools
 import threading
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,7 +13,7 @@ from stormenv.core.blocks import move_array
 from stormenv.core.engine import DEAL, SAMPLES
 from stormenv.core.game import Game, State, require_game
 from stormenv.core.generator import seed_key
-from stormenv.core.state_array import LiveStates, StateArray, as_bytes, checked_ids
+from stormenv.core.state_array import StateArray, as_bytes, checked_ids, over
 from stormenv.core.stepping import PLAN, RESUME, Games, StepResult
 from stormenv.io import IllegalAction, InputError, checked_whole, require, require_type, short_repr
 from stormenv.jit import Array, new_record, specialised
@@ -61,9 +60,9 @@ class Batch:
         plan.stride = self.size if stride is None else checked_whole("stride", stride, 1, 2**40)
         plan.most_decisions = MAX_GAME_ID if self.max_cycles is None else self.max_cycles * game.num_players
         plan.autoreset = self.autoreset
-        self._take(stepping.allocate(game, self.size, plan, truncates=max_cycles is not None))
         rows = self._all_rows = np.arange(self.size)
-        self.step_rows = specialised(stepping.step_rows, self.games, self.new_result(), rows, rows, ALONE, CALLER)
+        self._take(stepping.allocate(game, self.size, plan, truncates=max_cycles is not None), rows)
+        self._step_rows = specialised(stepping.step_rows, self.games, self.new_result(), rows, rows, ALONE, CALLER)
         self.reseed(seed)
         self.deal(self._all_rows, checked_whole("first_game", first_game, 0, MAX_GAME_ID) + self._all_rows)
 
@@ -72,9 +71,37 @@ class Batch:
         """The number of each row's present game."""
         return self.games.deals["game_id"].copy()
 
+    @property
+    def observations(self) -> Array:
+        """Each game as its deciding seat sees it. Like `masks` and `to_move`, the next step overwrites it.
+
+        A batch writes no observations until this is first read. To pay for some rows only, call `observe` instead.
+        """
+        if self._observations is None:
+            with self.lock:
+                rows = self._shown[self.games.progress["legal_count"][self._shown] > 0]
+                views, states = self.games.observations.reshape(-1, *self.game.encoding.shape), self.states_at(rows)
+                views[rows] = states.observe(states.to_move)
+                self.games.plan["observes"], self._observations = True, views
+        return self._observations
+
+    @property
+    def states(self) -> StateArray:
+        """A copy of all the positions, which later steps leave alone."""
+        with self.lock:
+            if self._snapshot is None:
+                self._snapshot = self.games.states.take(self._all_rows)
+            return over(self.game, self._snapshot, is_shared=True)
+
+    def states_at(self, rows: Array) -> StateArray:
+        """The same as `states[rows]`, without copying the other rows."""
+        with self.lock:
+            return over(self.game, self.games.states)[rows]
+
     def state(self, row: int) -> State:
         """A copy of one game's position."""
-        return self.states[checked_whole("row", row, 0, self.size - 1)]
+        with self.lock:
+            return State(self.game, self.games.states[checked_whole("row", row, 0, self.size - 1)].tobytes())
 
     def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> StepResult:
         """Play one action, by id or by name, in every game or in `rows` alone. If any is illegal, no game changes."""
@@ -112,11 +139,11 @@ class Batch:
 
     def observe(self, rows: ArrayLike, seats: ArrayLike, encoding: str | None = None) -> Array:
         """Each row as the seat beside it sees it, in the game's encoding unless another is named."""
-        return self.states[self.checked_rows(rows)].observe(seats, encoding)
+        return self.states_at(self.checked_rows(rows)).observe(seats, encoding)
 
     def potentials(self, rows: ArrayLike, seats: ArrayLike) -> Array:
         """The game's rough measure of how well the seat stands in each of `rows`."""
-        return self.states[self.checked_rows(rows)].potentials(seats)
+        return self.states_at(self.checked_rows(rows)).potentials(seats)
 
     def noise_keys(self, rows: ArrayLike, agent_key: int) -> Array:
         """An agent's randomness for each row's decision, keyed by game, seat and decision and not by the row."""
@@ -129,9 +156,9 @@ class Batch:
         """
         is_an_agents_copy = self._noise is not self.games.deals
         if not self.game.has_secrets or is_an_agents_copy:
-            return self.states[np.asarray(rows)]
+            return self.states_at(np.asarray(rows))
         with self.lock:
-            states = self.states[chosen := self.deciding_rows(rows)]
+            states = self.states_at(chosen := self.deciding_rows(rows))
             return states.resample(states.to_move, self._keys(chosen, SAMPLES))
 
     def for_agent(self, rows: Array) -> "Batch":
@@ -182,10 +209,12 @@ class Batch:
 
     @classmethod
     def from_dict(cls, game: Game, data: Mapping[str, Any], *, threads: int | None = None) -> "Batch":
-        """The batch that `to_dict` wrote. If it was saved under other options, it warns and plays on under `game`'s."""
+        """The batch that `to_dict` wrote. `game` must have the options that it was saved under."""
         require_game(game)
         try:
             require(data["format"] == BATCH_FORMAT, f"its format is {short_repr(data['format'])}, not {BATCH_FORMAT}")
+            changes = game.changes_from(dict(data.get("options", {})))
+            require(not changes, f"the game has {changes}; load it with the options that the batch was saved under")
             settings = {name: data[name] for name in ("seed", "max_cycles", "purpose", "stride")}
             batch = cls(game, len(data["states"]), autoreset=False, threads=threads, **settings)
             games = batch.games
@@ -195,11 +224,8 @@ class Batch:
                 field = games.deals[name]
                 field[:] = checked_ids(name, data["deals"][name], np.iinfo(field.dtype).max, field.shape)
             autoreset = bool(data["autoreset"])
-            changes = game.changes_from(dict(data.get("options", {})))
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"not a saved batch of {game.id}: {error}") from None
-        if changes:
-            warnings.warn(f"this batch was saved under other options, and now plays with {changes}", stacklevel=2)
         games.progress["decisions"] = games.deals["decisions"].sum(axis=1)
         games.progress["legal_count"] = RESUME
         games.progress["paid"] = 0
@@ -213,15 +239,19 @@ class Batch:
             np.zeros(seats, np.float32), np.zeros(seats, bool), np.zeros(seats, bool), np.zeros(self.size, bool)
         )
 
-    def _take(self, games: Games) -> None:
-        """Work on this memory."""
+    def step_alone(self, result: StepResult, rows: Array, actions: Array) -> bool:
+        """Play checked actions on this thread, which holds the lock. Return whether any seat finished."""
+        self._snapshot = None
+        return self._step_rows(self.games, result, rows, actions, ALONE, CALLER)
+
+    def _take(self, games: Games, shown: Array) -> None:
+        """Work on this memory. Until the next step, `observations` has only the rows that are `shown`."""
         self.games, game = games, self.game
         self.lock = threading.RLock()
         self._noise = games.deals
-        self.states: StateArray = LiveStates(game, games.states, self.lock)
-        """The positions as they stand. Index it to keep a copy."""
-        self.observations: Array = games.observations.reshape(self.size, *game.encoding.shape)
-        """Each game as its deciding seat sees it. Like `masks` and `to_move`, the next step overwrites it."""
+        self._snapshot: Array | None = None
+        self._observations: Array | None = None
+        self._shown = shown
         self.masks: Array = games.masks
         """(size, num_actions): the legal actions."""
         self.to_move: Array = games.to_move
@@ -229,13 +259,13 @@ class Batch:
         self.last_views: Array = games.last_views.reshape(-1, game.num_players, *game.encoding.shape)
         """(size, num_players, ...): where the latest step truncated a seat, its last view of that game."""
 
-    def _copy(self, observed: Array) -> "Batch":
+    def _copy(self, shown: Array) -> "Batch":
         copy, games = Batch.__new__(Batch), self.games
         vars(copy).update({name: value for name, value in vars(self).items() if name != "_shared"})
         copied = {name: getattr(games, name).take(self._all_rows, axis=0) for name in _ROW_ARRAYS}
         empty = {name: np.zeros(getattr(games, name).shape, np.float32) for name in ("observations", "last_views")}
-        copy._take(games._replace(plan=games.plan.copy(), **copied, **empty))
-        copy.observations[observed] = self.observations[observed]
+        copy._take(games._replace(plan=games.plan.copy(), **copied, **empty), shown.copy())
+        copy.games.plan["observes"] = False
         return copy
 
     def _keep_only(self, rows: Array, samples: StateArray) -> None:
@@ -253,18 +283,18 @@ class Batch:
         return keys
 
     def _advance(self, rows: Array, actions: Array) -> StepResult:
-        self._noise = self.games.deals
+        self._noise, self._snapshot, self._shown = self.games.deals, None, self._all_rows
         count = len(rows)
         threads = min(self.threads, count // _ROWS_WORTH_A_THREAD)
         if threads <= 1:
             result = self.new_result()
-            self.step_rows(self.games, result, rows, actions, ALONE, CALLER)
+            self.step_alone(result, rows, actions)
             return result
         team, result, shared_rows, shared_actions = self._shared
         shared_rows[:count], shared_actions[:count] = rows, actions
         for array in result:
             array.fill(0)
-        work = functools.partial(self.step_rows, self.games, result, shared_rows[:count], shared_actions[:count])
+        work = functools.partial(self._step_rows, self.games, result, shared_rows[:count], shared_actions[:count])
         team.share_out(work, threads)
         return StepResult(*(array.copy() for array in result))
 
@@ -272,7 +302,7 @@ class Batch:
     def _shared(self) -> tuple[ThreadTeam, StepResult, Array, Array]:
         """Helper threads, and the result, rows and actions that they work on."""
         arrays = self.new_result(), self._all_rows.copy(), self._all_rows.copy()
-        return ThreadTeam(functools.partial(self.step_rows, self.games, *arrays), self.size), *arrays
+        return ThreadTeam(functools.partial(self._step_rows, self.games, *arrays), self.size), *arrays
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Batch":
         with self.lock:

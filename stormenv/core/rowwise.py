@@ -79,6 +79,14 @@ def play_forced(states: Array, rules: Record) -> None:
 
 
 @kernel
+def roll(states: Array, rules: Record, seeds: Array) -> None:
+    moves, deal = local_record(MOVES), local_record(engine.DEAL)
+    for row in range(len(states)):
+        engine.shuffle(deal, seeds[row], 1)  # `resample` takes the seed's child 0, so the two are independent
+        engine.settle(states[row], rules, deal, moves)
+
+
+@kernel
 def resample(states: Array, rules: Record, seats: Array, seeds: Array) -> None:
     for row in range(len(states)):
         engine.resample(states[row], rules, seats[row], seeds[row])

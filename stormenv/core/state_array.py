@@ -1,7 +1,6 @@
 """Many positions of one game."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -29,11 +28,12 @@ class Children(NamedTuple):
 class StateArray:
     """Positions of one game, with no dice in them. Each method is one compiled call over all of them.
 
-    `states[3]` is a `State`, `states[rows]` is another `StateArray`, and both are copies. `states["hp"]` is a read-only
-    array of that field of `State.to_dict`, in numbers: a name is its index, and null is 9999.
+    `states[3]` is a `State`, `states[rows]` is another `StateArray`, and both are copies. Both can be assigned to.
+    `states["hp"]` is a read-only array of that field of `State.to_dict`, in numbers: a name is its index, and null is
+    9999.
     """
 
-    __slots__ = ("game", "records")
+    __slots__ = ("_is_shared", "game", "records")
 
     def __init__(self, game: Game, states: Iterable[State] = ()) -> None:
         require_game(game)
@@ -44,6 +44,18 @@ class StateArray:
             data += bytes(state if game.has_rules_of(state.game) else game.from_dict(state.to_dict()))
         self.game = game
         self.records: Array = np.frombuffer(data, game.definition.state.dtype)
+        self._is_shared = False
+
+    @staticmethod
+    def concatenate(arrays: Iterable["StateArray"]) -> "StateArray":
+        """The rows of several arrays of one game, end to end, in a new array."""
+        parts = list(arrays) if isinstance(arrays, Iterable) else []
+        require(parts, f"expected a list of one or more StateArrays, not {short_repr(arrays)}")
+        for part in parts:
+            require_type(part, StateArray, "a StateArray")
+            parts[0]._require_same_rules(part.game)
+        joined = np.concatenate([as_bytes(part.records) for part in parts])
+        return over(parts[0].game, joined.view(parts[0].records.dtype))
 
     def __len__(self) -> int:
         return len(self.records)
@@ -63,13 +75,21 @@ class StateArray:
             return self._field(key)
         if (row := as_id(key)) is not None:
             return State(self.game, self.records[row].tobytes())
-        rows = np.arange(*key.indices(len(self))) if isinstance(key, slice) else np.asarray(key)
-        if rows.dtype == bool and rows.shape == (len(self),):
-            rows = np.flatnonzero(rows)
-        if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu"):
-            raise InputError(f"rows must be a slice, a list of rows or a flag for each row, not {short_repr(key)}")
         # `take` is many times quicker than indexing, which copies field by field.
-        return over(self.game, self.records.take(rows.astype(np.int64, copy=False)))
+        return over(self.game, self.records.take(self._rows(key)))
+
+    def __setitem__(self, key: int | np.integer | slice | Array | list[int], other: "State | StateArray") -> None:
+        """Copy positions into these rows: a `StateArray` with one for each row, or one `State` for them all."""
+        require_type(other, State | StateArray, "a State or a StateArray")
+        self._require_same_rules(other.game)
+        rows = self._rows(key if as_id(key) is None else [key])
+        if isinstance(other, State):
+            other = StateArray(self.game, [other])
+        else:
+            require(len(other) == len(rows), f"cannot assign {len(other):,} positions to {len(rows):,} rows")
+        if self._is_shared or other is self:
+            self.records, self._is_shared, other = self[:].records, False, other[:]
+        as_bytes(self.records)[rows] = as_bytes(other.records)
 
     @property
     def to_move(self) -> Array:
@@ -111,17 +131,9 @@ class StateArray:
 
     def apply(self, moves: ArrayLike) -> None:
         """Play an action or an outcome in each row, by id or by name. If any is illegal, no row changes."""
-        given = move_array(moves)
-        if given.shape != (len(self),):
-            raise IllegalAction(f"expected {len(self)} moves, one a row, not an array of shape {given.shape}")
-        ids = self.game.actions.ids_of(given)
-        if given.dtype == object:
-            ids = np.where(self.to_move == CHANCE, self.game.outcomes.ids_of(given), ids)
-        played = self[:]  # so that another thread sees the old positions or the new, and never half a move
-        if (row := rowwise.first_illegal(played.records, self.game.rules, ids)) >= 0:
-            raise IllegalAction(f"row {row}: {played[row].refusal(given[row])}")
-        rowwise.apply_moves(played.records, self.game.rules, ids)
-        self.records = played.records
+        self.records = self._played(
+            moves
+        ).records  # another thread sees the old positions or the new, never half a move
 
     def children(self) -> Children:
         """Where each action or outcome of each row leads."""
@@ -134,10 +146,17 @@ class StateArray:
 
     def after(self, moves: ArrayLike | None = None) -> "StateArray":
         """A copy in which each row has played its move, if any are given, and then all moves that are forced."""
-        states = self[:]
-        if moves is not None:
-            states.apply(moves)
+        states = self[:] if moves is None else self._played(moves)
         rowwise.play_forced(states.records, self.game.rules)
+        return states
+
+    def roll(self, seeds: ArrayLike) -> "StateArray":
+        """A copy in which each row has played chance and forced moves, until a seat has a choice or the game ends.
+
+        A row's dice follow from its seed alone, so rows with equal seeds get the same dice. Use new seeds each time.
+        """
+        states = self[:]
+        rowwise.roll(states.records, self.game.rules, self._one_a_row("seeds", seeds, MAX_KEY))
         return states
 
     def resample(self, seats: ArrayLike, seeds: ArrayLike) -> "StateArray":
@@ -146,6 +165,31 @@ class StateArray:
         if self.game.has_secrets:
             rowwise.resample(states.records, self.game.rules, seats, seeds)
         return states
+
+    def _played(self, moves: ArrayLike) -> "StateArray":
+        given, played = move_array(moves), self[:]
+        if given.shape != (len(played),):
+            raise IllegalAction(f"expected {len(played)} moves, one a row, not an array of shape {given.shape}")
+        ids = self.game.actions.ids_of(given)
+        if given.dtype == object:
+            ids = np.where(played.to_move == CHANCE, self.game.outcomes.ids_of(given), ids)
+        if (row := rowwise.first_illegal(played.records, self.game.rules, ids)) >= 0:
+            raise IllegalAction(f"row {row}: {played[row].refusal(given[row])}")
+        rowwise.apply_moves(played.records, self.game.rules, ids)
+        return played
+
+    def _rows(self, key: Any) -> Array:
+        rows = np.arange(*key.indices(len(self))) if isinstance(key, slice) else np.asarray(key)
+        if rows.dtype == bool and rows.shape == (len(self),):
+            return np.flatnonzero(rows)
+        if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu"):
+            raise InputError(f"rows must be a slice, a list of rows or a flag for each row, not {short_repr(key)}")
+        return rows.astype(np.int64, copy=False)
+
+    def _require_same_rules(self, other: Game) -> None:
+        if not self.game.has_rules_of(other):
+            theirs = other.changes_from(self.game.options_dict()) if other.id == self.game.id else other.id
+            raise InputError(f"these positions of {self.game.id} cannot be mixed with positions of {theirs}")
 
     def _field(self, name: str) -> Array:
         fields = self.game.definition.state.in_use(self.game.rules)
@@ -169,40 +213,14 @@ class StateArray:
         return f"<StateArray of {len(self):,} positions of {self.game.id}>"
 
 
-class LiveStates(StateArray):
-    """A batch's positions as they stand. Whatever reads them takes a copy between two steps."""
-
-    __slots__ = ("_live", "_lock")
-
-    def __init__(self, game: Game, records: Array, lock: AbstractContextManager[Any]) -> None:
-        self.game, self._live, self._lock = game, over(game, records), lock
-
-    @property
-    def records(self) -> Array:  # type: ignore[override]
-        return self[:].records
-
-    def __len__(self) -> int:
-        return len(self._live)
-
-    def __getitem__(self, key: Any) -> Any:
-        with self._lock:
-            return self._live[key]
-
-    def apply(self, moves: ArrayLike) -> None:
-        raise InputError("these positions belong to a batch: step the batch, or apply moves to states[:]")
-
-
-def over(game: Game, records: Array) -> StateArray:
-    """Records that the game's own kernels wrote, as they are."""
+def over(game: Game, records: Array, *, is_shared: bool = False) -> StateArray:
+    """Wrap records that the game's own kernels wrote. Shared ones are copied before any row is assigned to."""
     states = StateArray.__new__(StateArray)
-    states.game, states.records = game, records
+    states.game, states.records, states._is_shared = game, records, is_shared
     return states
 
 
-def joined(parts: Sequence[StateArray]) -> StateArray:
-    """Positions of one game, end to end."""
-    game = parts[0].game
-    return over(game, np.concatenate([as_bytes(part.records) for part in parts]).view(game.definition.state.dtype))
+joined = StateArray.concatenate
 
 
 def as_bytes(records: Array) -> Array:

@@ -11,7 +11,7 @@ from stormenv.core.moves import MOVES
 from stormenv.jit import Array, Record, boxed, kernel, local_record, record
 from stormenv.jit.threads import claim, post, posts_so_far, report_and_watch
 
-PLAN = record("plan", seed_key=np.int64, stride=np.int64, most_decisions=np.int64, autoreset=np.int64)
+PLAN = record("plan", seed_key=np.int64, stride=np.int64, most_decisions=np.int64, autoreset=np.int8, observes=np.int8)
 
 PROGRESS = record("progress", decisions=np.int64, paid=(np.int8, 8), legal_count=np.int64)
 
@@ -182,11 +182,12 @@ def _present(games: Games, row: int, moves: Record) -> None:
         games.legal[row, position] = action
         mask[action] = True
     games.progress[row].legal_count = moves.count
+    games.to_move[row] = state.to_move if moves.count else TERMINAL
+    if not games.plan[0].observes:
+        return
     if moves.count:
-        games.to_move[row] = state.to_move
         engine.write_observation(state, games.rules[0], state.to_move, games.places[0], games.observations[row])
     else:
-        games.to_move[row] = TERMINAL
         games.observations[row] = 0
 
 

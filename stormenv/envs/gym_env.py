@@ -11,7 +11,7 @@ from stormenv.core.game import Game, State
 from stormenv.core.stepping import StepResult
 from stormenv.envs.shared.arguments import (
     ILLEGAL_ADVICE,
-    MOST_DEALS,
+    empty_episode_mask,
     game_from,
     observation_box,
     replaces_illegal,
@@ -20,12 +20,16 @@ from stormenv.envs.shared.arguments import (
 from stormenv.envs.shared.one_game import OneGame
 from stormenv.envs.shared.opponents import Opponents
 from stormenv.envs.shared.rendering import RENDER_FPS, RENDER_MODES, Renderer
-from stormenv.io import IllegalAction, InputError, short_repr
+from stormenv.io import IllegalAction, short_repr
 from stormenv.jit import Array
 
 
 class SeatEnv(gymnasium.Env[Array, Any]):
-    """A game that ends before the learner's first decision is dealt again, so do not evaluate with this face."""
+    """One seat of one game, with agents in the other seats.
+
+    If the learner's game ends before its first decision, the episode has one step, which ignores the action and pays
+    the return. So the mean return is that of all games.
+    """
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # type: ignore[misc]
 
@@ -54,6 +58,8 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         self._current = OneGame(self.game, max_cycles, threads)
         self._opponents = Opponents(self.game, opponents)
         self._playing = False
+        self._early_end: StepResult | None = None
+        """The result that the next step reports, if the game ended before the learner's first decision."""
 
     @property
     def game_state(self) -> State:
@@ -62,22 +68,23 @@ class SeatEnv(gymnasium.Env[Array, Any]):
 
     def action_masks(self) -> Array:
         """Which actions are legal, as sb3-contrib asks for them."""
-        return self._current.batch.masks[0] & self._playing
+        return empty_episode_mask(self.game) if self._early_end else self._current.batch.masks[0] & self._playing
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         start = start_from(self.game, options)
         super().reset(seed=seed)
-        self._playing = False
+        self._playing, self._early_end = False, None
         drawn = int(self.np_random.integers(self.game.num_players))
         self.seat = drawn if self._fixed_seat is None else self._fixed_seat
         self._opponents.players.end(self._current.batch, ONLY_ROW)
-        for deals in range(MOST_DEALS):
-            if self._play_opponents(self._current.deal(None if deals else seed, start)) is None:
-                self._playing = True
-                return self._view(), self._info()
-        raise InputError(f"seat {self.seat} had no decision to make in {MOST_DEALS} games from this start")
+        self._early_end = self._play_opponents(self._current.deal(seed, start))
+        self._playing = self._early_end is None
+        return self._view(), self._info()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        if end := self._early_end:
+            self._early_end = None
+            return self._transition(end, replaced=False)
         if not self._playing:
             raise IllegalAction(f"{short_repr(action)} cannot be played: no game is under way; call reset()")
         if replaced := not self._current.is_legal(action):
@@ -88,11 +95,7 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         self._playing = False  # if an opponent raises, the learner must not be left to move for it
         end = self._play_opponents(result)
         self._playing = end is None
-        info = self._info() | {"illegal_action": replaced}
-        if end is None:
-            return self._view(), 0.0, False, False, info
-        reward, terminated, truncated = (each[0, self.seat].item() for each in end[:3])
-        return self._view(), reward, terminated, truncated, info
+        return self._transition(end, replaced)
 
     def render(self) -> Any:
         return self._renderer.render(self._current.state, self.seat)
@@ -113,8 +116,12 @@ class SeatEnv(gymnasium.Env[Array, Any]):
                 return None
             result = self._current.step(self._opponents.actions(batch, ONLY_ROW, np.array([self.seat]))[0])
 
+    def _transition(self, end: StepResult | None, replaced: bool) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        reward, terminated, truncated = (each[0, self.seat].item() for each in end[:3]) if end else (0.0, False, False)
+        return self._view(), reward, terminated, truncated, self._info() | {"illegal_action": replaced}
+
     def _view(self) -> Array:
-        return self._current.batch.observations[0].copy() if self._playing else self.game_state.observation(self.seat)
+        return self._current.observe(self.seat)
 
     def _info(self) -> dict[str, Any]:
         return {"action_mask": self.action_masks().astype(np.int8), "seat": self.seat}

@@ -105,6 +105,19 @@ def test_truncation_keeps_each_seat_s_last_view_while_autoreset_deals_the_next_g
     assert going.game_ids.tolist() == list(range(6, 12)) and going.masks.any(axis=1).all()
 
 
+@pytest.mark.parametrize("settings", [{}, {"autoreset": False, "max_cycles": 2}])
+def test_observations_are_written_from_their_first_reading_on(settings):
+    early, late = batch_of(**settings), batch_of(**settings)
+    kept = early.observations
+    for _ in range(10):
+        for batch in (early, late):
+            batch.step(batch.masks.argmax(1))
+    late.observe([0], [0])
+    assert not late.games.observations.any()
+    assert np.array_equal(late.observations, kept) and kept.any() == early.autoreset
+    assert run(late, 5) == run(early, 5)
+
+
 def test_stepping_some_rows_leaves_the_rest():
     batch = batch_of()
     before = [batch.state(row) for row in range(6)]
@@ -181,9 +194,9 @@ def test_steps_from_two_threads_happen_one_after_the_other(size, threads):
     assert list(stormenv.Batch.from_dict(game, batch.to_dict()).states) == list(batch.states)
 
 
-def test_a_batch_that_was_saved_under_other_options_says_so():
+def test_a_batch_that_was_saved_under_other_options_is_refused():
     saved = stormenv.Batch(stormenv.load("chasers"), 2).to_dict()
-    with pytest.warns(UserWarning, match=r"bonus 50 \(was \d+\)"):
+    with pytest.raises(InputError, match=r"bonus 50 \(was \d+\)"):
         stormenv.Batch.from_dict(stormenv.load("chasers", bonus=50), saved)
 
 

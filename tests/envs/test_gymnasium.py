@@ -54,6 +54,46 @@ def test_the_learner_gets_its_own_return_and_last_view_from_every_seat(name):
     assert len(seats) == env.game.num_players
 
 
+EARLY_ENDS = {"preset": "mini", "seat": 1}
+"""Here seat 0 can drive out of the storm, which ends the game, before seat 1 has had a choice."""
+
+
+class Fleeing:
+    def act(self, state):
+        away = state.game.action_names.index("drive:away")
+        return away if away in state.legal_actions() else state.legal_actions()[0]
+
+
+def test_every_game_is_an_episode_even_if_it_ends_before_the_learner_acts():
+    env = gymnasium.make("stormenv/chasers-v0", opponents=Fleeing(), **EARLY_ENDS).unwrapped
+    batch, early = stormenv.Batch(env.game, 100, seed=3, autoreset=False), 0
+    while len(rows := np.flatnonzero(batch.to_move >= 0)):
+        batch.step([(FirstLegal() if state.to_move else Fleeing()).act(state) for state in batch.states[rows]], rows)
+    for number, expected in enumerate(batch.states.returns()[:, 1]):
+        _, info = env.reset(seed=None if number else 3)
+        is_over = env.game_state.to_move == stormenv.TERMINAL
+        early, steps = early + is_over, finish(env)
+        assert steps[-1][1:] == (expected, True, False)
+        assert not is_over or len(steps) == info["action_mask"].sum() == 1
+    assert 5 < early < 95
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+@pytest.mark.parametrize("max_cycles", [None, 1])
+def test_the_vector_face_reports_those_games_as_the_single_one_does(mode, max_cycles):
+    settings = {"id": "stormenv/chasers-v0", "num_envs": 6, "max_cycles": max_cycles, **EARLY_ENDS}
+    ours = gymnasium.make_vec(**settings, autoreset_mode=mode)
+    theirs = gymnasium.make_vec(**settings, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode})
+    assert np.array_equal(ours.reset(seed=list(range(6)))[0], theirs.reset(seed=list(range(6)))[0])
+    early = 0
+    for _ in range(60):
+        masks = ours.action_masks()
+        early += (masks.sum(axis=1) == 1).sum()
+        mine, expected = (env.step(masks.shape[1] - 1 - masks[:, ::-1].argmax(1))[:4] for env in (ours, theirs))
+        assert all(np.array_equal(*pair) for pair in zip(mine, expected, strict=True))
+    assert early > 2
+
+
 def test_a_time_limit_is_a_truncation_with_the_learner_s_own_view():
     env = make(max_cycles=3, seat=2, max_hp=15)
     env.reset(seed=0)

@@ -134,6 +134,6 @@ def test_an_elimination_does_not_outlive_its_game():
 
 @pytest.mark.parametrize("face", list(FACES)[:-1])
 @pytest.mark.parametrize("key", ["max_hp", "observation"])
-def test_a_reset_says_that_it_cannot_change_the_game(face, key):
-    with pytest.warns(UserWarning, match=f"ignores {key}:"):
+def test_a_reset_refuses_to_change_the_game(face, key):
+    with pytest.raises(ValueError, match=f"cannot change {key}:"):
         FACES[face]().reset(0, {key: 5, "another library's key": 1})

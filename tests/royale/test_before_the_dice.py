@@ -76,11 +76,11 @@ def test_a_file_cannot_wait_for_roll_without_the_option():
         edited(position([2, 3]), phase="before_dice", to_move=0)
 
 
-def test_a_batch_from_before_the_options_warns_when_it_is_given_them():
+def test_a_batch_from_before_the_options_is_refused_when_it_is_given_them():
     saved = stormenv.Batch(stormenv.load("royale"), 2).to_dict()
     for name in ("act_before_dice", "secret_loot", "preset"):
         del saved["options"][name]
-    with pytest.warns(UserWarning, match=r"act_before_dice True \(was False\)"):
+    with pytest.raises(ValueError, match=r"act_before_dice True \(was False\)"):
         stormenv.Batch.from_dict(stormenv.load("royale", act_before_dice=True), saved)
 
 

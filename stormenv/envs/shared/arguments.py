@@ -1,6 +1,5 @@
 """The arguments and spaces that every face has."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,9 +9,7 @@ from gymnasium import spaces
 from stormenv.core.game import Game, State
 from stormenv.core.loading import load
 from stormenv.io import InputError, require_type, short_repr
-
-MOST_DEALS = 1000
-"""How many games in a row may end before the learner's first decision."""
+from stormenv.jit import Array
 
 ILLEGAL_ADVICE = "Choose by the action mask, or make the environment with on_illegal='random'"
 
@@ -34,6 +31,11 @@ def observation_box(game: Game) -> spaces.Box:
     return box
 
 
+def empty_episode_mask(game: Game) -> Array:
+    """The mask of a learner whose game ended before its first decision. With one action, it has no policy gradient."""
+    return np.arange(game.num_actions) == 0
+
+
 def replaces_illegal(on_illegal: str) -> bool:
     if on_illegal not in ("raise", "random"):
         raise InputError(f"on_illegal must be 'raise' or 'random', not {short_repr(on_illegal)}")
@@ -46,7 +48,7 @@ def start_from(game: Game, options: Mapping[str, Any] | None) -> State | None:
         return None
     require_type(options, Mapping, "a dict of options")
     if fixed := [key for key in options if key in type(game.options).model_fields or key in _KEYWORDS]:
-        warnings.warn(f"reset() ignores {', '.join(fixed)}: give that when you make the environment", stacklevel=2)
+        raise InputError(f"reset() cannot change {', '.join(fixed)}: give that when you make the environment")
     start = options.get("state")
     require_type(start, State | Mapping | None, "a State or its dict as the reset option 'state'")
     return None if start is None else game.from_dict(start.to_dict() if isinstance(start, State) else start)

@@ -12,9 +12,9 @@ from stormenv.core.blocks import move_array
 from stormenv.core.game import Game, State
 from stormenv.core.generator import seed_key
 from stormenv.core.stepping import StepResult
-from stormenv.envs.shared.arguments import ILLEGAL_ADVICE, MOST_DEALS, replaces_illegal, start_from
+from stormenv.envs.shared.arguments import ILLEGAL_ADVICE, empty_episode_mask, replaces_illegal, start_from
 from stormenv.envs.shared.opponents import Opponents
-from stormenv.io import IllegalAction, InputError, require, short_repr
+from stormenv.io import IllegalAction, require, short_repr
 from stormenv.jit import Array
 
 
@@ -42,7 +42,10 @@ class _Dealer:
 
 
 class ManyGames:
-    """Between calls, each game waits for the learner, or is `idle` because the learner has finished."""
+    """Between calls, each game waits for the learner, or is `idle` because the learner has finished.
+
+    A game that ends before the learner's first decision is reported by the next step, which ignores its action.
+    """
 
     def __init__(
         self,
@@ -58,6 +61,7 @@ class ManyGames:
         self.batch = Batch(game, size, autoreset=False, max_cycles=max_cycles, threads=threads)
         self.seats = np.zeros(self.batch.size, np.int64)
         self.idle = np.ones(self.batch.size, bool)
+        self._ended_early = np.zeros(self.batch.size, bool)
         self._replaces_illegal = replaces_illegal(on_illegal)
         self._fixed_seat = None if seat is None else game.checked_seat(seat)
         self._opponents = Opponents(game, opponents)
@@ -66,14 +70,13 @@ class ManyGames:
         self._ready = False
 
     def views(self) -> Array:
-        views = self.batch.observations.copy()
-        if self.idle.any():
-            views[self.idle] = self.batch.observe(self.idle, self.seats[self.idle])
-        return views
+        return self.batch.states.observe(self.seats)
 
     def masks(self) -> Array:
         """An idle game ignores its action, so it allows them all. A mask of zeros would give a sampler NaN."""
-        return self.batch.masks | self.idle[:, None]
+        masks = self.batch.masks | self.idle[:, None]
+        masks[self._ended_early] = empty_episode_mask(self.game)
+        return masks
 
     def each(self, name: str) -> list[Any] | None:
         """Each game's value of an attribute in which they differ, or None for any other name."""
@@ -90,7 +93,7 @@ class ManyGames:
         elif seed is not None or not self._dealers:
             self._dealers = [_Dealer(seed)]
         self._ready = False
-        self._play_on(None, chosen, starts if any(starts) else [None], deal_at_once=False)
+        self._play_on(None, chosen, starts if any(starts) else [None], self._new_report(), deal_at_once=False)
 
     def step(self, actions: ArrayLike, *, deal_at_once: bool, deal_idle: bool = False) -> LearnerResult:
         """Play the learner's actions, and then the opponents'. If any action is refused, no game changes."""
@@ -99,8 +102,9 @@ class ManyGames:
         given, size = move_array(actions), self.batch.size
         if given.shape != (size,) or (given.dtype == object and not any(isinstance(each, str) for each in given)):
             raise IllegalAction(f"expected {size} integer actions or names, one a game, not {short_repr(actions)}")
-        if self.idle.any() and not deal_idle:
-            raise IllegalAction(f"game {self.idle.argmax()} is over; reset it with the option reset_mask")
+        over, unreported = np.flatnonzero(self.idle & ~self._ended_early), np.flatnonzero(self._ended_early)
+        if len(over) and not deal_idle:
+            raise IllegalAction(f"game {over[0]} is over; reset it with the option reset_mask")
         replaced = np.zeros(size, bool)
         rows = np.flatnonzero(~self.idle)
         if self._replaces_illegal:
@@ -114,31 +118,36 @@ class ManyGames:
         except IllegalAction as error:
             raise IllegalAction(f"{error}. {ILLEGAL_ADVICE}") from None
         self._ready = False  # if an opponent raises, the learner must not be left to move for it
-        return self._play_on(result, np.flatnonzero(self.idle), [None], deal_at_once)._replace(replaced=replaced)
+        report = self._new_report()._replace(replaced=replaced)
+        self._report(report, unreported)
+        self._play_on(
+            result, np.concatenate([over, unreported]) if deal_at_once else over, [None], report, deal_at_once
+        )
+        return report
 
     def _play_on(
-        self, result: StepResult | None, due: Array, starts: list[State | None], deal_at_once: bool
-    ) -> LearnerResult:
+        self,
+        result: StepResult | None,
+        due: Array,
+        starts: list[State | None],
+        report: LearnerResult,
+        deal_at_once: bool,
+    ) -> None:
         """Deal the rows that are `due`, and let the opponents play until every game waits for the learner."""
-        batch, size = self.batch, self.batch.size
-        terminated, truncated, replaced = np.zeros((3, size), bool)
-        told = LearnerResult(np.zeros(size, np.float32), terminated, truncated, replaced, self.seats.copy(), {})
-        deals = np.zeros(size, np.int64)
+        batch, is_new = self.batch, np.zeros(self.batch.size, bool)
         while True:
             if result is not None and len(ended := self._ended(result)):
-                # A game that ends before the learner's first decision is dealt again, and goes untold.
-                self._tell(told, result, ended[deals[ended] == 0])
-                due = np.concatenate([due, ended if deal_at_once else ended[deals[ended] > 0]])
+                self._ended_early[ended], played = is_new[ended], ended[~is_new[ended]]
+                self._report(report, played)
+                due = np.concatenate([due, played]) if deal_at_once else due
             if len(due):
-                deals[due] += 1
-                if deals.max() > MOST_DEALS:
-                    raise InputError(f"the learner had no decision to make in {MOST_DEALS} games from this start")
+                is_new[due], self._ended_early[due] = True, False
                 result, due = self._deal(due, starts), due[:0]
             elif len(rows := np.flatnonzero((batch.to_move != self.seats) & ~self.idle)):
                 result = batch.step(self._opponents.actions(batch, rows, self.seats[rows]), rows)
             else:
                 self._ready = True
-                return told
+                return
 
     def _ended(self, result: StepResult) -> Array:
         """The rows in which the learner has just finished. They become idle."""
@@ -148,11 +157,21 @@ class ManyGames:
         self._opponents.players.end(self.batch, ended)
         return ended
 
-    def _tell(self, told: LearnerResult, result: StepResult, rows: Array) -> None:
-        for ours, theirs in zip(told[:3], result[:3], strict=True):
-            ours[rows] = theirs[rows, self.seats[rows]]
-        views = self.batch.states[rows].observe(self.seats[rows])
-        told.last_views.update(zip(rows.tolist(), views, strict=True))
+    def _new_report(self) -> LearnerResult:
+        terminated, truncated, replaced = np.zeros((3, self.batch.size), bool)
+        rewards = np.zeros(self.batch.size, np.float32)
+        return LearnerResult(rewards, terminated, truncated, replaced, self.seats.copy(), {})
+
+    def _report(self, report: LearnerResult, rows: Array) -> None:
+        """Write into `report` how the learner's games in these rows ended."""
+        if len(rows):
+            states, seats, each = self.batch.states_at(rows), self.seats[rows], np.arange(len(rows))
+            report.rewards[rows], report.terminated[rows] = (
+                states.returns()[each, seats],
+                states.finished()[each, seats],
+            )
+            report.truncated[rows], self._ended_early[rows] = ~report.terminated[rows], False
+            report.last_views.update(zip(rows.tolist(), states.observe(seats), strict=True))
 
     def _deal(self, rows: Array, starts: list[State | None]) -> StepResult:
         self._opponents.players.end(self.batch, rows)

@@ -10,7 +10,6 @@ from stormenv.core.game import Game, State
 from stormenv.core.rowwise import write_observations
 from stormenv.core.stepping import StepResult, begin_rows
 from stormenv.jit import Array
-from stormenv.jit.threads import ALONE, CALLER
 
 
 class OneGame:
@@ -41,7 +40,7 @@ class OneGame:
         with batch.lock:  # this is `Batch.deal` less its cost per call
             self._action[0], result = self.next_game - 1, batch.new_result()
             begin_rows(batch.games, ONLY_ROW, self._action)
-            batch.step_rows(batch.games, result, ONLY_ROW, self._action, ALONE, CALLER)
+            batch.step_alone(result, ONLY_ROW, self._action)
         return result
 
     def observe(self, seat: int) -> Array:
@@ -63,7 +62,7 @@ class OneGame:
             if not (0 <= number < self.game.num_actions and batch.masks.item(number)):
                 raise self.state.refusal(action)
             self._action[0] = number
-            if not batch.step_rows(batch.games, self._result, ONLY_ROW, self._action, ALONE, CALLER):
+            if not batch.step_alone(self._result, ONLY_ROW, self._action):
                 return None
             result, self._result = self._result, batch.new_result()
         return result
