@@ -64,6 +64,26 @@ class Cluster:
         torch.distributed.all_gather_object(values, value)
         return values
 
+    def collect(self, value: Any) -> list[Any]:
+        """Give the leader every rank's value. The other ranks get an empty list."""
+        if self.size == 1:
+            return [value]
+        import torch
+
+        values = [None] * self.size if self.leads else None
+        torch.distributed.gather_object(value, values)
+        return values or []
+
+    def scatter(self, values: list[Any]) -> Any:
+        """Give each rank its own item of the leader's list."""
+        if self.size == 1:
+            return values[0]
+        import torch
+
+        own = [None]
+        torch.distributed.scatter_object_list(own, values if self.leads else None)
+        return own[0]
+
 
 def local_ranks() -> int:
     return int(os.environ.get("LOCAL_WORLD_SIZE", 1))

@@ -1,6 +1,9 @@
 """Users' own code, named as `module:attribute`."""
 
+import ast
 import importlib
+import importlib.util
+import re
 import sys
 import traceback
 from pathlib import Path
@@ -28,8 +31,31 @@ def find_attribute(reference: str) -> Any:
     return getattr(module, attribute)
 
 
+def is_main_guard(statement: ast.stmt) -> bool:
+    tests = ("__name__ == '__main__'", "'__main__' == __name__")
+    return isinstance(statement, ast.If) and ast.unparse(statement.test) in tests
+
+
+def importable(reference: str) -> str:
+    """Rename `__main__:name` after its script, if another process could import that script without running its work."""
+    module, _, attribute = reference.partition(":")
+    main = sys.modules["__main__"]
+    if module != "__main__" or not (file := Path(getattr(main, "__file__", ""))).is_file() or file.suffix != ".py":
+        return reference
+    name = main.__spec__.name if main.__spec__ else file.stem
+    if not re.fullmatch(REFERENCE, f"{name}:{attribute}"):
+        return reference
+    if sys.modules.get(name) is not main:
+        found = importlib.util.find_spec(name)
+        is_guarded = any(map(is_main_guard, ast.parse(file.read_bytes()).body))
+        if not (is_guarded and found and found.origin and file.samefile(found.origin)):
+            return reference
+        sys.modules.setdefault(name, main)
+    return f"{name}:{attribute}"
+
+
 class ArrayHook:
-    """A user's function that gives an array of numbers. Whatever goes wrong with it is told under its name."""
+    """A user's function that gives an array of numbers. Its errors are reported under its name."""
 
     def __init__(self, key: str, reference: str) -> None:
         self.name = f"the {key} function {reference}"

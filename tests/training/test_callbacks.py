@@ -1,11 +1,13 @@
+import contextlib
 import pickle
+import signal
 from pathlib import Path
 
 import pytest
 
 import stormagents
 from stormenv.io import InputError
-from tiny_runs import TINY, weights
+from tiny_runs import TINY, progress, weights
 
 SHORT = TINY | {"total_steps": 1024, "callbacks": "training.hooks:Counter"}
 TD = {"algorithm": "td", "td": {"n_envs": 32, "n_steps": 8}, "game": "chasers", "rules": {"preset": "mini"}}
@@ -60,6 +62,8 @@ def test_one_that_raises_loses_no_work(event, step, whole, tmp_path):
         (lambda run: run.record("odd", float("nan")), "the curve odd must be one finite number, not nan"),
         (lambda run: run.record("odd", [1, 2]), "the curve odd must be one finite number"),
         (lambda run: run.state.update(folder=run.folder), "run.state must hold only JSON's types"),
+        (lambda run: run.state.update(seen=[{1: 2}]), "the keys in run.state must be strings, not 1"),
+        (lambda run: run.config["ppo"].update(learning_rate=0), "run.config cannot be edited"),
     ],
 )
 def test_a_bad_value_stops_the_run_and_names_the_hook(fault, told, tmp_path):
@@ -75,12 +79,37 @@ def test_a_bad_value_stops_the_run_and_names_the_hook(fault, told, tmp_path):
         (["training.hooks:same"], [], r"training.hooks:same\(\) raised TypeError"),
         ([], [print], "expected a stormagents.Callback"),
         ([], [callback(on_curve=print)], "did you mean 'on_curves'"),
+        ([], [callback(_on_step=print)], "_on_step would never be called; the nearest event here is on_curves"),
     ],
 )
 def test_what_is_no_callback_is_refused_before_a_folder_exists(listed, given, told, tmp_path):
     with pytest.raises(InputError, match=told):
         stormagents.train(SHORT | {"callbacks": listed}, tmp_path / "run", callbacks=given)
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("event", "outcome"),
+    [
+        (lambda run: run.stop(), "finished"),
+        (lambda run: signal.raise_signal(signal.SIGINT), "interrupted"),
+        (lambda run: 1 / 0, "failed"),
+    ],
+)
+def test_every_callback_hears_how_the_run_ended(event, outcome, tmp_path):
+    heard = []
+    listener = callback(on_curves=lambda run, *told: event(run), on_end=lambda run: heard.append(run.outcome))
+    with contextlib.suppress(KeyboardInterrupt, ZeroDivisionError):
+        stormagents.train(SHORT, tmp_path, quiet=True, callbacks=[listener])
+    assert heard == [outcome]
+
+
+def test_a_curve_that_is_named_like_a_formula_stays_text_across_a_resume(tmp_path):
+    listener = callback(on_curves=lambda run, *told: [run.record(name, 2) for name in ("=1+1", "'quoted")])
+    stormagents.train(SHORT | {"total_steps": 256}, tmp_path, quiet=True, callbacks=[listener])
+    run = stormagents.resume(tmp_path, settings=["total_steps=512"], quiet=True, callbacks=[listener])
+    assert "'=1+1" in progress(run)[0] and "=1+1" not in progress(run)[0]
+    assert run.curves()["=1+1"] == run.curves()["'quoted"] == {256: 2, 512: 2}
 
 
 def test_a_run_is_a_path_that_shows_its_curves(whole):

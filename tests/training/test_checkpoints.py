@@ -70,7 +70,7 @@ def test_a_checkpoint_of_another_game_is_refused_naming_both(checkpoint):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"format": 4}, "newer"),
+        ({"format": 5}, "newer"),
         ({"layout": "0"}, "other actions or observations"),
         ({"architecture": {"hidden": [8]}}, "do not fit"),
         ({"architecture": {"hidden": [10**9]}}, "2,048"),

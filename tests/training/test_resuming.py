@@ -129,7 +129,7 @@ def test_other_evaluation_opponents_choose_the_best_anew_and_the_old_best_is_kep
     assert weights(run / "kept/resumed-at-768/best.safetensors") == best
 
 
-def test_relative_paths_lead_from_where_the_run_began_and_a_replaced_opponent_is_noticed(run, tmp_path, monkeypatch):
+def test_relative_paths_lead_from_where_the_run_began_and_a_replaced_opponent_is_refused(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(run / "final.safetensors", "rival.safetensors")
     shutil.copy(run / "checkpoints/256.safetensors", run / "rival.safetensors")
@@ -138,8 +138,12 @@ def test_relative_paths_lead_from_where_the_run_began_and_a_replaced_opponent_is
     with warnings.catch_warnings(action="error", category=UserWarning):
         resume("../ours", "total_steps=512")
     shutil.copy("rival.safetensors", tmp_path)
-    with pytest.warns(match="rival.safetensors is no longer"):
+    before = contents(tmp_path / "ours")
+    with pytest.raises(ValueError, match=r"rival\.safetensors has changed"):
         resume("../ours", "total_steps=768")
+    assert contents(tmp_path / "ours") == before
+    with pytest.raises(ValueError, match=r"both here and in .* absolute path"):
+        resume("../ours", "evaluation.opponents=rival.safetensors")
 
 
 def test_automatic_threads_stay_automatic(tmp_path):
@@ -167,13 +171,6 @@ def test_changed_weights_are_refused_and_files_without_a_checksum_open(run):
     del header["checksum"]
     save_file(load_file(run / "best.safetensors"), run / "old.safetensors", {"stormenv": json.dumps(header)})
     assert Checkpoint.read(run / "old.safetensors").metadata.step == header["step"]
-
-
-def test_a_watcher_that_raises_loses_no_training(tmp_path):
-    with pytest.raises(ZeroDivisionError):
-        config = SHORT | {"checkpoint_every": 1e6, "evaluation": TINY["evaluation"] | {"every": 256}}
-        stormagents.train(config, tmp_path, quiet=True, watcher=lambda step, score: 1 / 0)
-    assert read_resume(tmp_path / "resume.safetensors")["step"] == 256
 
 
 def test_a_hangup_under_nohup_stays_ignored(tmp_path, monkeypatch):

@@ -11,10 +11,11 @@ from typing import Any
 
 from stormagents.api import specs
 from stormagents.baselines import default_opponents
-from stormagents.imports import REFERENCE, find_attribute
+from stormagents.imports import REFERENCE, find_attribute, importable
 from stormagents.ppo.config import PpoConfig
+from stormagents.sb3.config import Sb3Config
 from stormagents.td.config import TdConfig
-from stormagents.training.config import CONFIG_FORMAT, SELF, RunConfig, own_word
+from stormagents.training.config import CONFIG_FORMAT, SELF, PolicyConfig, RunConfig, own_word
 from stormagents.training.learner import Learner, Setup, blaming
 from stormagents.training.pinning import as_released, pinned
 from stormagents.training.rewards import reward_function
@@ -39,6 +40,7 @@ from stormenv.io import (
 ALGORITHMS: dict[str, tuple[type[RunConfig], str]] = {
     "ppo": (PpoConfig, "stormagents.ppo.learner:PpoLearner"),
     "td": (TdConfig, "stormagents.td.learner:TdLearner"),
+    "sb3": (Sb3Config, "stormagents.sb3.learner:Sb3Learner"),
 }
 """Each one's config, and its `Learner`, which is imported only once the config has passed."""
 
@@ -165,9 +167,13 @@ def prepare(document: Document, *, fresh: bool = True, trust: bool = False) -> S
 
 
 def _prepare(document: Document, fresh: bool, trust: bool) -> Setup:
+    if fresh:
+        document = Document(_with_importable_names(document.data), document.origins)
     model, learner_name = algorithm_of(document)
     _point_to_our_keys(document, model)
     config = validate(model, document)
+    if fresh:
+        _refuse_unloadable_code(config)
     with blaming("imports"):
         registry.import_games(config.imports)
     with blaming("game"):
@@ -212,6 +218,23 @@ def _prepare(document: Document, fresh: bool, trust: bool) -> Setup:
         with blaming("init_from"):
             setup = _from_the_newest_that_fits(setup, name)
     return dataclasses.replace(setup, config=setup.learner.prepare(setup))
+
+
+def _with_importable_names(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {_with_importable_names(key): _with_importable_names(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return list(map(_with_importable_names, data))
+    return importable(data) if isinstance(data, str) else data
+
+
+def _refuse_unloadable_code(config: RunConfig) -> None:
+    """A checkpoint names its network and its observation function, and whoever loads it must import them."""
+    kind = config.policy.kind if isinstance(config, PolicyConfig) else ""
+    for key, name in ((("observation",), config.observation), (("policy", "kind"), kind)):
+        if name.strip().startswith("__main__:"):
+            advice = "move it to a module (with %%writefile in a notebook), or train under `if __name__ == '__main__':`"
+            raise SettingError(key, f"no other process could import {name} to load the checkpoints; {advice}")
 
 
 def _newest(name: str, game: Game) -> str:

@@ -2,25 +2,18 @@
 
 import contextlib
 import os
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from stormagents.api.configuring import Source, prepare, read_config
 from stormagents.api.rate import RatingCurve
 from stormagents.cluster import Cluster, join_cluster
 from stormagents.training.callbacks import Callback, checked_callback, made_callback
+from stormagents.training.config import MACHINE_KEYS
 from stormagents.training.learner import Setup
 from stormagents.training.progress import RunPath
 from stormagents.training.run_folder import RunFolder, new_run_path
 from stormenv.io import InputError, PathLike, check_outputs
-
-if TYPE_CHECKING:
-    from stormagents.training.run import Watcher
-
-_PATH_KEYS = ("evaluation", "imitation", "imports", "init_from", "trades")
-_MACHINE_KEYS = {"device", "precision", "threads"}
 
 
 def train(
@@ -29,14 +22,13 @@ def train(
     *,
     settings: Sequence[str] = (),
     quiet: bool = False,
-    watcher: "Watcher | None" = None,
     trust: bool = False,
     callbacks: Sequence[Callback] = (),
 ) -> RunPath:
     """Train from a dict, a file or a shipped config's name, and return the run folder.
 
-    `settings` are `key.path=value`, as for `--set`. `watcher` is told the step and the score of each evaluation.
-    `trust` allows opponents and teachers whose files run code when they are loaded. `callbacks` follow the config's.
+    Each of `settings` is a `key.path=value`, as for `--set`. `trust` allows opponents and teachers whose files run
+    code when they are loaded. `callbacks` are called after those that the config names.
     """
     check_outputs({}, folders={"--out": "runs" if out is None else out})
     setup = prepare(read_config(config, settings), trust=trust)
@@ -46,7 +38,7 @@ def train(
         listeners = _callbacks(setup, callbacks, cluster)
         name = setup.game.name if isinstance(config, Mapping) else Path(config).stem
         folder = RunFolder(new_run_path(name) if out is None else Path(out).expanduser())
-        return _run(setup, folder, cluster, quiet, watcher, listeners, is_new=True)
+        return _run(setup, folder, cluster, quiet, listeners, is_new=True)
 
 
 def resume(
@@ -54,7 +46,6 @@ def resume(
     *,
     settings: Sequence[str] = (),
     quiet: bool = False,
-    watcher: "Watcher | None" = None,
     trust: bool = False,
     callbacks: Sequence[Callback] = (),
 ) -> RunPath:
@@ -66,12 +57,15 @@ def resume(
     try:
         with contextlib.chdir(home):
             setup = prepare(document, fresh=fresh, trust=trust)
-        if home != Path.cwd() and any(setting.strip().startswith(_PATH_KEYS) for setting in settings):
-            warnings.warn(f"this run's relative paths lead from {home}, where it began", stacklevel=2)
     except InputError:  # its files may have moved along with it
         setup = prepare(document, fresh=fresh, trust=trust)
+    else:
+        for path in (*setup.agents, *setup.config.imports, setup.config.init_from):
+            is_new = path and any(path in setting for setting in settings)
+            if is_new and os.path.exists(path) and Path(path).resolve() != (home / path).resolve():  # noqa: PTH110
+                raise InputError(f"{path} is both here and in {home}, where the run began; give its absolute path")
     with join_cluster(setup.config.device) as cluster:
-        return _run(setup, run, cluster, quiet, watcher, _callbacks(setup, callbacks, cluster), is_new=False)
+        return _run(setup, run, cluster, quiet, _callbacks(setup, callbacks, cluster), is_new=False)
 
 
 def _callbacks(setup: Setup, given: Sequence[Callback], cluster: Cluster) -> list[Callback]:
@@ -89,7 +83,6 @@ def _run(
     folder: RunFolder,
     cluster: Cluster,
     quiet: bool,
-    watcher: "Watcher | None",
     callbacks: list[Callback],
     is_new: bool,
 ) -> RunPath:
@@ -98,7 +91,7 @@ def _run(
     with folder.claimed() if cluster.leads else contextlib.nullcontext():
         if is_new and cluster.leads and folder.holds_a_run() and not _is_restart(setup, folder):
             raise InputError(f"{folder.path} already holds a run; continue it with --resume, or choose another --out")
-        run(setup, folder, cluster, quiet=quiet, watcher=watcher, callbacks=callbacks)
+        run(setup, folder, cluster, quiet=quiet, callbacks=callbacks)
     return RunPath(folder.path)
 
 
@@ -106,4 +99,4 @@ def _is_restart(setup: Setup, folder: RunFolder) -> bool:
     """torchrun restarts workers with the same command, perhaps on another kind of node, to go on with their run."""
     if "MASTER_ADDR" not in os.environ or "RANK" not in os.environ or folder.final.exists():
         return False
-    return folder.config.is_file() and set(setup.config.differences(folder.read_config())) <= _MACHINE_KEYS
+    return folder.config.is_file() and set(setup.config.differences(folder.read_config())) <= MACHINE_KEYS

@@ -4,12 +4,13 @@ import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 import torch
 from torch import Tensor, nn
 
 from stormagents.nets.architecture import Architecture, Hidden
+from stormagents.nets.lineage import OPPONENT, TEACHER, Lineage, Source
 from stormagents.nets.networks import Network, build_network
 from stormagents.nets.observer import Observer, is_function
 from stormagents.nets.tensorfile import read_tensors, write_tensors
@@ -22,8 +23,8 @@ from stormenv.core.registry import find_definition
 from stormenv.io import Document, InputError, Settings, between, validate
 
 _KIND = "checkpoint"
-NEWEST_FORMAT = 3
-"""A checkpoint has it only if it uses what formats 1 and 2 lack. The rest stay readable by earlier releases."""
+CHECKPOINT_FORMAT = 4
+_MOST_BYTES = 2**31
 
 
 class _Provenance(Settings):
@@ -35,6 +36,7 @@ class _Provenance(Settings):
     step: Annotated[int, between(0, MOST_STEPS)]
     reward_scale: Annotated[float, between(1e-6, 1e6)]
     trained_against: tuple[str, ...]
+    lineage: Lineage
     written_by: str
     players: tuple[int, ...] = ()
     """The player counts that training mixed, if it did."""
@@ -43,9 +45,8 @@ class _Provenance(Settings):
 
     def about(self, *keys: str) -> dict[str, Any]:
         """For an agent's `about()`: how it was trained, and these keys."""
-        about = self.model_dump(
-            mode="json", include={"step", "encoding", "trained_against", *keys, *["vary"] * bool(self.vary)}
-        )
+        shown = {"step", "encoding", "trained_against", "lineage", *keys, *["vary"] * bool(self.vary)}
+        about = self.model_dump(mode="json", include=shown)
         return about | ({} if self.reward == "game" else {"trained_reward": self.reward})
 
     def options_nearest(self, game: Game) -> dict[str, Any]:
@@ -56,13 +57,9 @@ class _Provenance(Settings):
         return options
 
 
-_LATER_KEYS = [key for key, field in _Provenance.model_fields.items() if not field.is_required()]
-
-
 class Metadata(_Provenance):
-    """Of a policy."""
+    """The metadata of a policy."""
 
-    format: ClassVar[int] = 1
     architecture: Architecture
     shaping: Size
     """The critic predicts `reward_scale` x (return - `shaping` x potential)."""
@@ -77,7 +74,8 @@ class Metadata(_Provenance):
 
 
 class ValueMetadata(_Provenance):
-    format: ClassVar[int] = 2
+    """The metadata of a value network."""
+
     hidden: Hidden
     search: Search
 
@@ -91,11 +89,15 @@ def layout_digest(game: Game, encoding: str) -> str:
 
 
 def save_checkpoint(path: Path, metadata: Metadata | ValueMetadata, network: nn.Module) -> None:
-    header = metadata.model_dump(mode="json")
-    unused = [key for key in _LATER_KEYS if getattr(metadata, key) == _Provenance.model_fields[key].default]
-    is_new = len(unused) < len(_LATER_KEYS) or header.get("architecture", {}).keys() & {"memory", "settings"}
-    version = NEWEST_FORMAT if is_new or is_function(metadata.encoding) else metadata.format
-    write_tensors(path, _KIND, version, {key: header[key] for key in header if key not in unused}, network.state_dict())
+    write_tensors(path, _KIND, CHECKPOINT_FORMAT, metadata.model_dump(mode="json"), network.state_dict())
+
+
+def _with_partial_lineage(metadata: Metadata | ValueMetadata) -> Metadata | ValueMetadata:
+    """Formats 1 to 3 name only the opponents and the teacher of the last run."""
+    agents = [Source(role=OPPONENT, name=name) for name in metadata.trained_against if name not in ("self", "past")]
+    if isinstance(metadata, Metadata) and metadata.imitated:
+        agents.append(Source(role=TEACHER, name=metadata.imitated))
+    return metadata.model_copy(update={"lineage": Lineage(agents=tuple(agents), complete=False)})
 
 
 @dataclass(frozen=True)
@@ -106,11 +108,14 @@ class Checkpoint:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        metadata, weights = read_tensors(path, _KIND, NEWEST_FORMAT)
+        if path.is_file() and path.stat().st_size > _MOST_BYTES:
+            raise InputError(f"{path} is larger than the limit of {_MOST_BYTES >> 30} GiB")
+        metadata, weights = read_tensors(path, _KIND, CHECKPOINT_FORMAT)
         if not all(weight.float().isfinite().all() for weight in weights.values()):
             raise InputError(f"{path} is damaged: some weights are not finite")
         model: Any = ValueMetadata if "search" in metadata else Metadata
-        return cls(path, validate(model, Document(metadata, {(): f"{path}: metadata"})), weights)
+        known = validate(model, Document({"lineage": {}} | metadata, {(): f"{path}: metadata"}))
+        return cls(path, known if "lineage" in metadata else _with_partial_lineage(known), weights)
 
     @property
     def policy(self) -> Metadata:

@@ -14,13 +14,15 @@ from torch import Tensor
 from stormenv.io import InputError, short_repr, write_atomically
 
 _KEY = "stormenv"
-MOST_BYTES = 2**31
 
 
 def write_tensors(
     path: Path, kind: str, version: int, metadata: Mapping[str, Any], tensors: Mapping[str, Tensor]
 ) -> None:
-    on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    # Safetensors refuses tensors that share memory, as tied weights do, so each gets a copy of its own.
+    on_cpu = {
+        name: tensor.detach().cpu().clone(memory_format=torch.contiguous_format) for name, tensor in tensors.items()
+    }
     # One key, because safetensors orders several at random, and equal runs should give equal bytes.
     header = {_KEY: json.dumps({"kind": kind, "format": version, **metadata, "checksum": _checksum(on_cpu)})}
     write_atomically(path, safetensors.torch.save(on_cpu, header))
@@ -32,8 +34,6 @@ def read_tensors(path: Path, kind: str | None, newest: int) -> tuple[dict[str, A
         raise InputError(f"there is no file {path}")
     if path.stat().st_size == 0:
         raise InputError(f"{path} is empty")
-    if path.stat().st_size > MOST_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MOST_BYTES >> 30} GiB")
     try:
         with safe_open(path, "pt") as file:
             metadata = _metadata(path, kind, newest, file.metadata() or {})

@@ -53,12 +53,10 @@ class Trades(Settings):
 
 
 class PpoConfig(PolicyConfig):
-    fixed_on_resume = (*PolicyConfig.fixed_on_resume, "reward_scale", "ppo.n_envs")
+    fixed_on_resume = (*PolicyConfig.fixed_on_resume, "ppo.n_envs")
 
     precision: Annotated[Literal["auto", "float32", "bfloat16"], ANY_CASE] = "auto"
     ppo: Hyperparameters = Hyperparameters()
-    reward_scale: Annotated[float, between(1e-6, 1e6)] | None = None
-    shaping: Scheduled = Schedule.constant(0)
     luck_weight: Share = 1.0
     imitation: Imitation = Imitation()
     trades: Trades = Trades()

@@ -91,6 +91,7 @@ class PpoLearner(PolicyLearner, MaskablePPO):
     def advance(self, progress: float) -> tuple[int, dict[str, float]]:
         config, rollouts, start = self.config, self.rollouts, time.perf_counter()
         self.progress = progress
+        self.games.set_shaping(0.0)  # the rollouts shape each decision themselves
         rollouts.shaping = config.shaping.at(progress)
         rollouts.teaching = config.imitation.weight.at(progress) > 0
         rollouts.collect()

@@ -250,7 +250,7 @@ class Rollouts:
             entries = np.where((moving[rows] == OPEN) | seating.finished[rows], entries, moving[rows])
             moving[rows] = OPEN
         is_due = (seating.paid != 0) & (entries != OPEN)
-        self.decisions.rewards[entries[is_due]] += seating.paid[is_due] * self.reward_scale
+        self.decisions.rewards[entries[is_due]] += seating.paid[is_due]
 
     def _final_values(self, seating: Seating, rows: Array, seats: Array, result: StepResult, guesses: Array) -> Array:
         """The other seats' returns. Those still playing keep the critic's guess, shifted so that all sum to zero."""

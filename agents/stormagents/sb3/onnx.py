@@ -14,7 +14,7 @@ from stormagents.nets.networks import Network
 from stormagents.nets.observer import Observer, appended, option_features
 from stormagents.nets.value import ValueNetwork
 from stormagents.nets.value_inputs import ValueInputs
-from stormagents.ppo.policy import EveryAction
+from stormagents.sb3.policy import EveryAction
 from stormenv import Game
 from stormenv.io import need
 

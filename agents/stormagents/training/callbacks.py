@@ -1,14 +1,16 @@
 """Users' code that follows a run: trackers, curves of their own, and stopping early."""
 
+import contextlib
+import copy
 import json
 import math
-import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stormagents.agent import Agent
 from stormagents.imports import find_attribute, hook_error
+from stormagents.training.learner import finite_number
 from stormenv.io import InputError, require, short_repr, suggest
 
 if TYPE_CHECKING:
@@ -22,8 +24,11 @@ class Run:
         self.folder = folder
         self.game = trainer.setup.game
         self.config: dict[str, Any] = trainer.config.model_dump(mode="json")
+        """The complete config. It is for reading, and an edit stops the run."""
         self.state: dict[str, Any] = json.loads(trainer.callback_state)
         """Whatever the callbacks keep here, in JSON's types, comes back on a resume."""
+        self.outcome: str | None = None
+        """In `on_end` it is "finished" (by `stop` too), "interrupted" or "failed"."""
         self._trainer = trainer
         self._recorded: dict[str, float] = {}
         self._is_stopped = False
@@ -66,20 +71,19 @@ class Callback:
 
 
 _EVENTS = [name for name in vars(Callback) if name.startswith("on_")]
-
-
-def finite_number(name: str, value: Any) -> float:
-    number = value.item() if getattr(value, "shape", None) == () else value
-    if not (isinstance(number, numbers.Real) and math.isfinite(number)):
-        raise InputError(f"the curve {name} must be one finite number, not {short_repr(value)}")
-    return float(number)
+_SB3_EVENTS = {
+    **dict.fromkeys(("_on_step", "_on_rollout_start", "_on_rollout_end"), "on_curves"),
+    **dict.fromkeys(("_init_callback", "_on_training_start"), "on_start"),
+    "_on_training_end": "on_end",
+}
 
 
 def checked_callback(callback: Any) -> Callback:
     require(isinstance(callback, Callback), f"expected a stormagents.Callback object, not {short_repr(callback)}")
     for name in dir(type(callback)):
-        if name.startswith("on_") and name not in _EVENTS:
-            raise InputError(f"{type(callback).__name__}.{name} would never be called; {suggest(name, _EVENTS)}")
+        if name in _SB3_EVENTS or (name.startswith("on_") and name not in _EVENTS):
+            advice = f"the nearest event here is {_SB3_EVENTS[name]}" if name in _SB3_EVENTS else suggest(name, _EVENTS)
+            raise InputError(f"{type(callback).__name__}.{name} would never be called; {advice}")
     return callback
 
 
@@ -93,12 +97,14 @@ def made_callback(reference: str) -> Callback:
 
 
 class Callbacks:
-    """A run's callbacks. One that raises is called no more, and its error waits until the run has been saved."""
+    """A run's callbacks. One that raises hears only `on_end`, and its error waits until the run is saved."""
 
     def __init__(self, callbacks: Sequence[Callback], trainer: "Trainer", folder: Path) -> None:
         self.callbacks = list(callbacks)
+        self.everyone = list(callbacks)
         self.trainer = trainer
         self.run = Run(trainer, folder)
+        self.config = trainer.config.model_dump(mode="json")
         self.failures: list[BaseException] = []
 
     @property
@@ -120,7 +126,21 @@ class Callbacks:
         self.run._recorded = {}
         return curves | recorded
 
-    def raise_failure(self) -> None:
+    @contextlib.contextmanager
+    def listening(self) -> Iterator[None]:
+        """Announce the start and the end of what happens inside, and then raise the first error of a callback."""
+        self.tell("on_start")
+        outcome = "failed"
+        try:
+            yield
+            outcome = "finished"
+        except KeyboardInterrupt:
+            outcome = "interrupted"
+            raise
+        finally:
+            self.run.outcome = "failed" if self.failures else outcome
+            for callback in self.everyone:
+                self._tell(callback, "on_end")
         if self.failures:
             raise self.failures[0]
 
@@ -128,19 +148,32 @@ class Callbacks:
         try:
             getattr(callback, event)(self.run, *arguments)
             self.trainer.callback_state = _as_text(self.run.state)
+            require(self.run.config == self.config, "run.config cannot be edited; change keys with --set or a schedule")
         except (Exception, SystemExit) as error:
             hook, kept = f"{type(callback).__name__}.{event}", f"No training is lost: {self.run.folder} resumes."
             if isinstance(error, InputError):
                 error.args = (f"{hook}: {error}. {kept}",)
             else:
                 error.add_note(f"The callback {hook} raised this. {kept}")
-            self.callbacks.remove(callback)
-            self.run.state = json.loads(self.trainer.callback_state)
+            self.callbacks = [each for each in self.callbacks if each is not callback]
+            self.run.state, self.run.config = json.loads(self.trainer.callback_state), copy.deepcopy(self.config)
             self.failures.append(error)
 
 
 def _as_text(state: dict[str, Any]) -> str:
     try:
-        return json.dumps(state)
+        text = json.dumps(state)
     except (TypeError, ValueError) as error:
         raise InputError(f"run.state must hold only JSON's types ({error})") from None
+    _check_keys(state)
+    return text
+
+
+def _check_keys(value: Any) -> None:
+    """JSON turns any other key into a string, so a resume would give back another dict."""
+    if isinstance(value, dict):
+        for key in value:
+            require(isinstance(key, str), f"the keys in run.state must be strings, not {short_repr(key)}")
+        value = list(value.values())
+    for item in value if isinstance(value, list | tuple) else ():
+        _check_keys(item)

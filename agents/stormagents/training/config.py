@@ -21,6 +21,9 @@ PAST = "past"
 GAME = "game"
 PLACE = "place"
 
+MACHINE_KEYS = {"device", "precision", "threads"}
+"""The keys that say how a machine computes a run, and not what the run is."""
+
 
 class Schedule(Settings):
     """A number, or a straight line from `start` to `end` that arrives after the share `until` of `total_steps`."""
@@ -158,7 +161,10 @@ class RunConfig(Settings):
         return reordered + list(_differences(then, now))
 
     def agent_specs(self) -> dict[str, KeyPath]:
-        """The agents to load for the run, each with the key that names it."""
+        """Give the agents to load, each with the key that names it.
+
+        The last part of a key, such as `teacher`, is that agent's role in the checkpoints' lineage.
+        """
         specs: dict[str, KeyPath] = {
             spec: ("evaluation", "opponents") for spec in self.evaluation.opponents or () if spec != SELF
         }
@@ -166,9 +172,11 @@ class RunConfig(Settings):
 
 
 class PolicyConfig(RunConfig):
-    fixed_on_resume = (*RunConfig.fixed_on_resume, "policy")
+    fixed_on_resume = (*RunConfig.fixed_on_resume, "policy", "reward_scale")
 
     policy: Architecture = Architecture()
+    reward_scale: Annotated[float, between(1e-6, 1e6)] | None = None
+    shaping: Scheduled = Schedule.constant(0)
 
 
 def _differences(then: Any, now: Any, *key: str) -> Iterator[str]:

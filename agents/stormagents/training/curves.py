@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from torch.utils.tensorboard import SummaryWriter
 
-from stormagents.training.progress import read_rows
+from stormagents.training.progress import heading, read_rows
 from stormagents.training.run_folder import RunFolder
 from stormenv.io import open_atomically
 
@@ -61,7 +61,7 @@ class Curves:
             if self.is_behind:
                 with open_atomically(self.path, text=True) as file:
                     writer = csv.DictWriter(file, self.columns)
-                    writer.writeheader()
+                    writer.writerow({name: heading(name) for name in self.columns})
                     writer.writerows(self.rows)
             else:
                 with self.path.open("a", newline="", encoding="utf-8") as file:

@@ -2,8 +2,10 @@
 
 import contextlib
 import os
+import random
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -42,6 +44,23 @@ def computing_on(device: str, threads: int) -> Iterator[None]:
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True, warn_only=True)
             stack.callback(torch.use_deterministic_algorithms, False)
+        yield
+
+
+@contextlib.contextmanager
+def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
+    """Seed the global generators of Python, NumPy, torch and this device, and put their states back afterwards."""
+    with contextlib.ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state())
+        stack.callback(torch.set_rng_state, torch.get_rng_state())
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        torch.default_generator.manual_seed(seed)
+        if (kind := device.partition(":")[0]) in ("cuda", "mps"):
+            gpu = getattr(torch, kind)  # `computing_on` has made this device the current one
+            stack.callback(gpu.set_rng_state, gpu.get_rng_state())
+            gpu.manual_seed(seed)
         yield
 
 

@@ -2,6 +2,10 @@
 
 import abc
 import contextlib
+import copy
+import functools
+import math
+import numbers
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,17 +14,20 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import stormenv
 from stormagents.agent import Agent
 from stormagents.cluster import Cluster
+from stormagents.nets.lineage import OPPONENT, PARENT, Lineage, Source
 from stormagents.training.config import PAST, SELF, RunConfig
 from stormagents.training.league import League, Weights
 from stormagents.training.seating import Games
 from stormenv import Game
-from stormenv.io import InputError, SettingError
+from stormenv.io import InputError, SettingError, short_repr
 
 if TYPE_CHECKING:
     from stormagents.nets.checkpoint import Checkpoint
 
 Tree = dict[str, Any]
 """JSON's values, arrays and tensors."""
+
+_SEATING_KEYS = ("opponents", "evaluation")
 
 
 class Diverged(FloatingPointError):
@@ -41,6 +48,24 @@ class Setup:
     """One for each of `config.agent_specs()`."""
     init_from: "Checkpoint | None"
     """None also on a resume, which has weights of its own."""
+    earlier: Lineage | None = None
+    """On a resume, the lineage of the run so far."""
+
+    @functools.cached_property
+    def lineage(self) -> Lineage:
+        """Give every agent that the run learns from. Those that only evaluate it are left out."""
+        config, sources = self.config, []
+        if parent := self.init_from:
+            sources.append(
+                (Source(role=PARENT, name=config.init_from, sha256=parent.sha256()), parent.metadata.lineage)
+            )
+        roles = [(spec, OPPONENT) for spec, weight in config.opponents.items() if weight and spec in self.agents]
+        roles += [(spec, key[-1]) for spec, key in config.agent_specs().items() if key[0] not in _SEATING_KEYS]
+        for spec, role in roles:
+            about = self.agents[spec].about()
+            source = Source(role=role, name=self.agents[spec].name, sha256=about.get("sha256"))
+            sources.append((source, Lineage(**about.get("lineage", {}))))
+        return (self.earlier or Lineage()).including(sources)
 
     def provenance(self, step: int) -> dict[str, Any]:
         """The part of a checkpoint's metadata that does not depend on the algorithm."""
@@ -57,6 +82,7 @@ class Setup:
             "vary": self.config.vary,
             "reward": self.config.reward,
             "trained_against": tuple(spec if spec in (SELF, PAST) else self.agents[spec].name for spec in seated),
+            "lineage": self.lineage,
             "written_by": f"stormenv {stormenv.__version__}",
         }
 
@@ -66,6 +92,8 @@ class Learner(abc.ABC):
 
     Config: ClassVar[type[RunConfig]] = RunConfig
     """A subclass with the algorithm's own keys."""
+    simulated = 0
+    """Add to this each position that you look ahead to, on this rank. The run records the total beside its steps."""
 
     @classmethod
     def prepare(cls, setup: Setup) -> RunConfig:
@@ -76,6 +104,13 @@ class Learner(abc.ABC):
     def can_start_from(cls, setup: Setup) -> bool:
         """Whether `init_from` fits the config's network. The newest bundled agent that does is taken."""
         return True
+
+    @classmethod
+    def new_league(cls, setup: Setup) -> League:
+        """Make the league that this learner will be given."""
+        config = setup.config
+        seated = {spec: setup.agents[spec] for spec in config.opponents if spec not in (SELF, PAST)}
+        return League(config.opponents, seated, config.league.size)
 
     def __init__(self, setup: Setup, league: League, cluster: Cluster, games: int = 256) -> None:
         """`games` are played at once, on each rank."""
@@ -104,6 +139,12 @@ class Learner(abc.ABC):
     def write_checkpoint(self, path: Path, step: int) -> None:
         """A file from which the agent can be loaded."""
 
+    def check_saving(self, path: Path) -> None:
+        """Try what would otherwise fail only after some training. `path` is a scratch file for a checkpoint."""
+        self.snapshot(copy.deepcopy(self.weights()))
+        self.agent()
+        self.write_checkpoint(path, 0)
+
     @abc.abstractmethod
     def saved(self) -> tuple[Tree, Tree]:
         """What all ranks have in common, and what is this rank's own, `games.saved()` included."""
@@ -111,6 +152,14 @@ class Learner(abc.ABC):
     @abc.abstractmethod
     def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
         """Go back to what `saved` gave."""
+
+
+def finite_number(name: str, value: Any) -> float:
+    """Check a point of a user's curve."""
+    number = value.item() if getattr(value, "shape", None) == () else value
+    if not (isinstance(number, numbers.Real) and math.isfinite(number)):
+        raise InputError(f"the curve {name} must be one finite number, not {short_repr(value)}")
+    return float(number)
 
 
 @contextlib.contextmanager

@@ -45,7 +45,8 @@ def pinned(config: Mapping[str, Any], version_of: Callable[[str], str]) -> dict[
 def as_released(config: Mapping[str, Any]) -> dict[str, Any]:
     """The config of a run folder. One from before runs stored versions gets those that its names meant then."""
     if "curve_names" in config:
-        return dict(config)
+        # Users' policy learners were paid unscaled rewards until their configs had this key.
+        return {"reward_scale": 1.0, **config} if "policy" in config else dict(config)
 
     def version_of(name: str) -> str:
         return "ppo-v1" if (name, config.get("game")) == ("ppo", "royale-v0") else f"{name}-v0"

@@ -1,6 +1,5 @@
 """All that a `Learner` with one policy network needs, apart from `advance`."""
 
-import copy
 import json
 import math
 from collections.abc import Mapping
@@ -13,16 +12,18 @@ from torch.distributions import Categorical
 
 from stormagents.cluster import Cluster
 from stormagents.nets.agent import NetworkAgent, PolicyAgent
-from stormagents.nets.checkpoint import Metadata, save_checkpoint
+from stormagents.nets.checkpoint import Checkpoint, Metadata, save_checkpoint
 from stormagents.nets.networks import Choices, Network, all_values, build_network, check_outputs
-from stormagents.nets.observer import Observer
+from stormagents.nets.observer import Observer, appended
 from stormagents.nets.recurrent_agent import RecurrentAgent
 from stormagents.nets.widening import can_widen, widened
 from stormagents.training.config import PolicyConfig
+from stormagents.training.devices import seeded
 from stormagents.training.league import League, Weights
 from stormagents.training.learner import Diverged, Learner, Setup, Tree, blaming
+from stormagents.training.scale import reward_scale
 from stormenv import Batch
-from stormenv.io import InputError, SettingError
+from stormenv.io import InputError, SettingError, require
 
 
 class PolicyLearner(Learner):
@@ -48,15 +49,21 @@ class PolicyLearner(Learner):
                 check_outputs(network, policy.kind, *observer.examples(setup.game))
         if setup.init_from:
             with blaming("init_from"):
-                _first_weights(setup)
-        return setup.config
+                _load_first_weights(network, setup)
+        if not setup.config.shaping.is_zero and setup.game.definition.potential is None:
+            raise SettingError(("shaping",), f"{setup.game.id} has no potential to shape with")
+        return setup.config.model_copy(update={"reward_scale": setup.config.reward_scale or reward_scale(setup.game)})
 
     @classmethod
     def can_start_from(cls, setup: Setup) -> bool:
         checkpoint, config = setup.init_from, setup.config
         assert checkpoint is not None
         known = checkpoint.policy
-        if (known.architecture, known.vary) != (config.policy, config.vary):
+        # A user's network may be renamed or take other settings. Its weights then show whether it fits.
+        free = set() if config.policy.is_built_in else {"kind", "settings"}
+        if any(value != getattr(config.policy, key) for key, value in known.architecture if key not in free):
+            return False
+        if known.vary != config.vary:
             return False
         return known.encoding == config.observation or (
             observer_of(setup).is_plain and can_widen(checkpoint, setup.game)
@@ -68,7 +75,7 @@ class PolicyLearner(Learner):
         self.observer = observer_of(setup)
         self.network = self._new_network().to(self.device)
         if setup.init_from:
-            self.network.load_state_dict(_first_weights(setup))
+            _load_first_weights(self.network, setup)
 
     def _new_network(self) -> Network:
         return build_network(self.observer.seen_as(self.setup.game), self.config.policy, self.config.seed)
@@ -95,23 +102,39 @@ class PolicyLearner(Learner):
 
     def agent(self) -> PolicyAgent:
         agent = self.snapshot(self.weights())
-        agent.network.cpu().eval().fast = False
+        agent.network.cpu()
         return agent
 
     def weights(self) -> Weights:
         return self.network.state_dict()
 
     def snapshot(self, weights: Weights) -> PolicyAgent:
-        network = copy.deepcopy(self.network).requires_grad_(False)
+        """The network is built anew, as a checkpoint's is. A copy would fail on tensors that `forward` has kept."""
+        network = build_network(self.observer.seen_as(self.setup.game), self.config.policy)
         network.load_state_dict(weights)
+        network.to(self.device).eval().requires_grad_(False)
         return (RecurrentAgent if network.recurrence else NetworkAgent)(network, self._metadata(0), self.setup.game)
 
     def write_checkpoint(self, path: Path, step: int) -> None:
         save_checkpoint(path, self._metadata(step), self.network)
 
+    def check_saving(self, path: Path) -> None:
+        super().check_saving(path)
+        loaded = Checkpoint.read(path).network(self.setup.game, trust=True).to(self.device)
+        observations, masks = self.observer.examples(self.setup.game)
+        if memory := self.config.policy.memory:
+            observations = appended(observations, torch.zeros(len(observations), memory))
+        logits, was_training = [], self.network.training
+        for network in (self.network.eval(), loaded):
+            with torch.no_grad(), seeded(0, self.config.device):
+                logits.append(network(observations.to(self.device), Choices.of(masks, self.device))[0])
+        self.network.train(was_training)
+        advice = "keep whatever it draws at random in parameters or buffers"
+        require(torch.allclose(*logits, rtol=0.05, atol=0.02), f"its checkpoint plays otherwise; {advice}")
+
     def _metadata(self, step: int) -> Metadata:
-        plain: dict[str, Any] = {"reward_scale": 1.0, "shaping": 0.0, "imitated": None}
-        return Metadata(**self.setup.provenance(step), architecture=self.config.policy, **plain)
+        plain: dict[str, Any] = {"reward_scale": self.config.reward_scale, "shaping": self.games.shaping}
+        return Metadata(**self.setup.provenance(step), architecture=self.config.policy, imitated=None, **plain)
 
     def saved(self) -> tuple[Tree, Tree]:
         return self._saved_network(), {"games": self.games.saved()}
@@ -132,7 +155,7 @@ def observer_of(setup: Setup) -> Observer:
     return Observer(setup.game, setup.config.observation, setup.config.vary)
 
 
-def _first_weights(setup: Setup) -> Weights:
+def _load_first_weights(network: Network, setup: Setup) -> None:
     checkpoint, game = setup.init_from, setup.game
     assert checkpoint is not None
     known = checkpoint.policy
@@ -140,6 +163,10 @@ def _first_weights(setup: Setup) -> Weights:
         vary = f", `vary: {json.dumps(known.vary)}`" if known.vary != setup.config.vary else ""
         policy = known.architecture.model_dump(mode="json")
         raise InputError(f"it needs `observation: {known.encoding}`{vary} and `policy: {policy}`")
-    if known.encoding == setup.config.observation:
-        return checkpoint.network(game, trust=True).state_dict()
-    return widened(checkpoint, game)
+    checkpoint.seen_as(game)  # which refuses another game
+    weights = checkpoint.weights if known.encoding == setup.config.observation else widened(checkpoint, game)
+    try:
+        network.load_state_dict(weights)
+    except RuntimeError as error:
+        reason = str(error).splitlines()[1].strip()
+        raise InputError(f"its weights do not fit {setup.config.policy.kind} with these settings: {reason}") from None

@@ -56,11 +56,18 @@ class RunPath(LocalPath):
         return repr(Path(self))
 
 
+def heading(name: str) -> str:
+    """Put an apostrophe before a curve's name if a spreadsheet would run it as a formula. `read_rows` takes it off."""
+    return f"'{name}" if re.match(r"\s*[=+@-]|['\t\r]", name) else name
+
+
 def read_rows(path: Path, step: float = float("inf")) -> list[Row]:
     """The table as we or a spreadsheet saved it, without a last line that a kill after `step` cut short."""
     text = read_text(path, _MOST_BYTES)
     delimiter = found[0] if (found := re.search(r"[,;\t]", text)) else ","
-    rows = list(csv.DictReader(io.StringIO(text), delimiter=delimiter))
+    reader = csv.DictReader(io.StringIO(text), delimiter=delimiter)
+    reader.fieldnames = [name.removeprefix("'") for name in reader.fieldnames or ()]
+    rows = list(reader)
     if rows and not text.endswith("\n") and (None in rows[-1].values() or float(rows[-1]["step"]) > step):
         rows.pop()
     if any(None in row for row in rows):

@@ -3,24 +3,25 @@
 import contextlib
 import signal
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from stormagents.cluster import Cluster
 from stormagents.console import outliving_readers, progress_bar
+from stormagents.imports import hook_error
 from stormagents.signals import on_stop_signals
 from stormagents.training.callbacks import Callback, Callbacks
+from stormagents.training.config import PolicyConfig
 from stormagents.training.curves import Curves
-from stormagents.training.devices import computing_on
+from stormagents.training.devices import computing_on, seeded
 from stormagents.training.learner import Diverged, Setup
-from stormagents.training.resume import restore, write_resume
+from stormagents.training.resume import resumed_trainer, write_resume
 from stormagents.training.run_folder import RunFolder, config_text
 from stormagents.training.trainer import Trainer
-
-Watcher = Callable[[int, float], None]
-"""Told the step and the score of each evaluation. It may raise to end the run."""
 
 
 class Stopped(KeyboardInterrupt):
@@ -37,7 +38,6 @@ def run(
     cluster: Cluster,
     *,
     quiet: bool,
-    watcher: Watcher | None = None,
     callbacks: Sequence[Callback] = (),
 ) -> None:
     """Train until `total_steps`, from the folder's resume state if it has one."""
@@ -47,8 +47,8 @@ def run(
         stack.enter_context(computing_on(cluster.device(config.device), config.own_threads))
         if talks:
             print(f"Training {setup.game.id} in {folder.path}", file=sys.stderr)
-        trainer = Trainer(setup, cluster)
-        repeats = restore(trainer, folder)
+        trainer, repeats = resumed_trainer(setup, folder, cluster)
+        _check_saving(trainer)
         curves = None
         if cluster.leads:
             folder.write_config(config)
@@ -59,8 +59,7 @@ def run(
         show = stack.enter_context(progress_bar(talks))
         signals = stack.enter_context(_signals_noted())
         listeners = Callbacks(callbacks, trainer, folder.path)
-        listeners.tell("on_start")
-        stack.callback(listeners.tell, "on_end")
+        stack.enter_context(listeners.listening())
 
         def agreed() -> list[bool]:
             """Whether any rank has had a signal, and whether a callback ends the run."""
@@ -89,15 +88,24 @@ def run(
             show(status, trainer.step, config.total_steps)
             if talks and score is not None:
                 print(f"{status}: {_results(figures)}", file=sys.stderr)
-            if watcher and score is not None:
-                with _saving_on_failure(trainer, folder, listeners):
-                    watcher(trainer.step, score)
             if stopping and not (is_last or is_ending):
                 message = f"Stopped and saved at step {trainer.step:,}. Continue with --resume {folder.path}"
                 raise Stopped(message, signals[0] if signals else signal.SIGTERM)
         if cluster.leads and (trainer.step >= config.total_steps or not listeners.failures):
             trainer.learner.write_checkpoint(folder.final, trainer.step)
-    listeners.raise_failure()
+
+
+def _check_saving(trainer: Trainer) -> None:
+    """Save and load a user's learner or network before the first step, so that what cannot work costs no training."""
+    config = trainer.setup.config
+    names = [config.algorithm, *([config.policy.kind] if isinstance(config, PolicyConfig) else [])]
+    if users_code := " with ".join(name for name in names if ":" in name):
+        with tempfile.TemporaryDirectory() as scratch, seeded(0, config.device):
+            try:
+                trainer.learner.check_saving(Path(scratch, "checkpoint.safetensors"))
+                write_resume(Path(scratch, "resume.safetensors"), trainer.learner.saved())
+            except Exception as error:
+                raise hook_error(f"before the first step, saving and loading {users_code}", error) from error
 
 
 def _evaluate(trainer: Trainer, folder: RunFolder, figures: dict[str, float]) -> float | None:
@@ -126,6 +134,7 @@ def _save(trainer: Trainer, folder: RunFolder, listeners: Callbacks) -> None:
         listeners.tell("on_checkpoint", trainer.step, path)
     saved = trainer.saved()
     if trainer.cluster.leads:
+        folder.write_summary(trainer.step, trainer.effort, trainer.inputs)
         write_resume(folder.resume, saved)
         if trainer.config.keep_checkpoints:
             folder.prune(trainer.config.keep_checkpoints, trainer.step)

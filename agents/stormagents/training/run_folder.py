@@ -4,9 +4,10 @@ import contextlib
 import io
 import itertools
 import json
+import math
 import platform
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ class RunFolder:
         self.final = path / "final.safetensors"
         self.resume = path / "resume.safetensors"
         self.progress = path / "progress.csv"
+        self.summary = path / "summary.json"
         self.tensorboard = path / "tensorboard"
 
     def checkpoint(self, step: int) -> Path:
@@ -46,7 +48,7 @@ class RunFolder:
         raise InputError(f"{self.path} holds no checkpoint")
 
     def files(self) -> tuple[Path, ...]:
-        return self.config, self.versions, self.best, self.final, self.resume, self.progress
+        return self.config, self.versions, self.best, self.final, self.resume, self.progress, self.summary
 
     def holds_a_run(self) -> bool:
         return bool(self.checkpoints()) or any(file.exists() for file in self.files())
@@ -80,6 +82,19 @@ class RunFolder:
         versions = {"format": 1, "python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
         write_atomically(self.config, config_text(config))
         write_atomically(self.versions, json.dumps(versions | {"started_in": str(self.started_in())}, indent=2) + "\n")
+
+    def write_summary(self, step: int, effort: Mapping[str, float], inputs: Mapping[str, str]) -> None:
+        known = {name: None if math.isnan(total) else total for name, total in effort.items()}
+        write_atomically(self.summary, json.dumps({"format": 1, "steps": step, **known, "inputs": inputs}, indent=2))
+
+    def read_summary(self) -> dict[str, Any] | None:
+        """Give the `steps`, `simulated_positions`, `cpu_seconds` and `inputs` of the last save, if it has them."""
+        if not self.summary.exists():
+            return None
+        try:
+            return json.loads(self.summary.read_bytes())
+        except ValueError as error:
+            raise InputError(f"{self.summary} is damaged: {error}") from None
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:

@@ -7,10 +7,10 @@ import numpy as np
 
 from stormagents.agent import Agent
 from stormagents.cluster import Cluster
-from stormagents.training.config import RunConfig
+from stormagents.training.config import PolicyConfig, RunConfig
 from stormagents.training.league import LEARNER, League
 from stormagents.training.rewards import Reward, reward_function
-from stormenv import Batch, Game
+from stormenv import Batch, Game, StateArray
 from stormenv.core.asking import ask
 from stormenv.core.players import Players, begun
 from stormenv.core.stepping import StepResult
@@ -23,11 +23,17 @@ _MOST_DEALS = 1000
 class Seating:
     """The games of one set of options. A loop calls `play`, or for more control `step`, `settle` and `deal_again`."""
 
-    def __init__(self, batch: Batch, league: League, rng: np.random.Generator, reward: Reward | None) -> None:
+    def __init__(
+        self, batch: Batch, league: League, rng: np.random.Generator, reward: Reward | None, scale: float = 1.0
+    ) -> None:
         self.batch = batch
         self.league = league
         self.rng = rng
         self.reward = reward
+        self.scale = scale
+        self.shaping = 0.0
+        self.discount = 1.0
+        """The learner's gamma. Shaping discounts a seat's potential by it at each of that seat's decisions."""
         self.seats = batch.game.num_players
         self.players = np.zeros((batch.size, self.seats), np.int64)
         """Who holds each seat, for the whole of its game."""
@@ -37,7 +43,12 @@ class Seating:
         self.finished = np.zeros(self.players.shape, bool)
         self.rows = np.arange(batch.size)
         self.stepped, self.paid = self.rows[:0], self.returns[:0]
-        """With a `reward`: the rows of the latest step, and what it paid their seats."""
+        """The rows of the latest step, and what it paid their seats, scaled and shaped."""
+        self.actions = self.rows[:0]
+        """What was played in those rows."""
+        self.left: tuple[Array, StateArray] = self.rows[:0], batch.states[:0]
+        """The rows that were last dealt again, and the positions in which their games were left."""
+        self.potentials = np.zeros(self.players.shape, np.float32)
         self.earned = np.zeros(self.players.shape, np.float32)
         self.totals = np.zeros(4)
         """The learner's seats in the games that ended this round, and their returns, decisions and earnings."""
@@ -71,16 +82,34 @@ class Seating:
         self.settle(result)
         ended = self.finished.copy()
         ended[self.deal_again()] = True
-        return self.paid if self.reward else result.rewards, ended
+        return self.paid, ended
 
     def step(self, actions: Array, rows: Array) -> StepResult:
-        if self.reward is None:
-            return self.batch.step(actions, rows)
-        before, result = self.batch.states[rows], self.batch.step(actions, rows)
-        paid = self.reward(before, self.batch.states[rows], result.rewards[rows]) if len(rows) else 0
-        self.stepped, self.paid = rows, paid * ~self.finished[rows]
-        self.earned[rows] += self.paid
+        """Play these actions in these rows, and note in `paid` what that earns each seat."""
+        before = self.batch.states[rows] if self.reward else None
+        result, playing = self.batch.step(actions, rows), ~self.finished[rows]
+        paid = result.rewards[rows]
+        if self.reward and before is not None and len(rows):
+            paid = self.reward(before, self.batch.states[rows], paid) * playing
+            self.earned[rows] += paid
+        if self.shaping:
+            earlier = self.potentials[rows]
+            self._note_potentials(rows)
+            is_next = (self.batch.to_move[rows, None] == np.arange(self.seats)) | result.truncated[rows]
+            later = self.potentials[rows] * ~result.terminated[rows] * np.where(is_next, self.discount, 1.0)
+            paid = paid + self.shaping * (later - earlier)
+        self.stepped, self.actions, self.paid = rows, actions, (self.scale * paid * playing).astype(np.float32)
         return result
+
+    def set_shaping(self, weight: float) -> None:
+        self.shaping = weight
+        self._note_potentials(self.rows)
+
+    def _note_potentials(self, rows: Array) -> None:
+        if self.shaping:
+            states = self.batch.states[rows]
+            for seat in range(self.seats):
+                self.potentials[rows, seat] = states.potentials(np.full(len(rows), seat))
 
     def settle(self, result: StepResult) -> tuple[Array, Array]:
         """Take in a step's result. Give the rows and seats in which it ended the learner's play."""
@@ -100,6 +129,7 @@ class Seating:
         decisions = self.batch.games.deals["decisions"][over, : self.seats]
         self.totals += ours.sum(), self.returns[over][ours].sum(), decisions[ours].sum(), self.earned[over][ours].sum()
         self.earned[over] = 0
+        self.left = over, self.batch.states[over]
         self.remembering.end(self.batch, over)
         self.deal(over, self.batch.game_ids[over] + self.batch.games.plan["stride"].item())
         return over
@@ -114,6 +144,7 @@ class Seating:
             self.players[rows] = self.league.draw(self.rng, (len(rows), self.seats))
             self.players[rows, (game_ids % stride + game_ids // stride) % self.seats] = LEARNER
             self.returns[rows], self.finished[rows] = result.rewards[rows], result.terminated[rows]
+            self._note_potentials(rows)
             over = (self.finished[rows] | (self.players[rows] != LEARNER)).all(axis=1)
             rows, game_ids = rows[over], game_ids[over] + stride
         raise InputError("with these rules, games end before the learner has a decision to make")
@@ -156,13 +187,21 @@ class Games:
         self.cluster = cluster
         self.rng = np.random.default_rng([config.seed, cluster.rank])
         self.seatings: list[Seating] = []
+        self.shaping = 0.0
+        """The weight of the potential in this round's rewards."""
+        scale = config.reward_scale if isinstance(config, PolicyConfig) else None
         shares = np.array_split(np.arange(count) + cluster.rank * count, len(variants))
         for game in {game.rules.tobytes(): game for game in variants}.values():
             ids = np.concatenate([each for each, its in zip(shares, variants, strict=True) if its.has_rules_of(game)])
             settings = {"purpose": "train", "stride": count * cluster.size, "threads": config.own_threads}
             batch = Batch(game, len(ids), config.seed, False, config.max_cycles, **settings)  # type: ignore[arg-type]
-            self.seatings.append(Seating(batch, league, self.rng, reward_function(config.reward, game)))
+            self.seatings.append(Seating(batch, league, self.rng, reward_function(config.reward, game), scale or 1.0))
             self.seatings[-1].deal(np.arange(len(ids)), ids)
+
+    def set_shaping(self, weight: float) -> None:
+        self.shaping = weight
+        for seating in self.seatings:
+            seating.set_shaping(weight)
 
     def close_round(self) -> dict[str, float]:
         """Bring the league up to date with the games of all ranks, and give their curves."""
@@ -179,9 +218,11 @@ class Games:
         return {f"rollout/{name}": total / seats for name, total in totals.items() if seats}
 
     def saved(self) -> dict[str, Any]:
-        return {"rng": self.rng.bit_generator.state, "tables": [seating.saved() for seating in self.seatings]}
+        tables = [seating.saved() for seating in self.seatings]
+        return {"rng": self.rng.bit_generator.state, "shaping": self.shaping, "tables": tables}
 
     def restore(self, saved: Mapping[str, Any]) -> None:
         self.rng.bit_generator.state = saved["rng"]
         for seating, theirs in zip(self.seatings, saved["tables"], strict=True):
             seating.restore(theirs)
+        self.set_shaping(saved.get("shaping", 0.0))
