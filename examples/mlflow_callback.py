@@ -1,5 +1,9 @@
-"""Track a run in MLflow, with `callbacks: [mlflow_callback:MLflow]`. A resume continues the same MLflow run."""
+"""Track a run in MLflow, with `callbacks: [mlflow_callback:MLflow]`.
 
+A resume continues the same MLflow run. If another run is active when training starts, this one becomes its child.
+"""
+
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -7,14 +11,20 @@ import mlflow
 
 import stormagents
 
+STATUS = {"finished": "FINISHED", "interrupted": "KILLED", "failed": "FAILED"}
+
 
 class MLflow(stormagents.Callback):
+    is_tracking = False
+
     def on_start(self, run: Any) -> None:
-        is_new = "mlflow" not in run.state
-        run.state["mlflow"] = mlflow.start_run(run.state.get("mlflow"), run_name=run.folder.name).info.run_id
-        if is_new:  # MLflow lets no parameter change, and a resume may change some
+        earlier, parent = run.state.get("mlflow"), mlflow.active_run()
+        experiment = parent.info.experiment_id if parent else None
+        tracked = mlflow.start_run(earlier, experiment, run_name=run.folder.name, nested=parent is not None)
+        run.state["mlflow"], self.is_tracking = tracked.info.run_id, True
+        if earlier is None:  # MLflow lets no parameter change, and a resume may change some
             mlflow.log_params(dict(flattened(run.config)))
-        mlflow.log_dict(run.config, "config.json")
+        mlflow.log_artifact(str(run.folder / "config.yaml"))
 
     def on_curves(self, run: Any, step: int, curves: dict[str, float]) -> None:
         mlflow.log_metrics({metric_name(name): value for name, value in curves.items()}, step)
@@ -23,15 +33,16 @@ class MLflow(stormagents.Callback):
         mlflow.log_artifact(str(path), "checkpoints")
 
     def on_end(self, run: Any) -> None:
-        mlflow.end_run("FINISHED" if (run.folder / "final.safetensors").exists() else "KILLED")
+        if self.is_tracking:
+            mlflow.end_run(STATUS[run.outcome])
+            self.is_tracking = False
 
 
-def flattened(config: dict[str, Any], prefix: str = "") -> list[tuple[str, Any]]:
+def flattened(config: Mapping[str, Any], prefix: str = "") -> list[tuple[str, Any]]:
     pairs = []
     for key, value in config.items():
-        pairs += (
-            flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else [(metric_name(prefix + key), value)]
-        )
+        is_section = isinstance(value, Mapping)
+        pairs += flattened(value, f"{prefix}{key}.") if is_section else [(metric_name(prefix + key), value)]
     return pairs
 
 
