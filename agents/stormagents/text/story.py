@@ -28,10 +28,6 @@ def guide_of(game: Game) -> Guide:
 
 def told(before: State, move: int | str, seat: int | None = None) -> Told:
     """A legal move and what comes of it, as one seat is told them or with nothing hidden."""
-    if before.game.definition.explain is None:
-        after = before.clone()
-        after.apply(move)
-        return Told(before.tell(move, seat), " ".join(guide_of(before.game).aftermath(before, after)), "")
     events = before.events(move, seat)
     caused, ending = (" ".join(each.text for each in events if (each.kind == ENDING) == last) for last in (False, True))
     return Told(before.tell(move, seat), caused, ending)
