@@ -185,6 +185,8 @@ class Guide(NamedTuple):
     """Titles for the options whose names do not say enough."""
     endings: Mapping[str, str] = MappingProxyType({})
     """Plainer words for those of `Definition.ending`."""
+    leading_actions: tuple[str, ...] = ()
+    """The names of the actions that are offered first, wherever they are legal."""
 
 
 @dataclass
@@ -199,6 +201,8 @@ class Scene:
     guide: Guide = field(default_factory=Guide)
     standings: tuple[str, ...] = ()
     """A few words for each seat, such as "12 HP", which a narrow screen keeps in sight."""
+    standings_key: str = ""
+    """What the figures in the standings mean, where they do not say so themselves."""
 
     @property
     def width(self) -> int:

@@ -3,7 +3,7 @@ import pytest
 import stormenv
 from helpers import play
 from stormagents.play import words
-from stormenv.drawing import Guide
+from stormenv.drawing import Guide, scene_of
 
 
 def effects(state):
@@ -50,16 +50,25 @@ def test_riders_buttons_tell_of_guards_targets_lost_movement_and_deaths():
     assert "no stealth while it rides" in effects(state)["rider:scout"]
     play(state, "rider:scout", "steed:drake", "upgrade:spurs", "rider:scout", "activate:scout", "step:s")
     assert effects(state)["end"] == "It gives up 2 movement points and an attack."
-    assert effects(state)["step:s"] == "First orc 0 (3 dice) attacks you."
+    assert effects(state)["step:s"] == "To a3. First orc 0 (3 dice) attacks you."
     assert (
         "dice at orc 0." in effects(state)["attack:sling"] and "your last 2 movement" in effects(state)["attack:sling"]
     )
     play(state, "step:s", *["die:hit"] * 3, *["die:miss"] * 4)
-    assert [name for name, effect in effects(state).items() if "dies" in effect] == ["split:0", "split:3"]
+    assert [name for name, effect in effects(state).items() if "is killed by orc 0" in effect] == ["split:0", "split:3"]
+    assert scene_of(state).prompt.startswith("Orc 0 deals 3 wounds to player 0's scout.")
+    assert "Player 0's scout shares 3 wounds with its mount" in stormenv.drawing.svg(state).replace("&#x27;", "'")
     play(state, "split:0")
     while state.to_move != 0:
         state.apply(state.legal_actions()[-1])
     assert effects(state)["rest"] == "It brings back the scout."
+
+
+def test_riders_gives_one_figure_for_a_heros_defense_and_says_what_it_is_made_of():
+    state = play(stormenv.load("riders").new_state(), "first:0", "steed:drake", "upgrade:barding")
+    assert "defense 2 (3 with the barding)" in effects(state)["rider:berserker"]
+    play(state, "rider:berserker", "steed:drake", "upgrade:spurs", "rider:scout")
+    assert "defense 3 (2 of its own, 1 for its mount's upgrade)" in state.describe()
 
 
 def test_chasers_buttons_give_each_chance_and_its_prize():

@@ -11,7 +11,7 @@ from stormenv.games.riders.rules.weapons import defense_dice
 from stormenv.games.riders.state import Phase
 from stormenv.games.riders.ui import drawing_map, effects, guide
 from stormenv.games.riders.ui.drawing_map import HERO_ICONS, Dungeon, figure_actions, monster_look, mount_icon
-from stormenv.games.riders.ui.text import figure_name, options_of
+from stormenv.games.riders.ui.text import counted, figure_name, options_of
 from stormenv.kit import NOBODY, TERMINAL, State
 
 _DOING = {
@@ -22,7 +22,7 @@ _DOING = {
     Phase.TURN: "{player} activates or rests",
     Phase.ACT: "{active} to act",
     Phase.TARGET: "{active} picks a target",
-    Phase.SPLIT: "{target} splits {hits} with its mount",
+    Phase.SPLIT: "{target} shares {wounds} with its mount",
     Phase.SHOVE: "{active} shoves",
     Phase.REVIVE: "{player} brings back the mount",
     Phase.PLACE_RIDER: "{active} comes back, mounted",
@@ -42,7 +42,13 @@ def draw(position: State) -> Scene:
     if position.record.phase in (Phase.STEED, Phase.UPGRADE, Phase.RIDER):
         _stable(board, position)
     panels = [board, _guilds(position)]
-    return Scene(panels, guide.prompt(position), guide=guide.guide(position), standings=guide.standings(position))
+    return Scene(
+        panels,
+        guide.prompt(position),
+        guide=guide.guide(position),
+        standings=guide.standings(position),
+        standings_key=guide.standings_key(position),
+    )
 
 
 def _status(board: Panel, position: State) -> None:
@@ -59,7 +65,8 @@ def _status(board: Panel, position: State) -> None:
         return
     roles = ("active", "attacker", "target", "spawning", "guard", "avenger")
     names = {role: figure_name(position, state[role]) for role in roles if state[role] != NOBODY}
-    title = _DOING[Phase(state.phase)].format(player=f"player {state.turn}", hits=state.hits, **names)
+    amounts = {"hits": counted(state.hits, "hit"), "wounds": counted(state.hits, "wound")}
+    title = _DOING[Phase(state.phase)].format(player=f"player {state.turn}", **amounts, **names)
     board.text(26, 21, title[0].upper() + title[1:], 22, bold=True, fit=550)
     facts = []
     if state.phase in (Phase.ATTACK_ROLL, Phase.DEFENSE_ROLL):
@@ -167,7 +174,8 @@ def _hero(panel: Panel, position: State, seat: int, rank: int, row: Rect) -> Non
         panel, row, HERO_ICONS[rank], SEATS[seat], name, 0 if dead else hero.life - state.wounds[figure], hero.life
     )
     icon(panel, "shield", row.x + 159, row.centre[1], 13, FAINT, FAINT)
-    panel.text(row.x + 168, row.centre[1], defense_dice(state, rules, figure), 14, fit=14)
+    dice = defense_dice(state, rules, figure)
+    panel.text(row.x + 168, row.centre[1], dice, 14, LIGHT if dice == rules.defense[figure] else GOLD, fit=14)
     panel.spot(row._replace(width=182), figure_actions(position, figure))
     weapons = enumerate(hero.cards, int(rules.first_card[figure]))
     _line_of(panel, row, 185, [_weapon(position, seat, at, card, options.cards[card].attack) for at, card in weapons])

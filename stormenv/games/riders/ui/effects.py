@@ -6,12 +6,15 @@ Kernels are given Python's integers, since finding the code for NumPy's takes mi
 from stormenv.games.riders.actions import target_named
 from stormenv.games.riders.rules import monsters
 from stormenv.games.riders.rules.figures import Card, Upgrade
-from stormenv.games.riders.rules.weapons import attack_dice, defense_dice, is_ranged
+from stormenv.games.riders.rules.weapons import attack_dice, is_ranged
 from stormenv.games.riders.state import Phase, is_monster, life_left, mount_life_left
-from stormenv.games.riders.ui.text import counted, figure_name, listed, options_of, sentence, space_name
+from stormenv.games.riders.ui.text import counted, defense, figure_name, listed, options_of, sentence, space_name
 from stormenv.kit import NOBODY, State
 
-ABILITIES = {"fury": "one more die while wounded", "stealth": "on foot, walks past monsters unharmed"}
+ABILITIES = {
+    "fury": "one more die in attack and defense while wounded",
+    "stealth": "on foot, walks past monsters unharmed",
+}
 
 _WORTH_A_WARNING = ("wounded", "mount_wounded", "takes_relic", "delivers", "readies", "mount_returns", "ending")
 
@@ -29,7 +32,8 @@ def effect(position: State, action: str) -> str:
     if kind == "target":
         return _aim(after)
     if kind == "step" and after.record.heading != NOBODY:
-        return f"First {_guards(after, after.record.attacker)}."
+        goal = position.game.rules.beyond[position.record.position[position.record.active], after.record.heading]
+        return f"To {space_name(position, goal)}. First {_guards(after, after.record.attacker)}."
     notes = [event.text for event in position.events(action) if event.kind in _WORTH_A_WARNING]
     if kind in ("step", "portal"):
         notes.insert(0, f"To {space_name(after, after.record.position[position.record.active])}.")
@@ -64,7 +68,10 @@ def offer(position: State, action: str) -> str:
         return gifts(options.upgrades[name]) or "nothing"
     hero = options.heroes[name]
     ability = "no stealth while it rides" if hero.ability == "stealth" else ABILITIES.get(hero.ability or "")
-    return ", ".join(filter(None, [f"life {hero.life}", f"defense {hero.defense}", ability]))
+    own = position.game.rules.defense[list(options.heroes).index(name)]  # with its cards, and alike in every guild
+    gear, upgrade = list(options.upgrades.items())[position.record.upgrade[position.to_move]]
+    dice = f"{own} ({own + upgrade.defense} with the {gear})" if upgrade.defense else own
+    return ", ".join(filter(None, [f"life {hero.life}", f"defense {dice}", ability]))
 
 
 def gifts(item: Card | Upgrade) -> str:
@@ -120,8 +127,7 @@ def _aim(after: State) -> str:
     state, rules, target = after.record, after.game.rules, int(after.record.target)
     owner = int(rules.side[target])
     riding = f", and rides a mount with {mount_life_left(state, rules, owner)} life" if state.mounted[target] else ""
-    defense = counted(defense_dice(state, rules, target), "defense die", "defense dice")
-    notes = [f"It has {life_left(state, rules, target)} life and {defense}{riding}."]
+    notes = [f"It has {life_left(state, rules, target)} life and defense {defense(after, target)}{riding}."]
     if is_monster(rules, target):
         notes.append(f"It strikes back if it can, unless you deal {rules.overkill[target]} wounds or more.")
     if state.guard != NOBODY:

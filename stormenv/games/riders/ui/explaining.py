@@ -59,7 +59,8 @@ def _details(position: State, kind: str, facts: dict[str, Any]) -> dict[str, Any
         life = mount_life_left(state, rules, seat) if kind == "mount_wounded" else life_left(state, rules, figure)
         left = life + facts.get("life", 0)
         healing = f"drains {left - life} life, and has {left}" if left > life else "drains no life"
-        return {"left": left, "lost": life - left, "fate": f"has {left} left" if left else "dies", "healing": healing}
+        fate = f"has {left} left" if left else f"is killed by {figure_name(position, state.attacker)}"
+        return {"left": left, "lost": life - left, "fate": fate, "healing": healing}
     if kind in ("hunt", "rival_quest", "delivers"):
         count, due = facts.get("count", 1), rules.hunt if kind == "hunt" else 1
         if kind == "rival_quest":

@@ -34,7 +34,6 @@ _PROMPTS = {
     Phase.TURN: "Activate one hero, or rest to ready your cards and bring back your dead.",
     Phase.ACT: "Move and attack, in either order. An attack is listed once an enemy is in reach.",
     Phase.TARGET: "Pick a target.",
-    Phase.SPLIT: "Share the wounds between your mount and its rider.",
     Phase.SHOVE: "Pick where to shove the figure that is in the way.",
     Phase.REVIVE: "Pick the hero under whom your mount comes back.",
     Phase.PLACE_RIDER: "Pick where your rider comes back.",
@@ -43,6 +42,11 @@ _PROMPTS = {
 
 
 def prompt(position: State) -> str:
+    state = position.record
+    if state.phase == Phase.SPLIT:
+        attacker, target = (text.figure_name(position, figure) for figure in (state.attacker, state.target))
+        wounds = text.counted(state.hits, "wound")
+        return text.sentence(f"{attacker} deals {wounds} to {target}. Pick how many its mount takes instead.")
     return f"{_PROMPTS.get(Phase(position.record.phase), '')} {warning(position)}".strip()
 
 
@@ -60,7 +64,9 @@ def guide(position: State) -> Guide:
         f"On your turn, activate one hero. It has {MOVEMENT} points, for steps, doors, portals and mounting, and one "
         "attack, before or after it moves.",
         "A sword card strikes your own space or the next; a bow card strikes anything in sight. Its number is how "
-        "many dice you roll, and the target rolls its shield number to save. A card is then struck out until you rest.",
+        "many dice you roll. The card is then struck out until you rest.",
+        "A target rolls its shield number to save. That number includes its cards, and is gold while fury or a "
+        "mount's upgrade adds to it.",
         "Resting takes your turn. It readies your cards and brings back your dead, but heals nobody.",
         "A space holds two figures, or one rider. A rider shoves others aside, and shares its wounds with its mount.",
         *["Monsters only react. One attacks if you step away from beside it, or attack someone else from there. One "
@@ -90,9 +96,13 @@ def standings(position: State) -> tuple[str, ...]:
         )
         quests = f"{quests_done(state, rules, seat)}/{rules.quests_to_win} quests"
         mount = f" + {mount_life_left(state, rules, seat)}" if state.steed[seat] != NOBODY else ""
-        return f"life {' '.join(map(str, lives))}{mount}, {quests}"
+        return f"life {' '.join(map(str, lives))}{mount}, {quests}, {text.counted(state.coins[seat], 'coin')}"
 
     return tuple(map(standing, range(position.game.num_players)))
+
+
+def standings_key(position: State) -> str:
+    return f"Life is that of the {text.listed(options_of(position).heroes)}, + the mount's."
 
 
 def _die(outcome: str) -> Panel | None:

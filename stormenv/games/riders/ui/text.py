@@ -10,6 +10,7 @@ from stormenv.games.riders.actions import target_named
 from stormenv.games.riders.options import RidersOptions
 from stormenv.games.riders.rules.limits import Direction
 from stormenv.games.riders.rules.quests import has_enough_quests
+from stormenv.games.riders.rules.weapons import defense_dice, fury_dice
 from stormenv.games.riders.state import Phase
 from stormenv.kit import NOBODY, TERMINAL, State
 
@@ -105,6 +106,16 @@ def figure_name(position: State, figure: int) -> str:
         number = figure - rules.first_monster
         return f"{options.monsters[number].kind} {number}"
     return f"player {rules.side[figure]}'s {list(options.heroes)[rules.rank[figure]]}"
+
+
+def defense(position: State, figure: int) -> str:
+    """The dice with which a figure defends now, and where any extra ones come from: "2 (1 of its own, 1 for fury)"."""
+    state, rules = position.record, position.game.rules
+    total, own, fury = defense_dice(state, rules, figure), rules.defense[figure], fury_dice(state, rules, figure)
+    if total == own:
+        return str(total)
+    shares = {"of its own": own, "for its mount's upgrade": total - own - fury, "for fury": fury}
+    return f"{total} ({', '.join(f'{dice} {source}' for source, dice in shares.items() if dice)})"
 
 
 def options_of(position: State) -> RidersOptions:
@@ -217,7 +228,7 @@ def _figure(position: State, figure: int) -> str:
     where = "off the board"
     if state.position[figure] != NOBODY:
         life = f"life {rules.life[figure] - state.wounds[figure]}/{rules.life[figure]}"
-        where = f"on {space_name(position, state.position[figure])}, {life}, defense {rules.defense[figure]}"
+        where = f"on {space_name(position, state.position[figure])}, {life}, defense {defense(position, figure)}"
     return f"  {_tag(position, figure):3} {name}: " + "; ".join([where, *notes])
 
 

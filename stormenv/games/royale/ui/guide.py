@@ -76,6 +76,7 @@ GUIDE = Guide(
     _die,
     label=text.label,
     effect=_effect,
+    leading_actions=("roll",),
     options={
         "max_hp": "HP at the start",
         "max_walls": "Most walls at once",
