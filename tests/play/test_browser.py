@@ -2,36 +2,64 @@
 
 import os
 import shutil
+import threading
 
 import pytest
 
 import stormagents
 import stormenv
-from tiny_runs import start
+from play.shared_game import shared_game
+from stormagents.play.lobby import Lobby
+from stormagents.play.opening import open_game
+from stormagents.play.roster import Roster
+from stormenv.replays import Replay
 
-playwright = pytest.importorskip("playwright.sync_api", reason="the browser tests need the test-all extra")
+pytest.importorskip("fastapi", reason="needs the play extra")
+pytest.importorskip("playwright", reason="the browser tests need the test-all extra")
+import uvicorn
+from playwright.sync_api import expect, sync_playwright
+
+from stormagents.play.routes import make_app
+from stormagents.play.server import listen
+
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [pytest.mark.extra, pytest.mark.skipif(not CHROMIUM, reason="the browser tests need chromium on PATH")]
-expect = playwright.expect
+
+ROSTER = Roster()
+PHONE = {"width": 360, "height": 740}
+
+
+class Server:
+    """One port, behind which a restart puts a new app that remembers nothing."""
+
+    def restart(self, lobby=None, opened=None):
+        self.app = make_app(lobby or Lobby(ROSTER, stormenv.load("royale")), opened)
+
+    async def __call__(self, scope, receive, send):
+        await self.app(scope, receive, send)
 
 
 @pytest.fixture(scope="module")
-def address():
-    with start("play", "--no-browser", "--port", 0) as server:
-        try:
-            yield server.stdout.readline().split()[2]
-        finally:
-            server.terminate()
+def server():
+    with listen("127.0.0.1", 0) as listener:
+        server = Server()
+        server.address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        running = uvicorn.Server(uvicorn.Config(server, log_level="warning", ws="none", lifespan="off"))
+        (thread := threading.Thread(target=running.run, args=([listener],), daemon=True)).start()
+        yield server
+        running.should_exit = True
+        thread.join()
 
 
 @pytest.fixture(scope="module")
 def browser():
-    with playwright.sync_playwright() as driver:
+    with sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture
-def page(browser, address):
+def page(browser, server):
+    server.restart()
     with browser.new_context(reduced_motion="reduce") as context:
         page, errors, requests = context.new_page(), [], []
         page.set_default_timeout(180_000)  # a first game may compile
@@ -39,9 +67,10 @@ def page(browser, address):
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
         page.on("pageerror", errors.append)
         page.on("request", lambda request: requests.append(request.url))
-        page.goto(address)
+        page.errors = errors
+        page.goto(server.address)
         yield page
-        assert errors == [] and all(url.removeprefix("blob:").startswith(address) for url in requests)
+        assert errors == [] and all(url.removeprefix("blob:").startswith(server.address) for url in requests)
 
 
 def begin(page, game, seats=(), seed=1, **options):
@@ -73,6 +102,31 @@ def text(page):
 def move(page, name=None):
     """Press the named move's button, or else the first."""
     page.locator(f'#moves .move[value="{name}"]' if name else "#moves .move").first.dispatch_event("click")
+    settle(page)
+
+
+def open_replay(page, replay):
+    expect(page.locator("#summary")).not_to_be_empty()
+    page.locator("#file").set_input_files(
+        {"name": "a.yaml", "mimeType": "text/plain", "buffer": replay.dumps().encode()}
+    )
+
+
+def finish_mini(page, seats):
+    begin(page, "chasers", seats, preset="mini")
+    while not page.locator("#again").is_visible():
+        move(page, "pass")
+
+
+def expect_cover(page, seat):
+    expect(page.locator("#cover")).to_contain_text(f"Pass the screen to player {seat}")
+    expect(page.locator("#in-play")).to_be_hidden()
+    expect(page.locator("#sides, #log, #text")).to_have_text([""] * 3)
+
+
+def claim(page, seat):
+    page.get_by_role("button", name=f"I am player {seat}").click()
+    expect(page.locator("#playing")).to_contain_text(f"player {seat}'s view")
     settle(page)
 
 
@@ -132,14 +186,17 @@ def test_an_agent_gives_a_hint_its_probabilities_and_a_graph(page):
 
 
 def test_it_plays_by_keyboard_at_a_phones_width(page):
-    page.set_viewport_size({"width": 360, "height": 740})
+    page.set_viewport_size(PHONE)
     begin(page, "riders")
+    expect(page.locator("#board")).to_be_in_viewport(ratio=1)
+    expect(page.locator("header")).not_to_be_in_viewport()
     page.keyboard.press("1")
     expect(page.locator('#moves .move[value^="upgrade:"]').first).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.locator("#as-text").scroll_into_view_if_needed()
     expect(page.locator("#standings")).to_be_in_viewport()
-    expect(page.locator("#standings")).to_contain_text("life")
+    expect(page.locator("#standings")).to_contain_text("0 coins")
+    expect(page.locator("#standings-key")).to_contain_text("berserker")
 
 
 def test_a_slip_costs_no_move_and_no_game(page):
@@ -160,10 +217,12 @@ def test_a_slip_costs_no_move_and_no_game(page):
         page.get_by_label(game, exact=True).check()
         expect(page.locator("#lobby")).to_have_attribute("data-game", f"{game}-v0")
     expect(page.get_by_label("Bonus for outlasting the storm")).to_have_value("7")
+    expect(page.locator("#seed")).to_have_value("")
     page.get_by_role("button", name="Start the game").click()
-    expect(page.locator("#dialog")).to_contain_text("has not been saved")
-    page.keyboard.press("Enter")
-    page.get_by_role("button", name="Back to my game").click()
+    expect(page.locator("#log li")).to_have_count(0)
+    page.get_by_role("button", name="New game").click()
+    page.get_by_text("Earlier games").click()
+    page.get_by_role("button", name="chasers, at position 1").click()
     expect(page.locator("#status")).to_have_text("1Your move, player 1")
 
 
@@ -178,10 +237,9 @@ def test_a_game_that_was_left_while_agents_moved_goes_on(page):
     expect(page.locator("#log")).to_contain_text("Player 0 drops")
 
 
-def test_a_review_opens_each_mistake_at_its_position(page):
-    begin(page, "chasers", ["person", "person"], preset="mini")
-    while not page.locator("#again").is_visible():
-        move(page, "pass")
+def test_a_review_opens_each_mistake_at_its_position_even_after_a_restart(page, server):
+    finish_mini(page, ["person", "person"])
+    server.restart()
     page.get_by_role("button", name="Review").click()
     page.locator("#mistakes button").first.click()
     expect(page.locator("#verdict")).to_contain_text("passes.Better: Try to")
@@ -189,18 +247,125 @@ def test_a_review_opens_each_mistake_at_its_position(page):
     assert f"Position {page.locator('#scrub').input_value()}." in page.locator("#mistakes button").first.text_content()
 
 
-def test_people_with_secrets_pass_the_screen_and_are_warned(page):
-    begin(page, "royale", ["person", "person"], num_players="2", secret_loot="true")
-    while not page.locator("#hand-over").is_visible():
-        move(page)
-    viewer = page.locator("#playing").text_content()
-    page.locator("#hand-over").click()
-    expect(page.locator("#in-play")).to_be_hidden()
+def test_an_agents_mistake_is_taken_over_and_the_review_is_still_there_afterwards(page):
+    finish_mini(page, ["person", "random"])
+    page.get_by_role("button", name="Review").click()
+    page.locator("#reviewed-seats").select_option("1")
+    page.locator("#mistakes button", has_text="Player 1").first.click()
+    expect(page.locator("#verdict")).to_contain_text("Better")
+    verdict = page.locator("#verdict").text_content()
+    page.get_by_role("button", name="Take over from here").click()
     page.locator("#confirm").click()
-    expect(page.locator("#playing")).not_to_have_text(viewer)
+    expect(page.locator("#status")).to_contain_text("Your move, player 1")
+    page.get_by_role("button", name="Back to the original game").click()
+    expect(page.locator("#verdict")).to_have_text(verdict)
+    expect(page.locator("#review-note")).to_contain_text("each cost is exact")
+
+
+def test_a_review_says_how_long_it_will_take_and_can_be_cancelled(page, monkeypatch):
+    stopped = threading.Event()
+
+    def endless(*_, progress, **__):
+        try:
+            while not stopped.wait(0.01):
+                progress("Reviewing", 1, 2)
+        finally:
+            stopped.set()
+
+    monkeypatch.setattr("stormagents.play.reviewing.review", endless)
+    finish_mini(page, ["person", "person"])
+    page.get_by_role("button", name="Review").click()
+    expect(page.locator("#review-time")).to_contain_text("seconds left")
+    page.locator("#cancel-review").click()
+    expect(page.get_by_role("button", name="Review")).to_be_visible()
+    assert stopped.wait(30)
+
+
+def test_step_keys_add_up_while_a_request_is_under_way(page):
+    open_replay(page, Replay(shared_game().game, shared_game().moves))
+    expect(page.locator("#position")).to_have_text("0 / 4")
+    held = []
+    page.route("**/api/tables/*", lambda route: held.append(route))
+    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
+        with page.expect_request("**/api/tables/*"):
+            page.keyboard.press(key)
+    while len(held) < 4:
+        page.evaluate("0")  # lets the last route arrive
+    for route in reversed(held):
+        route.continue_()
+    expect(page.locator("#position")).to_have_text("2 / 4")
+
+
+def test_rulebook_offers_the_roll_first_and_shows_nobody_elses_dice(page):
+    begin(page, "royale", ["person", "greedy"], num_players="2", preset="rulebook")
+    assert "Offers a turn: 9" in page.locator("#preset-note").text_content()
+    while not (page.locator('#moves .move[value="roll"]').count() and page.locator("#log .chance").count() > 4):
+        move(page)
+    expect(page.locator("#moves .move").first).to_have_attribute("value", "roll")
+    expect(page.locator("#tray .die")).to_have_count(0)
+    move(page, "roll")
+    expect(page.locator("#tray .die")).to_have_count(2)
+
+
+def test_a_passed_screen_stays_covered_until_the_next_person_claims_it(page, server):
+    open_replay(page, shared_game())
+    expect_cover(page, 1)
+    claim(page, 1)
+    while not page.locator("#hand-over").is_visible():
+        move(page, "end" if page.locator('#moves .move[value="end"]').count() else None)
+    page.locator("#hand-over").focus()
+    for key in ("Enter", "Enter", "Escape", "ArrowLeft", "u"):
+        page.keyboard.press(key)
+        expect_cover(page, 0)
+
+    page.route("**/hand-over?*", lambda route: route.abort(), times=1)
+    page.get_by_role("button", name="I am player 0").click()
+    expect(page.locator("#notice")).to_contain_text("does not answer")
+    expect_cover(page, 0)
+    page.errors.clear()
+
+    claim(page, 0)
+    expect(page.locator("#sides")).to_contain_text("Med kit (face down)")
+    for before_reload in (lambda: None, server.restart):
+        before_reload()
+        page.reload()
+        expect_cover(page, 0)
+        claim(page, 0)
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#dialog")).to_contain_text("every player's secrets")
-    assert "moves" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+    assert "med_kit" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_a_shared_game_is_covered_after_the_replay_flag_a_take_over_the_lobby_and_another_tab(page, server, tmp_path):
+    shared_game().save(tmp_path / "a.yaml")
+    server.restart(*open_game([], None, None, None, None, [], None, tmp_path / "a.yaml", False, False, False))
+    page.goto(server.address + "?again")
+    expect_cover(page, 1)
+    claim(page, 1)
+    page.keyboard.press("ArrowLeft")
+    page.get_by_role("button", name="Take over from here").click()
+    page.locator("#confirm").click()
+    expect_cover(page, 0)
+    claim(page, 0)
+    page.get_by_role("button", name="New game").click()
+    page.get_by_role("button", name="Back to my game").click()
+    expect_cover(page, 0)
+    claim(page, 0)
+
+    other = page.context.new_page()
+    other.goto(server.address)
+    expect_cover(other, 0)
+    claim(other, 0)
+    page.keyboard.press("ArrowLeft")
+    expect_cover(page, 0)
+
+
+def test_a_game_that_an_earlier_release_kept_in_the_browser_opens(page):
+    expect(page.locator("#summary")).not_to_be_empty()
+    replay = Replay(stormenv.load("royale", num_players=2), ("first:0", "drop:3"), {"seats": ["person"] * 2})
+    page.evaluate("text => localStorage.setItem('game', JSON.stringify({ id: 'gone', text }))", replay.dumps())
+    page.reload()
+    expect(page.locator("#log")).to_contain_text("Player 0 drops on 3")
 
 
 def test_a_replay_is_stepped_scrubbed_played_and_taken_over_and_its_names_stay_text(page, tmp_path):

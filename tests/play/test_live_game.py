@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 import stormenv
+from stormagents.play.insight import advice
 from stormagents.play.live_game import LiveGame
 from stormagents.play.prospects import Forecaster, amounts
 from stormagents.play.roster import Roster
+from stormenv.io import InputError
 from stormenv.replays import Replay
 
 ROSTER = Roster()
@@ -66,12 +68,32 @@ def test_people_at_one_screen_each_see_their_own_log():
     assert "clinger" in str(live.told(len(HIDDEN_DRAW)))
 
 
+def test_a_copy_of_a_shared_game_keeps_a_person_and_must_be_claimed():
+    live = opened(HIDDEN_DRAW, ["person", "person"], True)
+    assert live.taken_over(0, ["greedy", "person"]).is_shared
+    with pytest.raises(InputError, match="everyone's secrets"):
+        live.taken_over(0, ["greedy", "greedy"])
+
+
+def test_an_evaluations_replay_is_saved_with_its_agents_seat():
+    assert opened(("first:0",), ["runs/mine", "random"], agent_seat=1).replay().notes["agent_seat"] == 1
+
+
 @pytest.mark.slow
-def test_chances_of_winning_add_up_with_or_without_an_expert(monkeypatch):
-    game, states = (live := opened(HIDDEN_DRAW, ["person", "greedy"])).game, [node.state for node in live.nodes[1:3]]
-    expert = Forecaster(ROSTER, game)
-    monkeypatch.setattr("stormagents.play.prospects.forecaster_name", lambda *_: None)
-    for forecaster, source in ((expert, "expert"), (Forecaster(ROSTER, game), "greedy")):
-        prospects = forecaster.prospects(states, None)
-        assert source in forecaster.caption and np.allclose(prospects.sum(axis=1), 1) and 0.2 < prospects.min() < 0.5
+def test_the_expert_neither_judges_nor_advises_under_rules_that_it_never_met():
+    usual, deadly = stormenv.load("chasers"), stormenv.load("chasers", knockouts_to_die=1)
+    assert ROSTER.judge(usual) == ROSTER.adviser(usual) == "expert" in ROSTER.names(deadly)
+    assert ROSTER.judge(deadly) is None and ROSTER.adviser(deadly).startswith("heuristic")
+    node = LiveGame.start(ROSTER, deadly, ["person"] * 3, seed=1).nodes[-1]
+    with pytest.warns(UserWarning, match="other options"):
+        assert "critic is left out" in advice(ROSTER, "expert", node, None).remark
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("options", "source"), [({}, "expert"), ({"max_hp": 5}, "greedy")])
+def test_chances_of_winning_come_from_the_expert_only_under_rules_that_it_learnt(options, source):
+    game = stormenv.load("royale", num_players=2, **options)
+    forecaster = Forecaster(ROSTER, game)
+    prospects = forecaster.prospects(Replay(game, HIDDEN_DRAW[:2]).states()[1:], None)
+    assert source in forecaster.caption and np.allclose(prospects.sum(axis=1), 1) and 0.2 < prospects.min() < 0.5
     assert amounts(game, np.array([0.335, 0.335, 0.33])) == ["34%", "33%", "33%"]

@@ -1,9 +1,11 @@
 import io
+import re
 
 import pytest
 
 import stormenv
 from driving import slow
+from play.shared_game import shared_game
 from stormagents.cli import main
 from stormenv.replays import Replay, read_replay
 
@@ -64,6 +66,24 @@ def test_a_finished_game_says_why_and_is_reviewed(typing):
     assert "Chance 5 in 6" in told and "score" in told.partition("The team scores")[2].partition("Look back")[0]
     told = typing(["--replay", told.split("--replay ")[-1].strip()], "review")
     assert "passes.\n  Better: Try to" in told and "optimal confirms" in told
+    assert "each cost is exact" in told and "luck" not in told
+
+
+def test_taking_over_at_an_agents_mistake_gives_a_person_that_seat(typing):
+    seats = ["--seat", "person", "--seat", "random"]
+    kept = typing(["--game", "chasers", "--set", "preset=mini", *seats, "--seed", 1], *["pass"] * 30).split()[-1]
+    position = re.search(r"go \d+", typing(["--replay", kept], "review 1"))[0]
+    told = typing(["--replay", kept], "review 1", position, "take")
+    assert "Player 1: person.\n" in told and "Player 1, your move" in told
+    assert f"review this game with: stormenv play --terminal --replay {kept}" in told
+
+
+def test_a_shared_game_shows_nothing_until_the_next_person_types_their_number(typing, tmp_path):
+    shared_game("med_kit").save(tmp_path / "a.yaml")
+    assert "drops on" not in typing(["--replay", tmp_path / "a.yaml"], "", "", "0")
+    told = typing(["--replay", tmp_path / "a.yaml"], "1", "take", "y", "", "")
+    assert "draws a card face down" in told and "draws a med kit" not in told
+    assert told.count("Player 1, your move") == 1
 
 
 def test_secrets_are_kept_and_saving_them_is_asked_about(typing, tmp_path):

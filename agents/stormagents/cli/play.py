@@ -1,6 +1,5 @@
 """`stormenv play`."""
 
-import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -30,7 +29,10 @@ def command(
     port: Annotated[
         int, typer.Option(min=0, max=65535, metavar="N", help="The page's port; 0 takes any free one.")
     ] = 8765,
-    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[
+        str,
+        typer.Option(metavar="ADDRESS", help="The address to listen on. Beyond this machine, the link has a token."),
+    ] = "127.0.0.1",
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Print the address and open nothing.")] = False,
     deterministic: Deterministic = False,
     trust: Trust = False,
@@ -38,13 +40,13 @@ def command(
     """Play against agents or friends, or watch a replay, in a browser or in the terminal."""
     from stormagents.play.opening import open_game
     from stormagents.play.terminal import Terminal
-    from stormenv.io import need
+    from stormenv.io import InputError, need
 
     if not terminal:
         need("fastapi", "play")
         need("uvicorn", "play")
     elif (port, host) != (8765, "127.0.0.1"):
-        warnings.warn("--terminal starts no server, so --port and --host do nothing", stacklevel=1)
+        raise InputError("--terminal starts no server, so leave out --port and --host")
     lobby, opened = open_game(
         agents or [], game, players, rules, settings, seat or [], seed, replay, terminal, deterministic, trust
     )

@@ -1,17 +1,15 @@
-"""Keeps other sites' pages away from the server, and requests small."""
+"""Keeps strangers and other sites' pages away from the server, and requests small."""
 
-import ipaddress
-from urllib.parse import urlsplit
+import secrets
 
 from fastapi import FastAPI, Request
-from fastapi.responses import JSONResponse, Response
+from fastapi.responses import JSONResponse, RedirectResponse, Response
 from starlette.middleware.base import RequestResponseEndpoint
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 MOST_REQUEST_BYTES = 1024 * 1024
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
-_EVERY_ADDRESS = ("0.0.0.0", "::")
 _HEADERS = {
     "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
@@ -20,14 +18,27 @@ _HEADERS = {
 }
 
 
-def guard(app: FastAPI, address: str) -> None:
-    """Guard an app that listens on this address."""
+def guard(app: FastAPI, address: str, token: str) -> None:
+    """Guard an app that listens on this address.
+
+    With a token, each request needs it: first in the link, and from then on in a cookie. Without one, a request must
+    name this machine, since another site could point its own name at 127.0.0.1.
+    """
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MOST_REQUEST_BYTES)
+
+    def is_token(text: str) -> bool:
+        return secrets.compare_digest(text.encode(), token.encode())
 
     @app.middleware("http")
     async def check(request: Request, answer: RequestResponseEndpoint) -> Response:
         host, kind = request.headers.get("host", ""), request.headers.get("content-type", "")
-        if not _is_ours(host, address.lower()):
+        cookie = f"stormenv-{request.url.port}"  # a browser shares cookies among the ports of a host
+        if token and is_token(request.query_params.get("token", "")):
+            response: Response = RedirectResponse("/", 303)
+            response.set_cookie(cookie, token, httponly=True)
+        elif token and not is_token(request.cookies.get(cookie, "")):
+            response = _refusal(403, "open the whole link that `stormenv play` printed, with its token")
+        elif not token and request.url.hostname not in (*_LOOPBACK, address.lower()):
             response = _refusal(403, "that Host is not this server's; use the address that it printed")
         elif request.headers.get("origin", f"http://{host}") != f"http://{host}":
             response = _refusal(403, "requests from other sites' pages are refused")
@@ -42,14 +53,3 @@ def guard(app: FastAPI, address: str) -> None:
 
 def _refusal(status: int, reason: str) -> Response:
     return JSONResponse({"error": reason}, status)
-
-
-def _is_ours(host: str, address: str) -> bool:
-    """Any port will do, since a tunnel may change it. Another site can point a name at us, but not a number."""
-    try:
-        name = urlsplit(f"//{host}").hostname or ""
-        if "@" in host or "/" in host:
-            return False
-        return name in (*_LOOPBACK, address) or (address in _EVERY_ADDRESS and bool(ipaddress.ip_address(name)))
-    except ValueError:
-        return False

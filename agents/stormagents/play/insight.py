@@ -6,10 +6,9 @@ import numpy as np
 
 from stormagents.evaluation.values import has_values
 from stormagents.play.nodes import Node
-from stormagents.play.prospects import forecaster_name
-from stormagents.play.roster import Roster
+from stormagents.play.roster import OPTIMAL, Roster
 from stormagents.play.words import label
-from stormenv import Game, StateArray
+from stormenv import StateArray
 from stormenv.drawing import scene_of
 
 
@@ -40,18 +39,13 @@ def advice(roster: Roster, name: str, node: Node, viewer: int | None) -> Advice:
     return Advice(opinions, _plan(agent, node, opinions[0].name), _own_estimate(roster, name, agent, node))
 
 
-def default_adviser(roster: Roster, game: Game) -> str:
-    names = roster.names(game)
-    return next(name for name in (*roster.named, "optimal", "expert", names[0]) if name in names)
-
-
 def _opinions(roster: Roster, agent: Any, node: Node) -> list[Opinion]:
     state, game, legal = node.seen, node.state.game, node.state.legal_actions()
     player = node.player_of(agent)
     chances = player.probabilities(node.seen) if hasattr(player, "probabilities") else None
     costs = None
-    if "optimal" in roster.names(game):
-        worth = roster.agent("optimal", game).action_values(state)
+    if OPTIMAL in roster.names(game):
+        worth = roster.agent(OPTIMAL, game).action_values(state)
         costs = {action: float(max(worth.values()) - worth[action]) for action in legal}
     liking = np.arange(game.num_actions) == node.choice_of(agent) if chances is None else chances
     return [
@@ -78,7 +72,11 @@ def _plan(agent: Any, node: Node, action: str) -> str:
 def _own_estimate(roster: Roster, name: str, agent: Any, node: Node) -> str:
     """A critic's value for the seat to move, which is the one that it was trained to give."""
     game, seat = node.state.game, node.state.to_move
-    if name == forecaster_name(roster, game) or not has_values(agent) or "trained_reward" in agent.about():
+    if name == roster.judge(game) or not has_values(agent):
+        return ""
+    if name in roster.untrained(game):
+        return "It learnt under other options, so its own critic is left out."
+    if "trained_reward" in agent.about():
         return ""
     value = agent.values(StateArray(game, [node.seen]))[0, seat]
     if game.cooperative:

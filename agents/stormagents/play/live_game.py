@@ -3,7 +3,10 @@
 import secrets
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Self
+
+import platformdirs
 
 from stormagents.play.nodes import Node
 from stormagents.play.roster import PERSON, Roster
@@ -13,7 +16,7 @@ from stormenv.core import engine
 from stormenv.core.generator import seed_key
 from stormenv.core.players import end, has_memory
 from stormenv.drawing import scene_of
-from stormenv.io import IllegalAction, InputError
+from stormenv.io import IllegalAction, InputError, require
 from stormenv.jit import new_record
 from stormenv.replays import Replay
 
@@ -23,6 +26,11 @@ _WARNINGS = {
     "save": "The file holds every player's secrets, and the seed of the dice to come.",
     "take_over": "You will be shown the secrets of any seat that you take, and keep what you have seen so far.",
 }
+
+
+def state_folder() -> Path:
+    """The folder in which games are kept after every move."""
+    return platformdirs.user_state_path("stormenv")
 
 
 class LiveGame:
@@ -37,9 +45,15 @@ class LiveGame:
         """The people's seats or, in an evaluation's replay, that of the agent which was evaluated."""
         self.viewer = self.own_seats[0] if game.has_secrets and self.own_seats else None
         """The seat whose view is on show, if anything must be kept from it."""
+        self.is_shared = game.has_secrets and len(self.own_seats) > 1
+        """People keep secrets from each other, so nothing may be shown until one of them claims the screen."""
         self.revision = 0
         """It rises with each change, so that a move meant for an older position can be refused."""
-        self.undos = 0
+        self.branch = 0
+        """The revision of the last undo. Since then the log has only grown."""
+        self.origin = ""
+        """The id of the page's game of which this one is a taken-over copy."""
+        self._notes: dict[str, Any] = {}
         deal = new_record(engine.DEAL)
         engine.shuffle(deal, seed_key(self.seed, "play"), 0)
         self.nodes = [Node(game.new_state(), deal, "")]
@@ -61,7 +75,8 @@ class LiveGame:
         if not isinstance(seats, list) or len(seats) != game.num_players:
             seats = [_UNKNOWN] * game.num_players
         live = cls(roster, game, [str(name)[:200] for name in seats], seed if _is_seed(seed) else 0)
-        live.own_seats = live.own_seats or [s for s in range(game.num_players) if s == replay.notes.get("agent_seat")]
+        if not live.own_seats and (evaluated := replay.notes.get("agent_seat")) in range(game.num_players):
+            live.own_seats, live._notes = [int(evaluated)], {"agent_seat": evaluated}
         for move in replay.moves:
             live.nodes.append(live._after(live.nodes[-1], move))
         if set(live.seats) <= {PERSON, *roster.names(game)}:
@@ -96,6 +111,11 @@ class LiveGame:
     def waits_for_handover(self) -> bool:
         """Another person is to move than the one whose secrets are on show."""
         return self.waits_for_person and self.viewer not in (None, self.state.to_move)
+
+    @property
+    def claimants(self) -> list[int]:
+        """The seats that may claim the screen: that of the person to move, or else any person's."""
+        return [self.state.to_move] if self.waits_for_person else self.own_seats
 
     @property
     def can_undo(self) -> bool:
@@ -144,11 +164,11 @@ class LiveGame:
         self.nodes += added
         self._settle()
 
-    def hand_over(self) -> None:
-        """Show the view of the person who is to move."""
-        if self.waits_for_handover:
-            self.viewer = self.state.to_move
-            self.revision += 1
+    def hand_over(self, seat: int | None = None) -> None:
+        """Show the view of one of the `claimants`, by default the first."""
+        require(self.is_shared, "nobody shares the screen in this game")
+        require(seat is None or seat in self.claimants, f"it is not player {seat}'s turn at the screen")
+        self.viewer = self.claimants[0] if seat is None else seat
 
     def let_agents_play(self, seconds: float = 0.0) -> None:
         """Let agents move until a person must, or the time is up. At least one does."""
@@ -171,8 +191,8 @@ class LiveGame:
         del self.nodes[index + 1 :]
         self._told = {key: told for key, told in self._told.items() if key[0] <= index}
         self._players.clear()
-        self.undos += 1
         self.revision += 1
+        self.branch = self.revision
 
     def seats_to_take_over(self, stop: int) -> list[str]:
         """People in `own_seats`, or else in the seat to move, and the same agents as before where they are here."""
@@ -187,6 +207,9 @@ class LiveGame:
     def taken_over(self, stop: int, seats: Sequence[str]) -> "LiveGame":
         """A new game that goes on from one of this one's positions."""
         live = LiveGame(self.roster, self.game, self.roster.checked_seats(self.game, seats), self.seed)
+        if self.is_shared and not self.is_over:
+            require(live.own_seats, "with no person in a seat, everyone's secrets would be shown; keep at least one")
+            live.is_shared = True
         live.nodes = self.nodes[: self.node_at(stop) + 1]
         live._settle()
         return live
@@ -197,8 +220,9 @@ class LiveGame:
             self._told[key] = story.told(self.nodes[node - 1].state, self.nodes[node].move, self.viewer)
         return self._told[key]
 
-    def replay(self) -> Replay:
-        return Replay(self.game, tuple(node.move for node in self.nodes[1:]), {"seed": self.seed, "seats": self.seats})
+    def replay(self, **notes: Any) -> Replay:
+        moves = tuple(node.move for node in self.nodes[1:])
+        return Replay(self.game, moves, {"seed": self.seed, "seats": self.seats, **self._notes, **notes})
 
     def _is_a_persons(self, node: Node) -> bool:
         return node.state.to_move >= 0 and self.seats[node.state.to_move] == PERSON

@@ -46,4 +46,4 @@ def open_game(
     game = choose_game(roster.named, name, len(seats) if players is None and seats else players, rules, settings)
     roster.check_named(game)
     opened = LiveGame.start(roster, game, seats or roster.default_seats(game), seed) if terminal or seats else None
-    return Lobby(roster, game, seed), opened
+    return Lobby(roster, game, None if opened else seed), opened

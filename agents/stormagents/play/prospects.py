@@ -26,17 +26,12 @@ class History(NamedTuple):
     is_whole: bool
 
 
-def forecaster_name(roster: Roster, game: Game) -> str | None:
-    """The agent whose values are calibrated for this game, if there is one."""
-    return next((name for name in ("optimal", "expert") if name in roster.names(game)), None)
-
-
 class Forecaster:
     """It remembers its answers, so a graph is worked out only where the game grew."""
 
     def __init__(self, roster: Roster, game: Game) -> None:
         self.game, self._known = game, dict[tuple[bytes, int | None], Array]()
-        name, scripts = forecaster_name(roster, game), scripts_for(game)
+        name, scripts = roster.judge(game), scripts_for(game)
         self._valuer = roster.agent(name, game) if name else None
         self._roller = Scripted("greedy-v0" if "greedy-v0" in scripts else scripts[-1], game)
         rolled = f"from {ROLLOUTS} games played on by {self._roller.name.removesuffix('-v0')}, so it is rough"

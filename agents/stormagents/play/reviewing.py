@@ -5,18 +5,26 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from stormagents.api.review import EXPERT, default_judge, review
+from stormagents.api.review import review
 from stormagents.console import Progress
 from stormagents.evaluation.review.mistakes import ROLLOUTS
 from stormagents.play.live_game import LiveGame
+from stormagents.play.roster import OPTIMAL, best_script
 from stormagents.play.words import label
 from stormenv import Game
 from stormenv.drawing import scene_of
-from stormenv.io import InputError, require
+from stormenv.io import require
 
 _ROLLOUTS_A_SEAT = 2000
 _PATIENCE_SECONDS = 60
-"""A review that nobody has asked after for so long is given up."""
+"""A review that nobody has asked after for so long is cancelled."""
+
+
+_BY_ROLLOUTS = "Each doubtful move is played out many times beside a better one, so luck can hide a small mistake."
+_METHODS = {
+    OPTIMAL: "This game is solved, so each cost is exact.",
+    None: f"{_BY_ROLLOUTS} No expert has learnt these rules, and a script misses more.",
+}
 
 
 class Mistake(NamedTuple):
@@ -38,7 +46,10 @@ class Review:
         require(live.viewer is None or [*seats] == [live.viewer], "other seats' moves would show their secrets")
         self.seats = [live.game.checked_seat(seat) for seat in seats]
         self._replay, self._stops, self._nodes = live.replay(), live.stops, [*live.nodes]
-        self._judge = "optimal" if "optimal" in live.roster.names(live.game) else default_judge(live.game)
+        judge = live.roster.judge(live.game)
+        self._judge = judge or best_script(live.game)
+        self.method = _METHODS.get(judge, _BY_ROLLOUTS)
+        """How mistakes are found, in words."""
 
     def findings(self, progress: Progress | None = None) -> tuple[str, list[Mistake]]:
         """What was looked at, and the mistakes, costliest first."""
@@ -46,10 +57,7 @@ class Review:
         found = review(self._replay, self._judge, self.seats, rollouts=rollouts, progress=progress)
         count = len(found["mistakes"])
         summary = f"{self._judge} confirms {count or 'no'} mistake{'s' * (count != 1)} in {found['decisions']} choices."
-        summary += " Smaller ones may be lost in the luck of the dice."
-        if self._judge not in ("optimal", EXPERT):
-            summary += " No expert fits this game, and a weaker judge misses much."
-        return summary, [*map(self._mistake, found["mistakes"])]
+        return f"{summary} {self.method}", [*map(self._mistake, found["mistakes"])]
 
     def _mistake(self, found: dict[str, Any]) -> Mistake:
         state, better = self._nodes[found["move"]].state, found["better"]
@@ -61,16 +69,22 @@ class Review:
 
 
 class BackgroundReview:
-    """A review that runs while the page goes on asking how it stands."""
+    """A review that runs in a thread, while the page polls its status."""
 
     def __init__(self, review: Review) -> None:
-        self.is_given_up = False
-        self._asked, self._status = time.monotonic(), dict[str, Any](done=0.0)
+        self.is_cancelled = False
+        self._status = dict[str, Any](done=0.0, summary=review.method)
+        self._asked = self._began = time.monotonic()
         threading.Thread(target=self._run, args=(review,), daemon=True).start()
 
     def status(self) -> dict[str, Any]:
+        """The share that is `done`, a `summary`, and the `seconds_left` at most or, at the end, the `mistakes`."""
         self._asked = time.monotonic()
         return self._status
+
+    def cancel(self) -> None:
+        """Stop the review, unless it has finished."""
+        self.is_cancelled |= "mistakes" not in self._status
 
     def _run(self, review: Review) -> None:
         try:
@@ -80,10 +94,16 @@ class BackgroundReview:
             self._status = {"done": 1.0, "summary": f"The review failed: {error}", "mistakes": []}
 
     def _note(self, title: str, done: int, total: int) -> None:
-        self.is_given_up |= time.monotonic() - self._asked > _PATIENCE_SECONDS
-        if self.is_given_up:
-            raise InputError("it was given up")
-        self._status = {"done": done / total}
+        now = time.monotonic()
+        self.is_cancelled |= now - self._asked > _PATIENCE_SECONDS
+        require(not self.is_cancelled, "it was cancelled")
+        if done:
+            self._status = self._status | {
+                "done": done / total,
+                "seconds_left": (now - self._began) * (total / done - 1),
+            }
+        else:
+            self._began = now  # loading the judge says nothing of the pace
 
 
 def _cost(game: Game, *figures: float) -> str:

@@ -14,7 +14,9 @@ from stormenv import Game
 from stormenv.io import InputError, short_repr, suggest
 
 PERSON = "person"
-BUNDLED = ("ppo", "expert")
+OPTIMAL = "optimal"
+EXPERT = "expert"
+BUNDLED = ("ppo", EXPERT)
 SEARCHERS = ("mcts:100", "mcts:1000")
 SOLVER_LIMITS = Limits(states=1_000_000, megabytes=250)
 _GAMES_KEPT = 8
@@ -25,6 +27,7 @@ class _Agents:
     """The agents for one game with one set of options."""
 
     names: list[str] = field(default_factory=list)
+    untrained: list[str] = field(default_factory=list)
     loaded: dict[str, Any] = field(default_factory=dict)
     lock: threading.RLock = field(default_factory=threading.RLock)
 
@@ -45,9 +48,26 @@ class Roster:
                 named = [name for name in self.named if self._can_play(name, game)]
                 scripts = [name.removesuffix("-v0") for name in reversed(scripts_for(game))]
                 bundled = [name for name in BUNDLED if specs.has_bundled(game, name)]
-                solver = ["optimal"] * _is_small(game)
+                solver = [OPTIMAL] * _is_small(game)
+                agents.untrained = [name for name in dict.fromkeys(named + bundled) if _learnt_other_rules(name, game)]
                 agents.names = list(dict.fromkeys([*named, *bundled, *scripts, *solver, *SEARCHERS]))
             return agents.names
+
+    def judge(self, game: Game) -> str | None:
+        """The agent whose values can be believed in this game: the exact solver, or an expert that learnt its rules."""
+        if OPTIMAL in self.names(game):
+            return OPTIMAL
+        return EXPERT if EXPERT in self.names(game) and EXPERT not in self.untrained(game) else None
+
+    def adviser(self, game: Game) -> str:
+        """The agent that gives hints unless another is chosen."""
+        named = [name for name in self.named if name in self.names(game)]
+        return named[0] if named else self.judge(game) or best_script(game)
+
+    def untrained(self, game: Game) -> list[str]:
+        """The networks that can play this game, but learnt under other options."""
+        self.names(game)
+        return self._agents_for(game).untrained
 
     def misfits(self, game: Game) -> list[str]:
         """The named and bundled agents that cannot play this game."""
@@ -81,7 +101,7 @@ class Roster:
         return self._loaded(name, game)
 
     def _can_play(self, name: str, game: Game) -> bool:
-        if name.strip().lower().removesuffix("-v0") == "optimal" and name not in self._agents_for(game).loaded:
+        if name.strip().lower().removesuffix("-v0") == OPTIMAL and name not in self._agents_for(game).loaded:
             return _is_small(game)  # only the command line may ask for a large game to be solved
         try:
             self._loaded(name, game)
@@ -98,6 +118,15 @@ class Roster:
 
     def _agents_for(self, game: Game) -> _Agents:
         return self._by_game(game.id, json.dumps(game.options_dict()))
+
+
+def best_script(game: Game) -> str:
+    return scripts_for(game)[-1].removesuffix("-v0")
+
+
+def _learnt_other_rules(name: str, game: Game) -> bool:
+    checkpoint = specs.checkpoint_of(name, game)
+    return bool(checkpoint and game.changes_from(checkpoint.metadata.options_nearest(game)))
 
 
 def _is_small(game: Game) -> bool:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from stormagents.play.graph import graph
 from stormagents.play.guard import guard
-from stormagents.play.hosting import HostedGames, NotHosted, Stale
+from stormagents.play.hosting import HostedGames, NotHosted, Stale, Unclaimed
 from stormagents.play.insight import advice
 from stormagents.play.live_game import LiveGame
 from stormagents.play.lobby import Lobby, typed_game
@@ -28,7 +28,7 @@ _GRAPH_SECONDS = 0.25
 
 Json = dict[str, Any]
 Name = Annotated[str, Field(max_length=4096)]
-Known = Annotated[str, Query(max_length=40)]
+Short = Annotated[str, Query(max_length=40)]
 Seats = Annotated[list[Name], Field(max_length=MAX_SEATS)]
 
 
@@ -57,6 +57,10 @@ class Change(Body):
     """The person has been told how this could show it a secret."""
 
 
+class HandOver(Change):
+    seat: int | None = None
+
+
 class Moves(Change):
     moves: Annotated[list[Name], Field(min_length=1, max_length=128)]
 
@@ -70,10 +74,10 @@ class Reviewed(Change):
     seats: Annotated[list[int], Field(min_length=1, max_length=MAX_SEATS)]
 
 
-def make_app(lobby: Lobby, opened: LiveGame | None = None, host: str = "127.0.0.1") -> FastAPI:
+def make_app(lobby: Lobby, opened: LiveGame | None = None, host: str = "127.0.0.1", token: str = "") -> FastAPI:
     """`opened` is a game for the page to show first."""
-    app, games = FastAPI(openapi_url=None), HostedGames()
-    guard(app, host)
+    app, games = FastAPI(openapi_url=None), HostedGames(lobby.roster)
+    guard(app, host, token)
     app.add_exception_handler(InputError, _refusal)
     app.add_exception_handler(RequestValidationError, _refusal)
     first_game, run = games.add(opened).id if opened else None, secrets.token_hex(8)
@@ -110,48 +114,44 @@ def make_app(lobby: Lobby, opened: LiveGame | None = None, host: str = "127.0.0.
 
 def _add_game_routes(app: FastAPI, games: HostedGames) -> None:
     @app.get("/api/tables/{key}")
-    def view(key: str, at: int | None = None, known: Known = "") -> Json:
-        return games[key].view(at, known)
-
-    @app.get("/api/tables/{key}/held")
-    def is_held(key: str) -> Json:
-        return {"held": games.get(key) is not None}
+    def view(key: str, at: int | None = None, claim: Short = "", known: Short = "") -> Json:
+        return games[key].view(claim, at, known)
 
     @app.get("/api/tables/{key}/replay")
-    def save(key: str, warned: bool = False) -> Json:
-        with games[key].lock:
-            _require_warning(games[key].live, "save", warned)
-            return {"text": games[key].live.replay().dumps()}
+    def save(key: str, warned: bool = False, claim: Short = "") -> Json:
+        with games[key].reading(claim) as live:
+            _require_warning(live, "save", warned)
+            return {"text": live.replay().dumps()}
 
     @app.post("/api/tables/{key}/moves")
-    def move(key: str, change: Moves, known: Known = "") -> Json:
-        with games[key].at_revision(change.revision) as live:
+    def move(key: str, change: Moves, claim: Short = "", known: Short = "") -> Json:
+        with games[key].reading(claim, change.revision) as live:
             live.play(change.moves)
-            return games[key].replied(known)
+            return games[key].replied(claim, known)
 
     @app.post("/api/tables/{key}/replies")
-    def reply(key: str, change: Change, known: Known = "") -> Json:
-        with games[key].at_revision(change.revision):
-            return games[key].replied(known)
+    def reply(key: str, change: Change, claim: Short = "", known: Short = "") -> Json:
+        with games[key].reading(claim, change.revision):
+            return games[key].replied(claim, known)
 
     @app.post("/api/tables/{key}/hand-over")
-    def hand_over(key: str, change: Change) -> Json:
-        with games[key].at_revision(change.revision) as live:
-            live.hand_over()
-            return games[key].view()
+    def hand_over(key: str, change: HandOver) -> Json:
+        return games[key].hand_over(change.revision, change.seat)
 
     @app.post("/api/tables/{key}/undo")
-    def undo(key: str, change: Change) -> Json:
-        with games[key].at_revision(change.revision) as live:
+    def undo(key: str, change: Change, claim: Short = "") -> Json:
+        with games[key].reading(claim, change.revision) as live:
             _require_warning(live, "undo", change.warned)
             live.undo()
-            return games[key].view()
+            games[key].store()
+            return games[key].view(claim)
 
     @app.post("/api/tables/{key}/take-over")
-    def take_over(key: str, change: TakeOver) -> Json:
-        with games[key].at_revision(change.revision) as live:
+    def take_over(key: str, change: TakeOver, claim: Short = "") -> Json:
+        with games[key].reading(claim, change.revision) as live:
             _require_warning(live, "take_over", change.warned)
             copy = live.taken_over(change.at, change.seats)
+        copy.origin = key
         return games.add(copy).replied()
 
 
@@ -159,17 +159,16 @@ def _add_insight_routes(app: FastAPI, games: HostedGames) -> None:
     """These hold a game's lock only to read it, so that a slow opinion delays no move."""
 
     @app.get("/api/tables/{key}/opinions")
-    def opinions(key: str, agent: str, at: int) -> Json:
-        live = games[key].live
-        with games[key].lock:
+    def opinions(key: str, agent: str, at: int, claim: Short = "") -> Json:
+        with games[key].reading(claim) as live:
             node, viewer = live.nodes[live.node_at(at)], live.viewer
         given = advice(live.roster, agent, node, viewer)
         return given._asdict() | {"opinions": [opinion._asdict() for opinion in given.opinions]}
 
     @app.get("/api/tables/{key}/prospects")
-    def prospects(key: str, at: int) -> Json:
-        live, forecaster = games[key].live, games[key].forecaster()
-        with games[key].lock:
+    def prospects(key: str, at: int, claim: Short = "") -> Json:
+        forecaster = games[key].forecaster()
+        with games[key].reading(claim) as live:
             here, viewer = live.nodes[live.node_at(at)].state, live.viewer
             states = [live.nodes[node].state for node in live.stops]
         now = forecaster.prospects([here], viewer)[0]
@@ -182,8 +181,15 @@ def _add_insight_routes(app: FastAPI, games: HostedGames) -> None:
         }
 
     @app.post("/api/tables/{key}/review")
-    def review(key: str, asked: Reviewed) -> Json:
-        return games[key].review(asked.revision, asked.seats)
+    def review(key: str, asked: Reviewed, claim: Short = "") -> Json:
+        with games[key].reading(claim, asked.revision):
+            return games[key].review(asked.seats)
+
+    @app.post("/api/tables/{key}/cancel-review")
+    def cancel_review(key: str, claim: Short = "") -> Json:
+        with games[key].reading(claim):
+            games[key].cancel_reviews()
+        return {}
 
 
 def _require_warning(live: LiveGame, deed: str, warned: bool) -> None:
@@ -195,7 +201,7 @@ def _seed(typed: str) -> int | None:
     if not (text := typed.strip()):
         return None
     if not (text.isascii() and text.isdigit() and len(text) < 39):
-        raise InputError(f"seed must be a whole number from 0 up, not {short_repr(typed)}")
+        raise InputError(f"Seed: must be a whole number from 0 up, not {short_repr(typed)}")
     return int(text)
 
 
@@ -205,4 +211,5 @@ def _refusal(request: Request, error: Exception) -> Response:
         first = error.errors()[0]
         message = f"{'.'.join(map(str, first['loc']))[:100]}: {first['msg']}"
     status = 404 if isinstance(error, NotHosted) else 409 if isinstance(error, Stale) else 400
-    return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
+    is_behind = isinstance(error, Stale | Unclaimed)
+    return JSONResponse({"error": message.encode(errors="replace").decode(), "is_behind": is_behind}, status)

@@ -2,7 +2,9 @@
 
 import contextlib
 import errno
+import ipaddress
 import os
+import secrets
 import socket
 import sys
 import threading
@@ -19,16 +21,18 @@ from stormenv.io import InputError
 
 def serve(lobby: Lobby, opened: LiveGame | None, host: str, port: int, *, browser: bool) -> None:
     with listen(host, port) as listener:
-        app = make_app(lobby, opened, host)
-        shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        address = f"http://{f'[{shown_host}]' if ':' in shown_host else shown_host}:{listener.getsockname()[1]}/"
-        print(f"Play at {address} (Ctrl-C stops the server)", flush=True)
-        if not listener.getsockname()[0].startswith(("127.", "::1")):
-            print("Anyone who can reach this port can play here: there is no password.", flush=True)
+        bound, port = listener.getsockname()[:2]
+        address = ipaddress.ip_address(bound)
+        token = "" if address.is_loopback else secrets.token_urlsafe(24)
+        app = make_app(lobby, opened, host, token)
+        link = _link({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound, host), port, token)
+        print(f"Play at {link} (Ctrl-C stops the server)", flush=True)
+        if address.is_unspecified:
+            print(f"From another machine: {_link(socket.gethostname(), port, token)}", flush=True)
         if opened is None:
             threading.Thread(target=_warm_up, args=(lobby,), daemon=True).start()
         if browser and _has_screen():
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
         config = uvicorn.Config(app, log_level="warning", ws="none", lifespan="off", timeout_graceful_shutdown=2)
         with contextlib.suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
@@ -44,6 +48,11 @@ def listen(host: str, port: int) -> socket.socket:
     # Connections inherit this. Without it a reply's body waits some 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def _link(host: str, port: int, token: str) -> str:
+    name = f"[{host}]" if ":" in host else host
+    return f"http://{name}:{port}/" + (f"?token={token}" if token else "")
 
 
 def _has_screen() -> bool:

@@ -10,14 +10,14 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-import platformdirs
-
 from stormagents.api import outputs
+from stormagents.console import progress_bar
 from stormagents.play import words
-from stormagents.play.insight import advice, default_adviser
-from stormagents.play.live_game import LiveGame
+from stormagents.play.insight import advice
+from stormagents.play.live_game import LiveGame, state_folder
 from stormagents.play.prospects import Forecaster, amounts
 from stormagents.play.reviewing import Review
+from stormagents.play.roster import PERSON
 from stormagents.text.story import result
 from stormenv import TERMINAL, State
 from stormenv.core.registry import game_ids
@@ -62,6 +62,8 @@ class Terminal:
         self._told: Counter[int | None] = Counter()
         """For each viewer, the last node that it has been told of."""
         self._kept: Path | None = None
+        self._mistaken: dict[int, int] = {}
+        """For each position at which the last review found a mistake, the seat that made it."""
         self._forecaster = functools.cache(functools.partial(Forecaster, live.roster, live.game))
         self._commands: dict[str, Callable[[str], None]] = {
             "undo": self._undo,
@@ -84,7 +86,7 @@ class Terminal:
         self._rules()
         say(f"\n{HELP}\n")
         with contextlib.suppress(KeyboardInterrupt):
-            self._carry_on()
+            self._begin()
             while self.viewed is not None or self.live.waits_for_person:
                 typed = _read("> ")
                 if typed is None or typed.lower() in ("q", "quit", "exit"):
@@ -93,11 +95,7 @@ class Terminal:
                     self._obey(typed)
                 except (InputError, OSError) as error:
                     say(f"{error}")
-        if self._kept:
-            verb = "Look back over and review" if self.live.is_over else "Continue"
-            say(f"{verb} this game with: stormenv play --terminal --replay {shlex.quote(str(self._kept))}")
-            if "save" in self.live.warnings:
-                say(self.live.warnings["save"])
+        self._say_where_kept()
 
     @property
     def _stop(self) -> int:
@@ -118,6 +116,11 @@ class Terminal:
         else:
             raise InputError(f"{short_repr(typed)} is not a command: type next, back, take or help")
 
+    def _begin(self) -> None:
+        if self.live.is_shared:
+            self._claim_screen()
+        self._carry_on()
+
     def _carry_on(self) -> None:
         while self.viewed is None and self.live.waits_for_agent:
             self._tell(len(self.live.nodes) - 1)
@@ -134,20 +137,30 @@ class Terminal:
             replay.save(path)
             self._kept = path
 
+    def _say_where_kept(self) -> None:
+        if self._kept:
+            verb = "Look back over and review" if self.live.is_over else "Continue"
+            say(f"{verb} this game with: stormenv play --terminal --replay {shlex.quote(str(self._kept))}")
+            if "save" in self.live.warnings:
+                say(self.live.warnings["save"])
+
     def _tell(self, node: int) -> None:
         for index in range(self._told[self.live.viewer] + 1, node + 1):
             say(textwrap.fill(str(self.live.told(index)), _WIDTH, initial_indent="  ", subsequent_indent="    "))
         self._told[self.live.viewer] = node
 
     def _hand_over(self) -> None:
-        """Wipe one person's view, and its scrollback, before the next person's is shown."""
         self._tell(len(self.live.nodes) - 1)
-        seat = self.live.state.to_move
-        for prompt in (f"Player {seat} is next. Enter hides your view. ", f"Player {seat}, press Enter to see yours. "):
-            if _read(prompt) is None:
-                raise KeyboardInterrupt
-            print("\033[H\033[2J\033[3J" if sys.stdout.isatty() else "", end="")
-        self.live.hand_over()
+        _wait_for(f"Player {self.live.state.to_move} is next. Enter hides your view. ")
+        self._claim_screen()
+
+    def _claim_screen(self) -> None:
+        """Wipe the screen and its scrollback, and wait for a person's number, which a stray Enter cannot give."""
+        print("\033[H\033[2J\033[3J" if sys.stdout.isatty() else "", end="")
+        seats, typed = [*map(str, self.live.claimants)], ""
+        while typed not in seats:
+            typed = _wait_for(f"Player {' or '.join(seats)}, type your number to see your view: ")
+        self.live.hand_over(int(typed))
 
     def _show(self) -> None:
         if self.viewed is None and self.live.waits_for_handover:
@@ -180,7 +193,7 @@ class Terminal:
         self._warn("undo")
         self.live.undo()
         self._told &= Counter(dict.fromkeys(self._told, len(self.live.nodes) - 1))
-        self.viewed = None
+        self.viewed, self._mistaken = None, {}
         self._carry_on()
 
     def _go(self, stop: int) -> None:
@@ -193,8 +206,12 @@ class Terminal:
 
     def _review(self, typed: str) -> None:
         review = Review(self.live, self._seats(typed) or self.live.seats_to_review)
-        say("Each doubtful move is played on from, many times, beside a better one...")
-        summary, mistakes = review.findings()
+        try:
+            with progress_bar() as progress:
+                summary, mistakes = review.findings(progress)
+        except KeyboardInterrupt:
+            raise InputError("The review was cancelled.") from None
+        self._mistaken = {mistake.at: mistake.seat for mistake in mistakes}
         for at, _, played, better, cost, _ in mistakes:
             say(f"go {at}: {played}\n  Better: {better} It cost {cost}.")
         say(summary)
@@ -202,10 +219,15 @@ class Terminal:
     def _take(self, typed: str) -> None:
         mine = self._seats(typed)
         seats = self.live.seats_with(mine) if mine else self.live.seats_to_take_over(self._stop)
+        if not mine and self._stop in self._mistaken:
+            seats[self._mistaken[self._stop]] = PERSON
         self._warn("take_over")
-        say(_seated(seats))
-        self.live, self.viewed, self._kept = self.live.taken_over(self._stop, seats), None, None
-        self._carry_on()
+        copy = self.live.taken_over(self._stop, seats)
+        self._keep()
+        self._say_where_kept()
+        say(f"You now play on in a copy. {_seated(seats)}")
+        self.live, self.viewed, self._kept, self._mistaken = copy, None, None, {}
+        self._begin()
 
     def _save(self, typed: str) -> None:
         if not typed:
@@ -220,7 +242,7 @@ class Terminal:
 
     def _hint(self, name: str) -> None:
         live, node = self.live, self.live.nodes[self.live.node_at(self._stop)]
-        name, numbers = name or default_adviser(live.roster, live.game), ["", *_legal_names(node.state)]
+        name, numbers = name or live.roster.adviser(live.game), ["", *_legal_names(node.state)]
         opinions, plan, remark = advice(live.roster, name, node, live.viewer)
         if opinions:
             say(f"{name} suggests {numbers.index(opinions[0].name)}: {plan}.")
@@ -251,7 +273,7 @@ class Terminal:
 def _place_for(replay: Replay) -> Path:
     """A file in the user's state folder that holds no game, or only an earlier part of this one."""
     label = "secret" if replay.game.has_secrets else replay.notes["seed"]
-    stem = platformdirs.user_state_path("stormenv") / f"{replay.game.name}-{label}"
+    stem = state_folder() / f"{replay.game.name}-{label}"
     path, copies = Path(f"{stem}.yaml"), 1
     while path.exists():
         with contextlib.suppress(InputError):
@@ -271,6 +293,13 @@ def _read(prompt: str) -> str | None:
         return None
 
 
+def _wait_for(prompt: str) -> str:
+    """Read a line without which the game cannot go on."""
+    if (typed := _read(prompt)) is None:
+        raise KeyboardInterrupt
+    return typed
+
+
 def _seated(seats: list[str]) -> str:
     return " ".join(f"Player {seat}: {name}." for seat, name in enumerate(seats))
 
@@ -280,8 +309,8 @@ def _agrees(question: str) -> bool:
 
 
 def _legal_names(state: State) -> list[str]:
-    """In the menu's order."""
-    return [state.game.action_names[action] for action in state.legal_actions()]
+    """The names of the legal actions, in the order in which they are numbered."""
+    return [state.game.action_names[action] for action in words.ordered_actions(state)]
 
 
 def _whole(typed: str) -> int:

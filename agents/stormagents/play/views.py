@@ -5,13 +5,18 @@ from collections.abc import Callable
 from typing import Any
 
 from stormagents.play import words
-from stormagents.play.insight import default_adviser
 from stormagents.play.live_game import LiveGame
 from stormagents.text import story
 from stormenv import CHANCE, TERMINAL
 from stormenv.drawing import Panel, scene_of
 from stormenv.drawing.parts import token
 from stormenv.drawing.vector import panel_svg
+
+
+def cover(live: LiveGame) -> dict[str, Any]:
+    """All that is sent of a game until someone claims the screen."""
+    public = {"game": live.game.name, "seats": live.seats, "revision": live.revision}
+    return public | {"is_covered": True, "claimants": live.claimants}
 
 
 def view(live: LiveGame, stop: int | None = None, known: str = "") -> dict[str, Any]:
@@ -32,9 +37,11 @@ def view(live: LiveGame, stop: int | None = None, known: str = "") -> dict[str, 
         "seats": live.seats,
         "tokens": [_token(seat) for seat in range(game.num_players)],
         "agents": live.roster.names(game),
-        "adviser": default_adviser(live.roster, game),
+        "adviser": live.roster.adviser(game),
         "how_to_play": scene.guide.how_to_play,
         "revision": live.revision,
+        "origin": live.origin,
+        "claimants": live.claimants,
         "only_watched": live.only_watched,
         "is_over": live.is_over,
         "waits_for_agent": live.waits_for_agent,
@@ -51,6 +58,7 @@ def view(live: LiveGame, stop: int | None = None, known: str = "") -> dict[str, 
         "result": story.result(state, live.seats),
         "text": state.describe(live.viewer),
         "standings": scene.standings,
+        "standings_key": scene.standings_key,
         "panels": [_panel(panel, legal) for panel in scene.panels],
         "prompt": scene.prompt if groups else live.told(node).ending if node and state.to_move == TERMINAL else "",
         "groups": [
@@ -68,7 +76,7 @@ def view(live: LiveGame, stop: int | None = None, known: str = "") -> dict[str, 
 
 def _log(live: LiveGame, node: int, known: str) -> dict[str, Any]:
     """The lines up to a node, less those that the page has, and where a person's last choice stands among them."""
-    branch, (known_branch, _, count) = f"{live.viewer}.{live.undos}", known.partition("/")
+    branch, (known_branch, _, count) = f"{live.viewer}.{live.branch}", known.partition("/")
     start = min(node, int(count)) if known_branch == branch and count.isdecimal() else 0
     lines = [_line(live, index) for index in range(start + 1, node + 1)]
     choice = live.last_choice(node, live.viewer)

@@ -1,5 +1,6 @@
 """What is said about a position, for the page and the terminal alike."""
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -22,14 +23,19 @@ class Group(NamedTuple):
     choices: list[Choice]
 
 
+def ordered_actions(state: State) -> list[int]:
+    """The legal actions in the order in which a person is offered them."""
+    names, leading = state.game.action_names, guide_of(state.game).leading_actions
+    return sorted(state.legal_actions(), key=lambda action: names[action] not in leading)
+
+
 def menu(state: State) -> list[Group]:
-    legal, names, guide = state.legal_actions(), state.game.action_names, guide_of(state.game)
-    groups = []
-    for span in state.game.actions.spans:
-        actions = [names[action] for action in legal if span.start <= action < span.stop]
-        if choices := [Choice(name, guide.label(state, name), guide.effect(state, name)) for name in actions]:
-            description = span.block.description
-            groups.append(Group("" if description == f"{choices[0].label}." else description, choices))
+    guide, groups = guide_of(state.game), []
+    for span, actions in itertools.groupby(ordered_actions(state), state.game.actions.span_of):
+        names = [state.game.action_names[action] for action in actions]
+        choices = [Choice(name, guide.label(state, name), guide.effect(state, name)) for name in names]
+        description = span.block.description
+        groups.append(Group("" if description == f"{choices[0].label}." else description, choices))
     return groups
 
 

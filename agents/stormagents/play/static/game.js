@@ -1,36 +1,37 @@
 // The game on show: moving through its positions, and changing it.
 
 import { lookInside, offerAdvisers } from "./inside.js";
-import { keep, keptGame, mayReplace } from "./keeping.js";
-import { $, ask, chosenSeats, kept, make, notify, reporting, request, seatFields, showScreen, warn } from "./page.js";
-import { showReview } from "./review.js";
-import { show } from "./show.js";
+import { remember } from "./keeping.js";
+import { $, ask, chosenSeats, kept, make, notify, pause, reporting, requestAbout, seatFields, showScreen, warn } from "./page.js";
+import { mistakeAt, showReview } from "./review.js";
+import { show, showCover } from "./show.js";
 
-export let view = null;
+export let view = null; // or only its cover, until a person claims a shared screen
 let errand = 0; // each thing that a person asks for has a number, and gives up once a later one has begun
+let aim = null; // the position that was last asked for, until it is shown
 let running = false; // positions are being stepped through
 let changing = false;
 
 const pace = () => Number($("pace").value);
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const isOnShow = (other) => other?.id === view.id && other.claim === view.claim;
 
 /** Open a game. Finished games and replays open at their start, and live games where they stand. */
 export async function enter(first, at = first.only_watched || first.result ? 0 : first.at) {
   const mine = begin();
-  if (first.id !== view?.id) offerAdvisers(first);
-  view = first;
+  if (first.is_covered) return cover(first);
+  if (first.id !== view?.id || view.is_covered) offerAdvisers(first);
+  present(first);
   showScreen("in-play");
-  if (at !== first.at) await look(at, mine);
-  else present(first);
-  window.scrollTo(0, 0);
+  $("in-play").scrollIntoView();
   $("turn").focus({ preventScroll: true });
+  if (at !== first.at) await look(at, mine);
   if (first.fault) notify(first.fault);
-  else if (view.at === view.last && view.waits_for_agent) await runOn(mine);
+  else if (mine === errand && view.at === view.last && view.waits_for_agent) await runOn(mine);
 }
 
-/** Come back from the lobby. A game that goes on is shown where it now stands. */
-export async function resume() {
-  const [at, latest] = [view.at, await call("")];
+/** Come back to a game: to this position if it is over, and otherwise to where it now stands. */
+export async function resume(id, at) {
+  const latest = await requestAbout({ id }, "");
   await enter(latest, latest.only_watched || latest.is_over ? at : latest.at);
 }
 
@@ -41,9 +42,17 @@ export function leave() {
 
 export async function go(at) {
   const mine = begin();
-  await look(at, mine);
+  aim = Math.max(0, Math.min(at, view.last));
+  try {
+    await look(aim, mine);
+  } finally {
+    if (mine === errand) aim = null;
+  }
   if (mine === errand && view.at === view.last && view.waits_for_agent) await runOn(mine, 0);
 }
+
+/** Steps add up, even if the answer to the last one has yet to come. */
+export const step = (by) => go((aim ?? view.at) + by);
 
 export async function autoplay() {
   const [wasRunning, mine] = [running, begin()];
@@ -59,61 +68,71 @@ export async function undo() {
   await change("undo", { warned: true });
 }
 
-/** Hide one person's view until the next is at the screen. */
-export async function handOver() {
-  const seat = view.to_move;
-  showScreen(null);
-  try {
-    const title = `Pass the screen to player ${seat}`;
-    if (await ask(title, [], { confirm: `I am player ${seat}`, cancel: `Back to player ${view.viewer}` })) await change("hand-over");
-  } finally {
-    showScreen("in-play");
-  }
+/** Hide one person's view until the next claims the screen. It needs no request, so it cannot fail. */
+export function handOver() {
+  const { id, revision, game, seats, claimants } = view;
+  return enter({ id, revision, game, seats, claimants, is_covered: true });
 }
 
+/** Play on from this position in a copy. At a mistake, a person takes the seat that made it. */
 export async function takeOver() {
   const from = view;
-  const fields = make("div", { className: "fields" }, ...seatFields(from.agents, from.take_over));
-  const changed = from.seats.flatMap((name, seat) => (name === from.take_over[seat] ? [] : `Player ${seat} was ${name}.`));
-  const notes = [changed.join(" "), from.warnings.take_over].filter(Boolean).map((note) => make("p", { className: "about" }, note));
-  if (!(await ask(`Play on from position ${from.at}`, [fields, ...notes], { confirm: "Play on" }))) return;
-  const seats = chosenSeats(fields);
-  if (!(await mayReplace(from))) return;
-  const copy = await call("/take-over", { revision: view.revision, at: from.at, seats, warned: true });
+  const seats = from.take_over.map((name, seat) => (seat === mistakeAt(from)?.seat ? "person" : name));
+  const fields = make("div", { className: "fields" }, ...seatFields(from.agents, seats));
+  const changed = from.seats.flatMap((name, seat) => (name === seats[seat] ? [] : `Player ${seat} was ${name}.`));
+  const notes = [changed.join(" "), "You play on in a copy, and can go back to this game and its review.", from.warnings.take_over];
+  const body = [fields, ...notes.filter(Boolean).map((note) => make("p", { className: "about" }, note))];
+  if (!(await ask(`Play on from position ${from.at}`, body, { confirm: "Play on" }))) return;
+  const change = { revision: from.revision, at: from.at, seats: chosenSeats(fields), warned: true };
+  const copy = await requestAbout(from, "/take-over", change).catch(catchUp);
+  kept.set("left", { id: from.id, at: from.at });
   await enter(copy, copy.at);
 }
 
+export function backToOrigin() {
+  const left = kept.get("left");
+  return resume(view.origin, left?.id === view.origin ? left.at : undefined);
+}
+
 function begin() {
-  running = false;
+  [running, aim] = [false, null];
   notify();
   return ++errand;
 }
 
-/** A request about this game. If the server has lost it, or another tab has moved, the page catches up first. */
-async function call(path, body, query = {}) {
-  try {
-    return await withWholeLog(path, body, query);
-  } catch (error) {
-    if (error.status !== 404 && error.status !== 409) throw error;
-    const current = error.status === 409 ? await request(`tables/${view.id}`) : await keptGame();
-    if (!current) throw error;
-    const sameGame = error.status === 404 && current.last === view.last;
-    view = { ...view, id: current.id, revision: current.revision, log_id: "" };
-    if (sameGame) return withWholeLog(path, body && { ...body, revision: view.revision }, query);
-    await enter(current, current.at);
-    throw error;
-  }
+function cover(covered) {
+  view = covered;
+  remember(view);
+  showReview(view);
+  lookInside(view);
+  showCover(view, reporting(async (seat) => {
+    const claimed = await requestAbout(covered, "/hand-over", { revision: covered.revision, seat }).catch(catchUp);
+    if (view === covered) await enter(claimed);
+  }));
 }
 
-/** The server sends only the lines that the view on show lacks. */
-async function withWholeLog(path, body, query) {
-  const { id, log, log_id: known, dice } = view;
-  const next = await request(`tables/${id}${path}?${new URLSearchParams({ ...query, known })}`, body);
+/** If another page has moved or has claimed the screen, show how the game now stands. The error is raised again. */
+async function catchUp(error) {
+  if (error.is_behind) {
+    const current = await requestAbout(view, "");
+    await enter(current, current.at);
+  }
+  throw error;
+}
+
+/** Request a view of this game. The server sends only the lines of the log that the view on show lacks. */
+async function call(path, body, query = {}) {
+  const { log, log_id: known, dice } = view;
+  const next = await requestAbout(view, path, body, { ...query, known }).catch(catchUp);
+  if (next.is_covered) {
+    await enter(next);
+    throw new Error("The screen must be claimed again.");
+  }
   return { ...next, log: [...log.slice(0, next.log_from), ...next.log], dice: { ...dice, ...next.dice } };
 }
 
 async function look(at, mine) {
-  const seen = await call("", null, at >= view.last ? {} : { at: Math.max(0, at) });
+  const seen = await call("", null, at >= view.last ? {} : { at });
   if (mine === errand) present(seen);
 }
 
@@ -130,20 +149,20 @@ async function change(path, body = {}) {
     showButtons();
   }
   if (mine === errand) await runOn(mine, pace(), latest);
-  else if (latest.id === view.id) present(latest);
+  else if (isOnShow(latest)) present(latest);
 }
 
 /** Step towards the latest position, `ms` apart, and let the agents go on while it is their move. */
 async function runOn(mine, ms = null, latest = null) {
-  const step = () => (ms === 0 ? 0 : pace() || ms || 0);
+  const delay = () => (ms === 0 ? 0 : pace() || ms || 0);
   running = true;
   try {
     for (let first = true; mine === errand; first = false) {
-      if (!first) await pause(step());
+      if (!first) await pause(delay());
       if (mine !== errand) return;
       if (!latest && view.at === view.last) latest = await call("/replies", { revision: view.revision });
       const last = (latest ?? view).last;
-      const arrives = !step() || view.at + 1 >= last;
+      const arrives = !delay() || view.at + 1 >= last;
       const next = arrives ? latest ?? (await call("")) : await call("", null, { at: view.at + 1 });
       if (mine !== errand) return;
       if (arrives) latest = null;
@@ -155,7 +174,7 @@ async function runOn(mine, ms = null, latest = null) {
   } finally {
     if (mine === errand) running = false;
     // A pause may come between a reply's being played and its being shown.
-    else if (latest?.id === view.id && latest.revision > view.revision) look(view.at, errand).catch(() => {});
+    else if (isOnShow(latest) && latest.revision > view.revision) look(view.at, errand).catch(() => {});
     showButtons();
   }
 }
@@ -169,10 +188,11 @@ function present(next) {
   lookInside(view);
   showReview(view);
   kept.set("at", view.at === view.last || (running && !view.only_watched) ? null : view.at);
-  keep(view).catch(() => {}); // the next request reports a server that has gone
+  remember(view);
 }
 
 function showButtons() {
+  if (view.is_covered) return;
   const [atEnd, live] = [view.at === view.last, !view.only_watched];
   $("in-play").ariaBusy = String(running || changing);
   $("in-play").classList.toggle("reviewing", !live || (!atEnd && !running) || view.seats.every((name) => name !== "person"));
@@ -188,6 +208,7 @@ function showButtons() {
   $("skip").hidden = atEnd && !view.waits_for_agent;
   $("take-over").hidden = running || view.to_move === null || view.groups.length > 0 || !$("hand-over").hidden;
   $("review").hidden = !view.is_over || running;
+  $("origin").hidden = !view.origin;
   $("again").hidden = !view.result;
   if (document.activeElement.disabled) $("turn").focus({ preventScroll: true }); // it would swallow the keys
 }

@@ -1,12 +1,12 @@
 // Hints, and the look inside an agent. Nothing that is shown outlasts the position or the agent that it is about.
 
-import { $, drawing, make, reporting, request, small } from "./page.js";
+import { $, drawing, make, reporting, requestAbout, small } from "./page.js";
 import { mark } from "./show.js";
 
 const MOST_OPINIONS = 10;
 let wanted = null; // the latest view, and the agent that is asked about it
 
-const about = ({ view, agent }, what) => request(`tables/${view.id}/${what}?${new URLSearchParams({ agent, at: view.at })}`);
+const about = ({ view, agent }, what) => requestAbout(view, `/${what}`, null, { agent, at: view.at });
 
 export function offerAdvisers(view) {
   $("adviser").replaceChildren(...view.agents.map((name) => make("option", { value: name }, name)));
@@ -40,7 +40,7 @@ function fetcherOf(what, showAnswer) {
     if (working) return;
     working = true;
     try {
-      for (let done = false; !done && $("inside").open; ) {
+      for (let done = false; !done && $("inside").open && !wanted.view.is_covered; ) {
         const asked = wanted;
         const answer = await about(asked, what).catch((error) => {
           if (wanted === asked) throw error;

@@ -1,47 +1,33 @@
-// Keeping a game safe: the browser's own copy, saving it, and asking before another takes its place.
+// Finding a game again. The server keeps every game on disk, and the browser remembers which ones it has shown.
 
-import { kept, make, request, warn } from "./page.js";
+import { kept, make, request, requestAbout, warn } from "./page.js";
 
-let keptAs = "";
+const MOST_LISTED = 20;
 
-/** Note a game in the browser's storage. The moves of one with secrets stay on the server. */
-export async function keep(view) {
-  const { id, revision } = view;
-  if (keptAs === `${id}/${revision}`) return;
-  keptAs = `${id}/${revision}`;
-  if (kept.get("game")?.id !== id) kept.set("game", { id });
-  if (view.warnings.save) return;
-  const { text } = await request(`tables/${id}/replay`);
-  if (keptAs === `${id}/${revision}`) kept.set("game", { id, text });
+/** The games that this browser has shown in any tab, the latest first. */
+export const earlierGames = () => kept.get("games", { allTabs: true }) ?? [];
+
+export function remember({ id, game, seats, origin, is_covered, is_over, last }) {
+  kept.set("game", { id });
+  const others = earlierGames().filter((each) => each.id !== id);
+  if (is_covered && others.length < earlierGames().length) return;
+  const progress = is_over ? "finished" : last !== undefined && `at position ${last}`;
+  const title = [game, origin && "taken over", progress].filter(Boolean).join(", ");
+  kept.set("games", [{ id, title, seats, time: Date.now() }, ...others].slice(0, MOST_LISTED));
 }
 
-/** The game that this browser last showed, opened again from its copy if the server has lost it. */
-export async function keptGame() {
+/** The game that this tab showed last, if any. Earlier releases kept its replay in the browser, as `text`. */
+export async function lastGame() {
   const game = kept.get("game");
   if (!game) return null;
-  const { held } = await request(`tables/${encodeURIComponent(game.id)}/held`);
-  if (!held && !game.text) return null;
-  return held ? request(`tables/${game.id}`) : request("replays", { text: game.text, name: "the kept game" });
+  return game.text ? request("replays", { text: game.text }) : requestAbout(game, "");
 }
 
-/** Download a game as a replay, and resolve to whether that was done. */
+/** Download a game as a replay. */
 export async function save(view) {
-  if (view.warnings.save && !(await warn("Save the secrets too?", view.warnings.save, { confirm: "Save" }))) return false;
-  const { text } = await request(`tables/${view.id}/replay?warned=true`).catch((error) => {
-    if (kept.get("game")?.id !== view.id || !kept.get("game").text) throw error;
-    return kept.get("game"); // the server has gone, or has lost it
-  });
+  if (view.warnings.save && !(await warn("Save the secrets too?", view.warnings.save, { confirm: "Save" }))) return;
+  const { text } = await requestAbout(view, "/replay", null, { warned: true });
   const href = URL.createObjectURL(new Blob([text], { type: "application/yaml" }));
   make("a", { href, download: `${view.game}-${view.seed}.yaml` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  kept.set("saved", `${view.id}/${view.revision}`);
-  return true;
-}
-
-/** Whether this game may give way to another. A person is asked if it holds moves that would be lost. */
-export async function mayReplace(view) {
-  if (!view?.can_undo || view.is_over || kept.get("saved") === `${view.id}/${view.revision}`) return true;
-  const buttons = { confirm: "Save it first", other: "Discard it" };
-  const answer = await warn("Leave your game?", `Your game of ${view.game} is unfinished, and has not been saved.`, buttons);
-  return answer === "confirm" ? save(view) : answer === "other";
 }

@@ -13,11 +13,8 @@ const remember = () => kept.set("lobby", typed);
 
 export function prepareLobby({ run, game, games, options, seed }) {
   typed = kept.get("lobby")?.run === run ? kept.get("lobby") : { run, game, seed, games: { [game]: { options, seats: [] } } };
-  $("seed").value = typed.seed;
-  $("seed").oninput = () => {
-    typed.seed = $("seed").value;
-    remember();
-  };
+  setSeed(typed.seed);
+  $("seed").oninput = () => setSeed($("seed").value);
   $("seats").onchange = () => {
     chosen().seats = chosenSeats($("seats"));
     remember();
@@ -30,6 +27,12 @@ export function prepareLobby({ run, game, games, options, seed }) {
     const radio = make("input", { type: "radio", name: "game", value: id, checked: id === typed.game, onchange });
     $("games").append(make("label", {}, radio, name));
   }
+}
+
+export function setSeed(seed) {
+  typed.seed = $("seed").value = seed;
+  $("more").open ||= Boolean(seed); // a seed in force stays in sight
+  remember();
 }
 
 export function resetOptions() {
@@ -62,6 +65,7 @@ async function update() {
   const focused = document.activeElement.id;
   $("lobby").dataset.game = game;
   $("summary").textContent = form.summary;
+  $("preset-note").textContent = form.preset_note;
   $("who-fits").textContent = form.who_fits;
   $("primer").replaceChildren(...form.how_to_play.map((point) => make("li", {}, point)));
   $("preview").replaceChildren(drawing(form.preview));

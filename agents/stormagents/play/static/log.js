@@ -16,13 +16,15 @@ export function showLog(view) {
   if (view.news_from) $("log").children[shown.length - 1 - view.news_from].classList.add("yours");
   $("log").scrollTop = 0;
 
-  const roll = lastRoll(view.log);
+  const roll = lastRoll(view);
   $("tray").replaceChildren(...roll.map((line, index) => die(view, line, index > 0 && line.roll !== roll[index - 1].roll)));
 }
 
-function lastRoll(log) {
+/** The last dice, unless another seat has played on with them: they would be taken for those of the seat to move. */
+function lastRoll({ log, to_move }) {
   const end = log.findLastIndex((line) => line.die) + 1;
   const start = log.findLastIndex((line, index) => index < end && !line.die) + 1;
+  if (log.slice(end).some(({ seat }) => seat !== null && seat !== to_move)) return [];
   return log.slice(start, end).slice(-TRAY_DICE);
 }
 

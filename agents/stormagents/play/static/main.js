@@ -1,11 +1,11 @@
 // Ties the buttons and keys to what they do, and opens the first screen.
 
-import { autoplay, enter, go, handOver, leave, resume, takeOver, undo, view } from "./game.js";
+import { autoplay, backToOrigin, enter, go, handOver, leave, resume, step, takeOver, undo, view } from "./game.js";
 import { hint, lookInside } from "./inside.js";
-import { keptGame, mayReplace, save } from "./keeping.js";
-import { chosenGame, prepareLobby, resetOptions, updateLobby } from "./lobby.js";
-import { $, ask, kept, make, notify, reporting, request, showScreen } from "./page.js";
-import { review } from "./review.js";
+import { earlierGames, lastGame, save } from "./keeping.js";
+import { chosenGame, prepareLobby, resetOptions, setSeed, updateLobby } from "./lobby.js";
+import { $, ask, kept, make, notify, reporting, request, requestAbout, showScreen } from "./page.js";
+import { cancelReview, review } from "./review.js";
 import "./slips.js";
 
 const MOST_FILE_BYTES = 900 * 1024;
@@ -21,7 +21,14 @@ async function openLobby() {
   showScreen("lobby");
   $("resume").hidden = !view;
   $("playing").textContent = "";
+  $("earlier").hidden = !earlierGames().length;
+  $("earlier-games").replaceChildren(...earlierGames().map(earlierGame));
   await updateLobby();
+}
+
+function earlierGame({ id, title, seats, time }) {
+  const details = make("small", {}, `${new Date(time).toLocaleString()}. Seats: ${seats.join(", ")}.`);
+  return make("button", { type: "button", className: "move", onclick: reporting(() => resume(id)) }, title, details);
 }
 
 function howToPlay() {
@@ -37,14 +44,13 @@ async function openFile() {
   if (file.size > MOST_FILE_BYTES) throw new Error(`${file.name} is too large for the page; use stormenv play --replay.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
   const encoding = { 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8";
-  const opened = await request("replays", { text: new TextDecoder(encoding).decode(bytes), name: file.name });
-  if (await mayReplace(view)) await enter(opened);
+  await enter(await request("replays", { text: new TextDecoder(encoding).decode(bytes), name: file.name }));
 }
 
 async function startGame(event) {
   event.preventDefault();
   const first = await request("tables", await chosenGame());
-  if (!(await mayReplace(view))) return;
+  setSeed(""); // the next game gets new dice, unless a seed is typed again
   await enter(first, first.seats.includes("person") ? first.at : 0);
   if (!first.seats.includes("person")) await autoplay();
 }
@@ -61,14 +67,15 @@ function onKey(event) {
 const CLICKS = {
   new: openLobby,
   again: openLobby,
-  resume,
+  resume: () => resume(view.id, view.at),
+  origin: backToOrigin,
   reset: resetOptions,
   open: () => $("file").click(),
   save: () => save(view),
   help: howToPlay,
   first: () => go(0),
-  back: () => go(view.at - 1),
-  forward: () => go(view.at + 1),
+  back: () => step(-1),
+  forward: () => step(1),
   last: () => go(Infinity),
   skip: () => go(Infinity),
   autoplay,
@@ -77,6 +84,7 @@ const CLICKS = {
   "take-over": takeOver,
   "hand-over": handOver,
   review: () => review(view, go),
+  "cancel-review": () => cancelReview(view),
   notice: () => notify(),
 };
 for (const [id, handler] of Object.entries(CLICKS)) $(id).onclick = reporting(handler);
@@ -93,13 +101,13 @@ reporting(async () => {
   showScreen(null);
   const first = await request("lobby");
   prepareLobby(first);
-  const isNewRun = kept.get("run") !== first.run;
   const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
+  const isNewRun = kept.get("run") !== first.run && !isReload;
   kept.set("run", first.run);
   try {
-    const [at, game, isAskedFor] = [kept.get("at"), await keptGame().catch(() => null), first.table && isNewRun && !isReload];
-    if (isAskedFor && (await mayReplace(game))) return await enter(await request(`tables/${first.table}`));
-    if (game) await (isNewRun && !isReload && !isAskedFor ? enter(game, game.at).then(openLobby) : enter(game, at ?? game.at));
+    const game = isNewRun ? null : await lastGame();
+    if (game) await enter(game, kept.get("at") ?? game.at);
+    else if (first.table) await enter(await requestAbout({ id: first.table }, ""));
     else await openLobby();
   } catch (error) {
     await openLobby();

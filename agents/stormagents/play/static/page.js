@@ -48,10 +48,10 @@ export async function request(path, body) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   try {
     const response = await fetch(`/api/${path}`, body ? post : {}).catch(() => {
-      throw new Error("The server does not answer. Start `stormenv play` again, then reload: a game without secrets is kept.");
+      throw new Error("The server does not answer. Start `stormenv play` again, and your game goes on.");
     });
     const answer = await response.json().catch(() => ({ error: "The server failed; its terminal says why." }));
-    if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
+    if (!response.ok) throw Object.assign(new Error(answer.error), answer);
     return answer;
   } finally {
     clearTimeout(timer);
@@ -59,6 +59,13 @@ export async function request(path, body) {
     $("busy").hidden = slowRequests === 0;
   }
 }
+
+/** A request about one game, with this page's claim to the screen if it has one. */
+export function requestAbout({ id, claim = "" }, path, body, query = {}) {
+  return request(`tables/${encodeURIComponent(id)}${path}?${new URLSearchParams({ ...query, claim })}`, body);
+}
+
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export function notify(message = "") {
   $("notice").textContent = message;
@@ -75,11 +82,10 @@ export const reporting = (handler) => async (...given) => {
 };
 
 /** Show the dialog. It resolves to the value of the button that closed it, which is "" for a cancel. */
-export function ask(title, body, { confirm = "", other = "", cancel = "Cancel", ready = true } = {}) {
+export function ask(title, body, { confirm = "", cancel = "Cancel", ready = true } = {}) {
   $("dialog-title").textContent = title;
   $("dialog-body").replaceChildren(...body);
   Object.assign($("confirm"), { textContent: confirm, hidden: !confirm, disabled: !ready });
-  Object.assign($("other"), { textContent: other, hidden: !other });
   $("cancel").textContent = cancel;
   $("dialog").returnValue = "";
   $("dialog").showModal();
@@ -96,16 +102,15 @@ export function warn(title, warning, buttons) {
 }
 
 export function showScreen(name) {
-  $("lobby").hidden = name !== "lobby";
-  $("in-play").hidden = name !== "in-play";
+  for (const screen of ["lobby", "cover", "in-play"]) $(screen).hidden = screen !== name;
   for (const button of document.querySelectorAll(".in-game")) button.hidden = name !== "in-play";
 }
 
-/** The browser's storage, which may be full or switched off. The tab's own copy comes first. */
+/** The browser's storage, which may be full or switched off. The tab's own copy comes first, unless it is for all tabs. */
 export const kept = {
-  get(key) {
+  get(key, { allTabs = false } = {}) {
     try {
-      return JSON.parse(sessionStorage.getItem(key) ?? localStorage.getItem(key));
+      return JSON.parse((allTabs ? null : sessionStorage.getItem(key)) ?? localStorage.getItem(key));
     } catch {
       return null;
     }

@@ -1,7 +1,7 @@
 // Puts a view on the page. It keeps nothing, and calls `play` with the action names that a person picks.
 
 import { showLog } from "./log.js";
-import { $, ask, drawing, make, small } from "./page.js";
+import { $, ask, drawing, make, showScreen, small } from "./page.js";
 
 const MOST_UNFOLDED = 8;
 const KEYS = "123456789";
@@ -25,9 +25,22 @@ export function show(view, play) {
   $("answer").textContent = view.answer;
   $("text").textContent = view.text;
   $("standings").replaceChildren(...view.standings.map((words, seat) => standing(view, words, seat)));
+  $("standings-key").textContent = view.standings_key;
   $("spoken").textContent = [view.log.at(-1)?.text, view.log.at(-1)?.caused, status(view)].join(" ");
   showLog(view);
   showMoves(view, pick);
+}
+
+/** Take the game off the page, and offer the screen to those who may claim it. */
+export function showCover({ game, claimants }, claim) {
+  for (const id of ["board", "sides", "moves", "prompt", "answer", "text", "spoken"]) $(id).replaceChildren();
+  showLog({ log: [] });
+  $("playing").textContent = game;
+  $("cover-title").textContent = claimants.length > 1 ? "Who is at the screen?" : `Pass the screen to player ${claimants[0]}`;
+  const button = (seat) => make("button", { className: "primary", onclick: () => claim(seat) }, `I am player ${seat}`);
+  $("claims").replaceChildren(...claimants.map(button));
+  showScreen("cover");
+  $("cover").focus(); // and not a button, which a second Enter would press
 }
 
 /** Mark an action's button and its places on the board. */
