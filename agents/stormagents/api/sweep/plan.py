@@ -1,7 +1,7 @@
 """A sweep file: the config to start from, and the keys to vary."""
 
 import json
-import warnings
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -35,19 +35,26 @@ class Range(Settings):
                 raise ValueError("give a list of choices, or `low` and a greater `high`")
             if self.log and self.low <= 0:
                 raise SettingError(("low",), "a log range must start above 0")
+            if self.whole and math.ceil(self.low) > math.floor(self.high):
+                raise ValueError("there is no whole number from `low` to `high`")
         return self
 
-    def extremes(self) -> tuple[Any, ...]:
-        return self.choices or (self.low, self.high)
+    def ends(self) -> tuple[Any, Any]:
+        assert self.low is not None and self.high is not None
+        return (math.ceil(self.low), math.floor(self.high)) if self.whole else (self.low, self.high)
+
+    def examples(self) -> tuple[Any, ...]:
+        """Values to check before the sweep starts: every choice, or the ends of the range and a fraction between."""
+        if self.choices:
+            return self.choices
+        low, high = self.ends()
+        return (low, high) if self.whole else (low, high, low + (high - low) / math.pi)
 
     def suggest(self, trial: "optuna.Trial", key: str) -> Any:
         if self.choices:
             # As JSON, because Optuna can store only plain values, and a choice may be a list or a schedule.
             return json.loads(trial.suggest_categorical(key, [json.dumps(choice) for choice in self.choices]))
-        assert self.low is not None and self.high is not None
-        if self.whole:
-            return trial.suggest_int(key, int(self.low), int(self.high), log=self.log)
-        return trial.suggest_float(key, self.low, self.high, log=self.log)
+        return (trial.suggest_int if self.whole else trial.suggest_float)(key, *self.ends(), log=self.log)
 
 
 class Plan(Settings):
@@ -61,26 +68,28 @@ class Plan(Settings):
         tuple[Annotated[int, between(0, 2**63 - 1)], ...], BeforeValidator(as_list), Field(min_length=1, max_length=100)
     ] = (0,)
     trials: Annotated[int, between(1, 100_000)] = 20
-    prune: Flag = True
+    prune: Flag = False
 
     def settings(self, values: Mapping[str, Any]) -> list[str]:
         return [f"{key}={json.dumps(value)}" for key, value in {**self.set, **values}.items()]
 
 
 def read_plan(path: Path, trust: bool = False) -> Plan:
-    """The plan, once the config has been tried with each end of every range."""
+    """Read a sweep file, and check its config with examples from every range."""
     document = read_yaml(path)
     document.take_format(SWEEP_FORMAT)
     plan = validate(Plan, document)
     if (path.parent / plan.config).is_file():
         plan = plan.model_copy(update={"config": str(path.parent / plan.config)})
-    if "seed" in plan.set or "seed" in plan.space:
-        warnings.warn(f"{path}: `seed` does nothing in a sweep, whose runs take each of `seeds`", stacklevel=2)
+    for section, keys in (("set", plan.set), ("space", plan.space)):
+        if "seed" in keys:
+            raise document.error((section, "seed"), "a sweep's runs take their seeds from the list `seeds`")
     tries: list[tuple[tuple[str, ...], dict[str, Any]]] = [(("set" if plan.set else "config",), {})]
-    tries += [(("space", key), {key: value}) for key, span in plan.space.items() for value in span.extremes()]
+    tries += [(("space", key), {key: value}) for key, span in plan.space.items() for value in span.examples()]
     for blamed, values in tries:
         try:
             prepare(read_config(plan.config, plan.settings(values)), trust=trust)
         except InputError as error:
-            raise document.error(blamed, str(error)) from None
+            advice = "; a range of whole numbers needs `whole: true`" * (bool(values) and "whole number" in str(error))
+            raise document.error(blamed, f"{error}{advice}") from None
     return plan

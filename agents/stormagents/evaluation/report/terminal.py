@@ -17,7 +17,7 @@ def print_result(result: Result) -> None:
     console = Console(highlight=False)
     console.print(Text(printable(setting(result))), soft_wrap=True)
     for table in main_tables(result):
-        _print_table(table, console)
+        print_table(table)
     if "exact" in result:
         console.print()
         print_grade(result["exact"], console)
@@ -31,7 +31,7 @@ def print_review(result: Result) -> None:
 
 def print_mistakes(review: Result, cooperative: bool) -> None:
     console = Console(highlight=False)
-    _print_table(mistake_table(review, cooperative), console)
+    print_table(mistake_table(review, cooperative))
     for mistake in map(told, review["mistakes"][:SHOWN]):
         console.print(Text(f"\n{printable(mistake.heading)}", "bold"))
         console.print(Text(f"Played: {mistake.played}\nBetter: {mistake.better}\n\n{mistake.position}"), soft_wrap=True)
@@ -60,8 +60,9 @@ def print_grade(grade: Result, console: Console) -> None:
         console.print(Padding.indent(Text(f"{detail}\n{mistake['position']}"), 2))
 
 
-def _print_table(table: Table, console: Console) -> None:
+def print_table(table: Table) -> None:
     """Names are never read as markup, and figures are never cut to fit the terminal."""
+    console = Console(highlight=False)
     first, *others = (Text(printable(cell)) for cell in table.header)
     columns = [Column(first, overflow="fold", max_width=48), *(Column(cell, justify="right") for cell in others)]
     shown = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
