@@ -20,8 +20,6 @@ from stormenv.core import registry
 from td.test_planner import MINI, decisions
 from tiny_runs import progress, trainer, weights
 
-pytestmark = pytest.mark.slow
-
 TD = {
     "algorithm": "td",
     "game": "chasers",
@@ -65,6 +63,7 @@ def test_targets_follow_a_worked_example():
 
 
 @pytest.mark.parametrize("hidden", [[5], [70, 130, 9]])
+@pytest.mark.slow
 def test_the_compiled_network_equals_torchs_and_its_chances_add_up(pig, hidden):
     states, inputs = decisions(pig, 300, 5), ValueInputs(pig)
     network = new_value_network(inputs, pig, hidden, 1.0, seed=0)
@@ -77,6 +76,16 @@ def test_the_compiled_network_equals_torchs_and_its_chances_add_up(pig, hidden):
     assert np.array_equal(values[7:8], NetworkValue(network, inputs)(states[7:8]))
 
 
+def test_it_learns_what_best_play_scores():
+    run = trainer("td.n_envs=128", "td.averaging=0.3", "value.hidden=[64]", "evaluation.games=200", config=TD)
+    start = StateArray(MINI, [MINI.new_state()])
+    assert run.learner.agent().values(start)[0, 0] < 6
+    for _ in range(20):
+        run.advance()
+    assert run.learner.agent().values(start)[0, 0] == pytest.approx(11.19, abs=1.5) and run.evaluate()[1] > 9
+
+
+@pytest.mark.slow
 def test_it_learns_most_of_the_optimum_in_seconds():
     run = trainer("td.n_envs=256", "td.averaging=0.3", "value.hidden=[64]", config=TD)
     before = grade(run.learner.agent(), MINI)["share_of_optimum"]
@@ -85,6 +94,7 @@ def test_it_learns_most_of_the_optimum_in_seconds():
     assert before < 0.9 < 0.95 < grade(run.learner.agent(), MINI)["share_of_optimum"]
 
 
+@pytest.mark.slow
 def test_an_outside_game_with_a_league_resumes_exactly_on_any_threads(tmp_path):
     whole = stormagents.train(PIG, tmp_path / "whole", quiet=True)
     parts = stormagents.train(PIG | {"total_steps": 500}, tmp_path / "parts", quiet=True)
@@ -94,6 +104,7 @@ def test_an_outside_game_with_a_league_resumes_exactly_on_any_threads(tmp_path):
     assert {"train/loss", "league/past_beats_learner", "eval/win_rate_vs_random"} <= progress(whole)[-1].keys()
 
 
+@pytest.mark.slow
 def test_a_run_is_an_agent_that_can_be_evaluated_deepened_and_sent_to_a_worker(run):
     agent, state = stormagents.load(run, MINI), MINI.new_state()
     assert agent.probabilities(state)[pickle.loads(pickle.dumps(agent)).act(state)] > 0
@@ -102,6 +113,7 @@ def test_a_run_is_an_agent_that_can_be_evaluated_deepened_and_sent_to_a_worker(r
     assert result["results"][0]["games"] == 50
 
 
+@pytest.mark.slow
 def test_a_run_starts_from_another_and_a_best_response_does_too(run, tmp_path):
     learner = trainer(f"init_from={run}", config=TD).learner
     assert {k: v.numpy().tobytes() for k, v in learner.weights().items()} == weights(run / "best.safetensors")
@@ -119,11 +131,13 @@ def test_a_run_starts_from_another_and_a_best_response_does_too(run, tmp_path):
         ("td={n_envs: 65536, n_steps: 1000}", "over the limit"),
     ],
 )
+@pytest.mark.slow
 def test_what_it_cannot_do_is_refused(setting, message):
     with pytest.raises(ValueError, match=message):
         trainer(setting, config=TD)
 
 
+@pytest.mark.slow
 def test_what_needs_a_policy_says_so(run, tmp_path):
     with pytest.raises(ValueError, match="this needs a policy"):
         stormagents.load(f"lookahead:{run}", MINI)
@@ -133,6 +147,7 @@ def test_what_needs_a_policy_says_so(run, tmp_path):
         export(str(run), MINI, None, tmp_path / "model.zip")
 
 
+@pytest.mark.slow
 def test_onnx_gives_the_same_chances_for_any_number_of_seats(pig, tmp_path):
     runtime = pytest.importorskip("onnxruntime", reason="needs the test-all extra")
     folder = stormagents.train(PIG, tmp_path / "run", quiet=True)
@@ -146,6 +161,7 @@ def test_onnx_gives_the_same_chances_for_any_number_of_seats(pig, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["royale", "riders"])
+@pytest.mark.slow
 def test_a_games_own_features_tell_its_seats_apart_and_turn_with_them(name):
     states = decisions(game := stormenv.load(name), 50, 40)
     inputs = ValueInputs(game)

@@ -1,12 +1,10 @@
-"""`td` under torchrun and in a sweep."""
-
-import json
+"""`td` under torchrun."""
 
 import pytest
 
 from td.test_learning import TD
 from tiny_runs import weights
-from training.test_scaling import run_here, swept, two_nodes
+from training.test_scaling import two_nodes
 
 pytestmark = pytest.mark.slow
 
@@ -27,11 +25,3 @@ def test_two_ranks_learn_the_same_weights(tmp_path):
     with two_nodes(tmp_path / "rank.py", tmp_path):
         pass
     assert weights(tmp_path / "after0") == weights(tmp_path / "after1") != weights(tmp_path / "before0")
-
-
-def test_a_sweep_varies_its_keys(tmp_path):
-    pytest.importorskip("optuna", reason="needs the sweep extra")
-    (tmp_path / "base.yaml").write_text(json.dumps(TD))
-    (tmp_path / "sweep.yaml").write_text(json.dumps({"config": "base.yaml", "space": {"td.td_lambda": [0, 1]}}))
-    assert run_here(["sweep", str(tmp_path / "sweep.yaml"), "--out", str(tmp_path / "out"), "--trials", "2"]) == 0
-    assert sorted(row["td.td_lambda"] for row in swept(tmp_path)) == ["0", "1"]

@@ -72,6 +72,20 @@ def test_a_numbered_gpu_becomes_the_current_one_with_deterministic_algorithms(mo
         assert chosen == [3] and torch.are_deterministic_algorithms_enabled()
 
 
+def test_a_gpus_generator_is_seeded_and_put_back(monkeypatch):
+    generator = torch.Generator()
+    for name, method in (
+        ("get_rng_state", "get_state"),
+        ("set_rng_state", "set_state"),
+        ("manual_seed", "manual_seed"),
+    ):
+        monkeypatch.setattr(torch.cuda, name, getattr(generator, method))
+    before = generator.initial_seed()
+    with devices.seeded(7, "cuda:1"):
+        assert generator.initial_seed() == 7
+    assert generator.initial_seed() == before
+
+
 def test_training_on_the_cpu_asks_no_gpu_anything(monkeypatch):
     monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **keywords: torch.device("cuda"))
     monkeypatch.setattr(torch.accelerator, "current_stream", lambda *arguments: pytest.fail("it touched a GPU"))

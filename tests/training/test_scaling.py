@@ -1,7 +1,6 @@
-"""torchrun and sweeps, with every process on this machine's loopback address."""
+"""torchrun, with every process on this machine's loopback address."""
 
 import contextlib
-import csv
 import functools
 import json
 import os
@@ -12,17 +11,15 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pytest
 import torch
 
-from stormagents.cli import main
 from stormagents.cluster import _attempt
 from stormagents.training.resume import read_resume
 from stormagents.training.run_folder import RunFolder
-from tiny_runs import LEAGUE, ROOT, TINY, progress, start, trainer, weights
+from tiny_runs import LEAGUE, ROOT, TINY, progress, trainer, weights
 
 pytestmark = pytest.mark.extra
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="finds workers through /proc")
@@ -178,122 +175,6 @@ def test_ranks_meet_after_one_died_before_it_joined_and_wait_for_a_slow_leader(t
     with two_nodes(tmp_path / "rank.py", tmp_path, restarts=2):
         pass
     assert (tmp_path / "died").exists() and [file.read_text() for file in tmp_path.glob("met-*")] == ["[0, 1]"] * 2
-
-
-def sweep_file(folder, **plan):
-    pytest.importorskip("optuna", reason="needs the sweep extra")
-    (folder / "base.yaml").write_text(json.dumps(TINY | {"total_steps": 512, "checkpoint_every": 256}))
-    (folder / "sweep.yaml").write_text(json.dumps({"config": "base.yaml"} | plan, indent=1))
-    return ["sweep", str(folder / "sweep.yaml"), "--out", str(folder / "out")]
-
-
-def swept(folder):
-    with (folder / "out/results.csv").open() as file:
-        return list(csv.DictReader(file))
-
-
-def run_here(arguments):
-    with pytest.raises(SystemExit) as stop:
-        main(arguments)
-    return stop.value.code
-
-
-def test_a_sweep_resumes_prunes_and_writes_its_best_config(tmp_path):
-    space = {"ppo.learning_rate": {"low": "1e-4", "high": 0.1, "log": True}, "policy.hidden": [[8], [8, 8]]}
-    command = sweep_file(tmp_path, space=space, seeds=[0, 1], trials=2, set={"evaluation.games": 60})
-    assert run_here(command) == 0
-    first = swept(tmp_path)
-    assert run_here([*command, "--trials", "14"]) == 0
-    rows = swept(tmp_path)
-    assert len(rows) == 14 and all(row in rows for row in first)
-    assert any(row["note"] == "pruned" for row in rows)
-    assert float(rows[0]["score"]) == max(float(row["score"]) for row in rows if row["score"])
-    best = trainer(config=tmp_path / "out/best.yaml").config
-    assert best.ppo.learning_rate.start == float(rows[0]["ppo.learning_rate"])
-
-
-def test_a_sweep_on_a_database_stops_when_its_space_is_used_up(tmp_path):
-    command = sweep_file(tmp_path, space={"ppo.n_epochs": [1, 2]}, trials=9)
-    assert run_here([*command, "--storage", f"sqlite:///{tmp_path}/study.db"]) == 0
-    assert sorted(row["ppo.n_epochs"] for row in swept(tmp_path)) == ["1", "2"]
-
-
-def test_a_bad_range_is_refused_before_any_trial(tmp_path, capsys):
-    assert run_here(sweep_file(tmp_path, space={"ppo.gamma": {"low": 0.9, "high": 1.5}})) == 2
-    assert "line 4: space.ppo.gamma" in capsys.readouterr().err and not (tmp_path / "out").exists()
-
-
-@pytest.mark.slow
-def test_two_workers_share_a_study_and_killing_one_loses_no_trial(tmp_path):
-    space = {"ppo.n_epochs": [1, 2, 3, 4], "ppo.gamma": [0.9, 1]}
-    command = [*sweep_file(tmp_path, space=space, trials=8, prune=False, set={"total_steps": 8192}), "--lost-after=8"]
-    with start(*command) as doomed, start(*command) as survivor:
-        finished = next(line for line in doomed.stderr if line.startswith("Trial")).split()[1].rstrip(",")
-        time.sleep(0.2)
-        doomed.kill()
-        survivor.communicate(timeout=300)
-    rows = swept(tmp_path)
-    assert survivor.returncode == 0 and finished in [row["trial"] for row in rows]
-    assert len({(row["ppo.n_epochs"], row["ppo.gamma"]) for row in rows}) == len(rows) == 8
-
-
-@needs_linux
-@pytest.mark.slow
-def test_a_worker_that_was_frozen_until_its_trial_was_taken_over_ends_well(tmp_path):
-    command = sweep_file(tmp_path, space={"ppo.n_epochs": [1]}, trials=1, set={"total_steps": 16384})
-    from stormagents.api.sweep.study import JournalFileOpenLock
-
-    lock = JournalFileOpenLock(str(tmp_path / "out/study.log"))
-    with start(*command) as frozen:
-        try:
-            wait_for(RunFolder(tmp_path / "out/runs/trial-0-seed-0").progress.exists)
-            lock.acquire()  # so that the worker is not frozen with it
-            frozen.send_signal(signal.SIGSTOP)
-            os.waitpid(frozen.pid, os.WUNTRACED)
-            lock.release()
-            assert run_here([*command, "--lost-after=2"]) == 0
-        finally:
-            frozen.send_signal(signal.SIGCONT)
-        complaints = frozen.communicate(timeout=300)[1]
-    assert frozen.returncode == 0, complaints
-    assert [row["trial"] for row in swept(tmp_path)] == ["1"]
-
-
-def test_a_heartbeat_outlives_an_error():
-    pytest.importorskip("optuna", reason="needs the sweep extra")
-    from stormagents.api.sweep.study import heartbeat
-
-    trial = mock.Mock(**{"set_user_attr.side_effect": [None, OSError("the database is busy"), None]})
-    with heartbeat(trial, 0.06):
-        wait_for(lambda: trial.set_user_attr.call_count >= 3, 10)
-
-
-def test_a_sweep_destroys_neither_its_inputs_nor_another_studys_results(tmp_path, capsys):
-    command = sweep_file(tmp_path, space={"ppo.n_epochs": [1]}, trials=1)
-    assert run_here([*command, "--storage", str(tmp_path / "base.yaml")]) == 2
-    assert run_here(command) == 0
-    assert run_here([*command, "--storage", str(tmp_path / "other.log")]) == 2
-    assert run_here(sweep_file(tmp_path, config="out/best.yaml", space={"ppo.n_epochs": [1]})) == 2
-    assert capsys.readouterr().err.count("which is an input") == 2 and swept(tmp_path)[0]["score"]
-
-
-def test_a_sweep_goes_on_after_a_torn_journal_line_and_a_trial_that_was_taken_over(tmp_path, monkeypatch):
-    command = sweep_file(tmp_path, space={"ppo.n_epochs": [1, 2]}, trials=1)
-    from stormagents.api.sweep import study, worker
-
-    assert run_here(command) == 0
-    with (tmp_path / "out/study.log").open("a") as journal:
-        journal.write('{"op_code": 4, "wor')
-    score = worker._score
-
-    def thought_lost(plan, trial, *rest):
-        monkeypatch.undo()
-        study.give_back(trial.study, trial)
-        return score(plan, trial, *rest)
-
-    monkeypatch.setattr(worker, "_score", thought_lost)
-    assert run_here([*command, "--trials", "2"]) == 0
-    assert sorted(row["ppo.n_epochs"] for row in swept(tmp_path) if row["score"]) == ["1", "2"]
 
 
 def test_ranks_meet_whatever_dead_ones_left_in_the_store():

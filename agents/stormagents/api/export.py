@@ -13,8 +13,8 @@ def export(spec: str, game: Game, onnx: Path | None, sb3: Path | None, *, trust:
     if (checkpoint := specs.checkpoint_of(spec, game)) is None:
         raise InputError(f"{spec!r} is not a checkpoint, a run folder, ppo or expert")
     from stormagents.nets.checkpoint import ValueMetadata
-    from stormagents.sb3.export import as_sb3_zip
     from stormagents.sb3.onnx import policy_as_onnx, value_as_onnx
+    from stormagents.sb3.policy import as_sb3_zip
 
     if isinstance(checkpoint.metadata, ValueMetadata):
         require(sb3 is None, f"{spec} plans by a value network, and has no policy for Stable-Baselines3; use --onnx")

@@ -11,9 +11,7 @@ from stormagents.cli import common
 def command(
     agent: Annotated[str, typer.Argument(help="A checkpoint, a run folder, ppo or expert.")],
     onnx: Annotated[Path | None, typer.Option(metavar="FILE.onnx", help="Write an ONNX model.")] = None,
-    sb3: Annotated[
-        Path | None, typer.Option("--sb3", "--zip", metavar="FILE.zip", help="Write a model for MaskablePPO.load.")
-    ] = None,
+    sb3: Annotated[Path | None, typer.Option(metavar="FILE.zip", help="Write a model for MaskablePPO.load.")] = None,
     game: common.GameName = None,
     trust: common.Trust = False,
 ) -> None:

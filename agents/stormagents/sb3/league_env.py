@@ -57,7 +57,7 @@ class LeagueEnv(VecEnv):
             rewards[rows] += seating.paid[seating.players[rows] == LEARNER] * ~dones[rows]
             ended, seats = seating.settle(result)
             if (cut := result.truncated[ended, seats] & ~dones[ended]).any():
-                views = self.observer(seating.batch.states[ended[cut]], seats[cut])
+                views = self.observer(seating.batch.states_at(ended[cut]), seats[cut])
                 for row, view in zip(ended[cut], views, strict=True):
                     infos[row] = {"terminal_observation": view, "TimeLimit.truncated": True}
             if len(ended):
@@ -66,7 +66,7 @@ class LeagueEnv(VecEnv):
         return rewards, dones, infos
 
     def _observations(self) -> Array:
-        return np.concatenate([self.observer(each.batch.states[:], each.batch.to_move) for each in self.seatings])
+        return np.concatenate([self.observer(each.batch.states, each.batch.to_move) for each in self.seatings])
 
     def action_masks(self) -> Array:
         return np.concatenate([seating.batch.masks for seating in self.seatings])

@@ -32,15 +32,11 @@ class Sb3Learner(PolicyLearner):
         config, keywords = setup.config, setup.config.sb3
         if int(os.environ.get("WORLD_SIZE", 1)) > 1:
             raise SettingError(("algorithm",), "MaskablePPO trains in one process; start it without torchrun")
-        if keywords.n_envs < len(setup.variants):
-            raise SettingError(("sb3", "n_envs"), "there must be at least one game for each of `players` and `vary`")
         prepared = super().prepare(setup)
         if not config.policy.is_built_in and find_attribute(config.policy.kind).extra_losses != Network.extra_losses:
             raise SettingError(("policy", "kind"), "MaskablePPO has no place for `extra_losses`; use `algorithm: ppo`")
         floats = math.prod(observer_of(setup).shape) + setup.game.num_actions
-        if (needed := 4 * floats * keywords.n_envs * keywords.n_steps) > MOST_ROLLOUT_BYTES:
-            message = f"a rollout would take {needed / 2**30:.1f} GiB, over the limit of {MOST_ROLLOUT_BYTES >> 30}"
-            raise SettingError(("sb3", "n_steps"), f"{message}; lower n_steps or n_envs")
+        setup.check_size("sb3", keywords.n_envs, 4 * floats * keywords.n_envs * keywords.n_steps, MOST_ROLLOUT_BYTES)
         return prepared
 
     @classmethod

@@ -37,7 +37,7 @@ class _Masked(nn.Module):
         return probabilities if memory is None else (probabilities, memory)
 
 
-class _Prospects(nn.Module):
+class _Values(nn.Module):
     def __init__(self, network: ValueNetwork) -> None:
         super().__init__()
         self.network = network
@@ -67,7 +67,7 @@ def value_as_onnx(network: ValueNetwork, metadata: ValueMetadata, game: Game) ->
     names = [*inputs.encoding.layout.names, *options, "potential"]
     notes = {"stormenv": metadata.model_dump_json(), "feature_names": json.dumps(names)}
     axes = {0: "batch"} if game.cooperative else {0: "batch", 1: "seats"}
-    return _exported(_Prospects(network), examples, axes, ["values"], notes)
+    return _exported(_Values(network), examples, axes, ["values"], notes)
 
 
 def _exported(

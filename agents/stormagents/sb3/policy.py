@@ -1,9 +1,11 @@
 """Our networks as a policy that Stable-Baselines3 understands."""
 
+import io
 from typing import Any
 
 import torch
 from gymnasium import spaces
+from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
@@ -11,6 +13,7 @@ from torch import Tensor, nn
 
 import stormenv
 from stormagents.nets.architecture import Architecture
+from stormagents.nets.checkpoint import Metadata
 from stormagents.nets.networks import Choices, Network, all_values, build_network
 from stormagents.nets.observer import Observer, Varied
 from stormagents.training.devices import Adam
@@ -111,3 +114,16 @@ def give_spaces(model: Any, game: Game) -> None:
     model.observation_space = observation_box(game)
     model.action_space = spaces.Discrete(game.num_actions)
     model.n_envs = 1
+
+
+def as_sb3_zip(network: Network, metadata: Metadata, game: Game) -> bytes:
+    """Give a policy as a file for `MaskablePPO.load`."""
+    arguments = policy_arguments(game, metadata.architecture, game.encoding.name, {}, seed=0)
+    model = MaskablePPO(env=None, gamma=1.0, device="cpu", _init_setup_model=False, **arguments)  # type: ignore[arg-type]
+    give_spaces(model, game)
+    model._setup_model()
+    network_in(model.policy).load_state_dict(network.state_dict())
+    model.num_timesteps = metadata.step
+    file = io.BytesIO()
+    model.save(file)
+    return file.getvalue()

@@ -20,7 +20,7 @@ class Hyperparameters(Settings):
     exploration: Scheduled = Schedule.constant(0.01)
     averaging: Share = 0.8
     search: Search = Search(offers=False)
-    """While it learns."""
+    """How the learner plans while it trains."""
 
 
 class Value(Settings):
@@ -33,5 +33,5 @@ class TdConfig(RunConfig):
 
     value: Value = Value()
     search: Search = Search()
-    """Of the agent that its checkpoints give."""
+    """How the agent of its checkpoints plans."""
     td: Hyperparameters = Hyperparameters()

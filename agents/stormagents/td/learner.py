@@ -32,8 +32,8 @@ from stormenv.io import InputError, SettingError
 MOST_WINDOW_BYTES = 2**31
 
 
-class Lesson(NamedTuple):
-    """The examples of one player count, on the device."""
+class Tensors(NamedTuple):
+    """The examples of one round and one player count, as the network reads them."""
 
     features: Tensor
     playing: Tensor
@@ -50,18 +50,13 @@ class TdLearner(Learner):
             raise SettingError(("observation",), "td does not read this; name its features with `value.encoding`")
         if config.reward != GAME:
             raise SettingError(("reward",), "td learns chances of winning or a team's score, and no other reward")
-        if config.td.n_envs < len(setup.variants):
-            raise SettingError(("td", "n_envs"), "there must be at least one game for each of `players` and `vary`")
         with blaming("value", "encoding"):
             inputs = ValueInputs(game, config.value.encoding, config.vary)
         if any(ValueInputs(each, inputs.name).digest != inputs.digest for each in setup.variants):
             raise SettingError(("vary",), f"{', '.join(config.vary)} cannot all vary: {inputs.name} would change")
         seats = 1 if game.cooperative else max(each.num_players for each in setup.variants)
-        if (
-            needed := 2 * config.td.window * config.td.n_envs * config.td.n_steps * seats * inputs.size * 4
-        ) > MOST_WINDOW_BYTES:
-            message = f"the window would take {needed / 2**30:.1f} GiB, over the limit of {MOST_WINDOW_BYTES >> 30}"
-            raise SettingError(("td", "n_steps"), f"{message}; lower window, n_steps or n_envs")
+        examples = 2 * config.td.window * config.td.n_envs * config.td.n_steps  # decisions and afterstates
+        setup.check_size("td", config.td.n_envs, examples * seats * inputs.size * 4, MOST_WINDOW_BYTES)
         with blaming("init_from"):
             _first_network(setup, inputs)
         return config.model_copy(update={"value": config.value.model_copy(update={"encoding": inputs.name})})
@@ -83,7 +78,7 @@ class TdLearner(Learner):
         self.network = _first_network(setup, self.inputs).to(self.device).requires_grad_(True)
         self.average = copy.deepcopy(self.network).requires_grad_(False)
         self.optimizer = Adam(self.network.parameters(), config.td.learning_rate.start)
-        self.window: deque[list[Lesson]] = deque(maxlen=config.td.window)
+        self.window: deque[list[Tensors]] = deque(maxlen=config.td.window)
 
     def advance(self, progress: float) -> tuple[int, dict[str, float]]:
         td, start = self.config.td, time.perf_counter()
@@ -91,13 +86,13 @@ class TdLearner(Learner):
         exploration, td_lambda = td.exploration.at(progress), min(td.td_lambda.at(progress), 1.0)
         planner = Planner(NetworkValue(self.average, self.inputs), td.search, threads=self.threads)
         played = [play(seating, planner, td.n_steps, exploration, td_lambda) for seating in self.games.seatings]
-        self.window.append([self._lesson(examples) for examples in played])
+        self.window.append([self._tensors(examples) for examples in played])
         collected = time.perf_counter()
         curves = self._update(td.learning_rate.at(progress))
         curves["time/rollout_share"] = (collected - start) / (time.perf_counter() - start)
         return sum(examples.decisions for examples in played), curves
 
-    def _lesson(self, examples: Examples) -> Lesson:
+    def _tensors(self, examples: Examples) -> Tensors:
         states, targets, _ = examples
         pieces = [states[rows] for rows in np.array_split(np.arange(len(states)), self.threads)]
         with ThreadPoolExecutor(self.threads) as pool:
@@ -107,7 +102,7 @@ class TdLearner(Learner):
                 for part in zip(*inputs, strict=True)
             )
         wanted = targets[:, :1] if states.game.cooperative else states.game.return_to_share(targets)
-        return Lesson(features, playing, torch.from_numpy(wanted).float().to(self.device))
+        return Tensors(features, playing, torch.from_numpy(wanted).float().to(self.device))
 
     def _update(self, learning_rate: float) -> dict[str, float]:
         self.optimizer.param_groups[0]["lr"] = learning_rate
@@ -125,18 +120,18 @@ class TdLearner(Learner):
             average.lerp_(latest.detach(), 1 - self.config.td.averaging)
         return {"train/loss": mean_loss, "train/learning_rate": learning_rate}
 
-    def _minibatches(self) -> Iterator[Lesson]:
-        """Each is drawn from one round of the window and one player count. Every rank has as many."""
+    def _minibatches(self) -> Iterator[Tensors]:
+        """Draw each minibatch from one round of the window and one player count. Every rank draws as many."""
         td, rng = self.config.td, self.games.rng
         counts = [math.ceil(td.reuse * each.batch.size * td.n_steps / td.batch_size) for each in self.games.seatings]
         for seating in rng.permutation(np.repeat(np.arange(len(counts)), counts)):
-            lesson = self.window[rng.integers(len(self.window))][seating]
-            size = len(lesson.targets)
+            tensors = self.window[rng.integers(len(self.window))][seating]
+            size = len(tensors.targets)
             rows = torch.from_numpy(rng.integers(max(size, 1), size=td.batch_size if size else 0)).to(self.device)
-            yield Lesson(*(column.index_select(0, rows) for column in lesson))
+            yield Tensors(*(column.index_select(0, rows) for column in tensors))
 
     def _loss(self, features: Tensor, playing: Tensor, targets: Tensor) -> Tensor:
-        """The squared error of a score, or else the divergence of the chances of winning from their targets."""
+        """Give the squared error of a team's score, or the KL divergence of the win probabilities."""
         outputs = self.network(features, playing)
         if self.network.cooperative:
             errors = ((outputs - targets) * self.network.score_scale).square()
@@ -178,8 +173,8 @@ class TdLearner(Learner):
         self.average.load_state_dict(shared["average"])
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": dict(shared["optimizer"])})
         self.games.restore(own["games"])
-        for lessons in own["window"]:
-            self.window.append([Lesson(*(column.to(self.device) for column in lesson)) for lesson in lessons])
+        for round_ in own["window"]:
+            self.window.append([Tensors(*(column.to(self.device) for column in tensors)) for tensors in round_])
 
 
 def _first_network(setup: Setup, inputs: ValueInputs) -> ValueNetwork:

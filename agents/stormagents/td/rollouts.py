@@ -11,7 +11,6 @@ from stormagents.training.seating import Seating
 from stormenv import CHANCE, StateArray
 from stormenv.core import engine, planning
 from stormenv.core.moves import MOVES
-from stormenv.core.state_array import joined
 from stormenv.jit import Array, Record, kernel, local_record
 
 
@@ -48,11 +47,11 @@ def play(seating: Seating, planner: Planner, moves: int, exploration: float, td_
 def _step(seating: Seating, planner: Planner, exploration: float) -> Step:
     batch, rng, deciders = seating.batch, seating.rng, seating.deciders()
     actions, rows = seating.opponents_actions(), np.flatnonzero(deciders == LEARNER)
-    states = batch.states[rows]
+    states = batch.states_at(rows)
     plans = planner.plan(states)
     if not np.isfinite(plans.values).all():
         raise Diverged("the network's values are not finite")
-    # By the number of choices, or a wide one, such as royale's drop, would settle on a few of them for good.
+    # Exploration grows with the number of legal actions. Otherwise royale's drop settles on a few spaces for good.
     best, legal = best_actions(plans.action_values), batch.masks[rows]
     explores = rng.random(len(rows)) < exploration * legal.sum(axis=1)
     actions[rows] = any_of(np.where(explores[:, None], legal, best), rng.integers(2**63, size=len(rows)))
@@ -61,16 +60,17 @@ def _step(seating: Seating, planner: Planner, exploration: float) -> Step:
     rolls = afterstates.to_move == CHANCE
     _finish_throws(afterstates.records, batch.game.rules, batch.games.deals[rows])
     seating.settle(batch.step(actions))
-    last = batch.states[:]
-    ended = seating.deal_again()
+    seating.deal_again()
+    ended, last = seating.left
     is_greedy = best[np.arange(len(rows)), actions[rows]]
-    return Step(rows, states, plans.values, is_greedy, rolls, afterstates, ended, planner.values(last[ended]))
+    return Step(rows, states, plans.values, is_greedy, rolls, afterstates, ended, planner.values(last))
 
 
 def examples_of(steps: list[Step], future: Array, td_lambda: float) -> Examples:
-    """`future` is the value of where each game now stands, and is carried back along it.
+    """Carry `future`, the value of each game's present position, back through the steps as lambda-returns.
 
-    Only dice shorten a trace, by lambda. An exploring action cuts it, so the values are those of best play (Watkins).
+    The trace decays by lambda at chance nodes, and not between the decisions of one turn. An exploring action cuts it,
+    as in Watkins's Q(lambda), so the targets are those of greedy play.
     """
     states, targets = [], []
     for step in reversed(steps):
@@ -82,7 +82,7 @@ def examples_of(steps: list[Step], future: Array, td_lambda: float) -> Examples:
         valued, at_chance = is_valued(step.states), step.afterstates.to_move == CHANCE
         states += [step.states[valued], step.afterstates[at_chance]]
         targets += [future[step.rows][valued], following[at_chance]]
-    return Examples(joined(states), np.concatenate(targets), sum(len(step.rows) for step in steps))
+    return Examples(StateArray.concatenate(states), np.concatenate(targets), sum(len(step.rows) for step in steps))
 
 
 @kernel

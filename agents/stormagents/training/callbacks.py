@@ -38,7 +38,7 @@ class Run:
         return self._trainer.step
 
     def agent(self) -> Agent:
-        """A frozen copy of the learner as it is now."""
+        """Return a frozen copy of the learner as it is now."""
         return self._trainer.learner.agent()
 
     def record(self, name: str, value: float) -> None:
@@ -52,22 +52,22 @@ class Run:
 
 
 class Callback:
-    """Override any of these. Under torchrun they are called on the first rank alone."""
+    """Follows a training run. Override any of its methods. Under torchrun only the first rank calls them."""
 
     def on_start(self, run: Run) -> None:
-        """Before the first round, of a resume too."""
+        """Called before the first round of a run or a resume."""
 
     def on_evaluation(self, run: Run, step: int, score: float) -> None:
-        """`score` is the mean return by which the best checkpoint is chosen."""
+        """Called after each evaluation. `score` is the mean return by which the best checkpoint is chosen."""
 
     def on_curves(self, run: Run, step: int, curves: dict[str, float]) -> None:
-        """After every update."""
+        """Called after each round, with the newest point of each curve."""
 
     def on_checkpoint(self, run: Run, step: int, path: Path) -> None:
-        """After each file in `checkpoints/` is written."""
+        """Called after each file in `checkpoints/` is written."""
 
     def on_end(self, run: Run) -> None:
-        """However the run ends, short of a kill."""
+        """Called when the run ends, unless it is killed. `run.outcome` says how it ended."""
 
 
 _EVENTS = [name for name in vars(Callback) if name.startswith("on_")]

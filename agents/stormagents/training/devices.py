@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from stormagents.cluster import local_ranks
-from stormagents.training.neighbours import making_way
+from stormagents.training.idle_threads import sleeping_when_crowded
 from stormenv.io import InputError
 from stormenv.jit import Array
 
@@ -36,7 +36,7 @@ def computing_on(device: str, threads: int) -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(threads)
-        stack.enter_context(making_way(threads))
+        stack.enter_context(sleeping_when_crowded(threads))
         if device.startswith("cuda"):
             stack.enter_context(torch.cuda.device(torch.device(device).index or 0))
         if device != "cpu" and not torch.are_deterministic_algorithms_enabled():

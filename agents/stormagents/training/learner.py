@@ -67,8 +67,16 @@ class Setup:
             sources.append((source, Lineage(**about.get("lineage", {}))))
         return (self.earlier or Lineage()).including(sources)
 
+    def check_size(self, section: str, games: int, size: int, limit: int) -> None:
+        """Refuse the `n_envs` and `n_steps` of this section of the config, if the games or their data do not fit."""
+        if games < len(self.variants):
+            raise SettingError((section, "n_envs"), "there must be at least one game for each of `players` and `vary`")
+        if size > limit:
+            message = f"the data to learn from would take {size / 2**30:.1f} GiB, over the limit of {limit >> 30}"
+            raise SettingError((section, "n_steps"), f"{message}; lower n_steps or n_envs")
+
     def provenance(self, step: int) -> dict[str, Any]:
-        """The part of a checkpoint's metadata that does not depend on the algorithm."""
+        """Give the part of a checkpoint's metadata that does not depend on the algorithm."""
         from stormagents.nets.checkpoint import layout_digest
 
         game, seated = self.game, [spec for spec, weight in self.config.opponents.items() if weight]
@@ -88,21 +96,24 @@ class Setup:
 
 
 class Learner(abc.ABC):
-    """An algorithm on one rank. The loop owns the step count, the league, evaluation, curves and files."""
+    """The base class of a learning algorithm. Under torchrun, each rank has an instance of its own.
+
+    The run loop calls `advance` for each round. It sees to the step count, the league, evaluation, curves and files.
+    """
 
     Config: ClassVar[type[RunConfig]] = RunConfig
-    """A subclass with the algorithm's own keys."""
+    """The Pydantic model of the config. Subclass it to add the algorithm's own keys."""
     simulated = 0
     """Add to this each position that you look ahead to, on this rank. The run records the total beside its steps."""
 
     @classmethod
     def prepare(cls, setup: Setup) -> RunConfig:
-        """The config with its automatic values filled in. A `SettingError` refuses it, before any folder is made."""
+        """Return the config with its automatic values filled in, or raise a `SettingError` to refuse it."""
         return setup.config
 
     @classmethod
     def can_start_from(cls, setup: Setup) -> bool:
-        """Whether `init_from` fits the config's network. The newest bundled agent that does is taken."""
+        """Say whether `init_from` fits the config's network. Of a bundled agent, the newest that fits is taken."""
         return True
 
     @classmethod
@@ -113,7 +124,7 @@ class Learner(abc.ABC):
         return League(config.opponents, seated, config.league.size)
 
     def __init__(self, setup: Setup, league: League, cluster: Cluster, games: int = 256) -> None:
-        """`games` are played at once, on each rank."""
+        """`games` is the number of games that each rank plays at once."""
         self.setup = setup
         self.config = setup.config
         self.cluster = cluster
@@ -121,23 +132,26 @@ class Learner(abc.ABC):
 
     @abc.abstractmethod
     def advance(self, progress: float) -> tuple[int, dict[str, float]]:
-        """One round of play and learning, at this share of `total_steps`. Give this rank's steps, and the curves."""
+        """Play and learn for one round. Return the number of this rank's decisions, and a point for each curve.
+
+        `progress` is the share of `total_steps` that has passed.
+        """
 
     @abc.abstractmethod
     def agent(self) -> Agent:
-        """The agent that a checkpoint written now would give, on the CPU."""
+        """Return the agent that a checkpoint written now would give, on the CPU."""
 
     @abc.abstractmethod
     def weights(self) -> Weights:
-        """All that `snapshot` needs to play as the learner does now."""
+        """Return all that `snapshot` needs to play as the learner does now."""
 
     @abc.abstractmethod
     def snapshot(self, weights: Weights) -> Agent:
-        """An opponent for the league, which keeps these weights."""
+        """Return an opponent for the league that plays with these weights."""
 
     @abc.abstractmethod
     def write_checkpoint(self, path: Path, step: int) -> None:
-        """A file from which the agent can be loaded."""
+        """Write a file from which the agent can be loaded."""
 
     def check_saving(self, path: Path) -> None:
         """Try what would otherwise fail only after some training. `path` is a scratch file for a checkpoint."""
@@ -147,11 +161,11 @@ class Learner(abc.ABC):
 
     @abc.abstractmethod
     def saved(self) -> tuple[Tree, Tree]:
-        """What all ranks have in common, and what is this rank's own, `games.saved()` included."""
+        """Return the state that all ranks share, and this rank's own, which includes `games.saved()`."""
 
     @abc.abstractmethod
     def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
-        """Go back to what `saved` gave."""
+        """Go back to the state that `saved` returned."""
 
 
 def finite_number(name: str, value: Any) -> float:

@@ -100,7 +100,7 @@ def _check_saving(trainer: Trainer) -> None:
     config = trainer.setup.config
     names = [config.algorithm, *([config.policy.kind] if isinstance(config, PolicyConfig) else [])]
     if users_code := " with ".join(name for name in names if ":" in name):
-        with tempfile.TemporaryDirectory() as scratch, seeded(0, config.device):
+        with tempfile.TemporaryDirectory() as scratch, seeded(0, trainer.cluster.device(config.device)):
             try:
                 trainer.learner.check_saving(Path(scratch, "checkpoint.safetensors"))
                 write_resume(Path(scratch, "resume.safetensors"), trainer.learner.saved())

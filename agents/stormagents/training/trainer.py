@@ -60,7 +60,7 @@ class Trainer:
 
     def _seeded(self, purpose: str) -> contextlib.AbstractContextManager[None]:
         """Users' code may draw on a global generator, as dropout does, and still repeats and resumes exactly."""
-        return seeded(seed_key(self.config.seed, f"torch {purpose}"), self.config.device)
+        return seeded(seed_key(self.config.seed, f"torch {purpose}"), self.cluster.device(self.config.device))
 
     def evaluate(self) -> tuple[dict[str, float], float]:
         """The curves of play against each evaluation opponent, and the mean return over them all.

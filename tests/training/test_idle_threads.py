@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from stormagents.training import neighbours
+from stormagents.training import idle_threads
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has GNU OpenMP and /proc/stat")
 
@@ -37,8 +37,8 @@ def test_torchs_idle_threads_do_not_spin_beside_a_busy_process():
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("on one core OpenMP never spins")
     plain = {name: value for name, value in os.environ.items() if not name.startswith(("OMP_", "GOMP_"))}
-    spinning, making_way = map(float, subprocess.check_output([sys.executable, "-c", PROGRAM], env=plain).split())
-    assert making_way < spinning / 2
+    spinning, sleeping = map(float, subprocess.check_output([sys.executable, "-c", PROGRAM], env=plain).split())
+    assert sleeping < spinning / 2
 
 
 def test_idle_threads_are_held_only_while_others_want_more_than_the_spare_cores(monkeypatch):
@@ -58,7 +58,7 @@ def test_idle_threads_are_held_only_while_others_want_more_than_the_spare_cores(
 
     started = threading.Event()
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1, 2})
-    monkeypatch.setattr(neighbours, "_others_load", loads)
-    monkeypatch.setattr(neighbours, "_hold_idle", hold)
-    neighbours._watch(2, None)
+    monkeypatch.setattr(idle_threads, "_others_load", loads)
+    monkeypatch.setattr(idle_threads, "_hold_idle", hold)
+    idle_threads._watch(2, None)
     assert seen == [[], [2], [2], []]

@@ -18,17 +18,17 @@ import torch
 
 _STAT = Path("/proc/stat")
 _BUSY_COLUMNS = (1, 2, 3)  # user, nice and system
-_SECONDS = 0.25
-_TOLERATED = 0.25
-"""Of a core."""
+_SECONDS_BETWEEN_CHECKS = 0.25
+_TOLERATED_LOAD = 0.25
+"""The share of a core that other processes may use before the cores count as crowded."""
 
 
 @contextlib.contextmanager
-def making_way(threads: int) -> Iterator[None]:
-    """While torch computes on this many threads."""
+def sleeping_when_crowded(threads: int) -> Iterator[None]:
+    """Watch the load of the machine while torch computes on this many threads."""
     with contextlib.ExitStack() as stack:
         if threads > 1 and _STAT.exists() and hasattr(_openmp(), "GOMP_parallel"):
-            stack.enter_context(_beside(_watch, threads))
+            stack.enter_context(_in_background(_watch, threads))
         yield
 
 
@@ -37,37 +37,37 @@ def _openmp() -> Any:
 
 
 @contextlib.contextmanager
-def _beside(work: Callable[[int, threading.Event], None], threads: int) -> Iterator[None]:
+def _in_background(work: Callable[[int, threading.Event], None], threads: int) -> Iterator[None]:
     """Run `work` in a thread, and tell it by an event when to end."""
-    over = threading.Event()
-    thread = threading.Thread(target=work, args=(threads, over), daemon=True)
+    done = threading.Event()
+    thread = threading.Thread(target=work, args=(threads, done), daemon=True)
     thread.start()
     try:
         yield
     finally:
-        over.set()
+        done.set()
         thread.join()
 
 
-def _watch(threads: int, over: threading.Event) -> None:
+def _watch(threads: int, done: threading.Event) -> None:
     cores = os.sched_getaffinity(0)
     spare = len(cores) - threads
-    crowded = (load > spare + _TOLERATED for load in _others_load(cores, over))
+    crowded = (load > spare + _TOLERATED_LOAD for load in _others_load(cores, done))
     while any(crowded):  # which waits until the cores are crowded, as `all` waits until they are not
-        with _beside(_hold_idle, max(spare, 0) + 1):
+        with _in_background(_hold_idle, max(spare, 0) + 1):
             all(crowded)
 
 
-def _hold_idle(threads: int, over: threading.Event) -> None:
+def _hold_idle(threads: int, done: threading.Event) -> None:
     """Start a team on a harmless function. OpenMP keeps it until the thread that leads it ends."""
     _openmp().GOMP_parallel(ctypes.CDLL(None).getpid, None, threads + 1, 0)
-    over.wait()
+    done.wait()
 
 
-def _others_load(cores: set[int], over: threading.Event) -> Iterator[float]:
-    """Again and again: how many of these cores other processes have just kept busy."""
+def _others_load(cores: set[int], done: threading.Event) -> Iterator[float]:
+    """Keep yielding how many of these cores other processes have kept busy since the last check."""
     then, before = time.monotonic(), _others_seconds(cores)
-    while not over.wait(_SECONDS):
+    while not done.wait(_SECONDS_BETWEEN_CHECKS):
         now, after = time.monotonic(), _others_seconds(cores)
         yield (after - before) / (now - then)
         then, before = now, after
