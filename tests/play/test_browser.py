@@ -193,6 +193,8 @@ def test_it_plays_by_keyboard_at_a_phones_width(page):
     page.keyboard.press("1")
     expect(page.locator('#moves .move[value^="upgrade:"]').first).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    while "Pick" in page.locator("#prompt").text_content():
+        move(page)
     page.locator("#as-text").scroll_into_view_if_needed()
     expect(page.locator("#standings")).to_be_in_viewport()
     expect(page.locator("#standings")).to_contain_text("0 coins")
@@ -298,7 +300,7 @@ def test_step_keys_add_up_while_a_request_is_under_way(page):
 
 def test_rulebook_offers_the_roll_first_and_shows_nobody_elses_dice(page):
     begin(page, "royale", ["person", "greedy"], num_players="2", preset="rulebook")
-    assert "Offers a turn: 9" in page.locator("#preset-note").text_content()
+    assert "Offers a turn (9)" in page.locator("#preset-note").text_content()
     while not (page.locator('#moves .move[value="roll"]').count() and page.locator("#log .chance").count() > 4):
         move(page)
     expect(page.locator("#moves .move").first).to_have_attribute("value", "roll")

@@ -152,7 +152,7 @@ def test_the_lobby_titles_the_options_and_says_which_agents_fit(client):
 
 def test_the_lobby_says_what_a_preset_changes(client):
     form = client.post("/api/lobby", json={"game": "royale", "options": {"preset": "rulebook"}}).json()
-    assert "Offers a turn: 9" in form["preset_note"] and "before the dice: yes" in form["preset_note"]
+    assert "Offers a turn (9)" in form["preset_note"] and "before the dice (yes)" in form["preset_note"]
     assert client.post("/api/lobby", json={"game": "royale"}).json()["preset_note"] == ""
 
 

@@ -64,7 +64,7 @@ class Lobby:
             cannot, can = " or ".join(misfits), ", ".join(self.roster.names(game))
             notes.append(f"There is no {cannot} for this game with these options. These agents can play it: {can}.")
         if untrained := self.roster.untrained(game):
-            notes.append(f"{' and '.join(untrained)} learnt under other options, and may play these worse.")
+            notes.append(f"Trained under other options, and perhaps weaker under these: {', '.join(untrained)}.")
         return " ".join(notes)
 
 
@@ -108,8 +108,8 @@ def _preset_note(game: Game) -> str:
     for name, value in chosen.items():
         if name != "preset" and value != usual[name]:
             amount = ("yes" if value else "no") if isinstance(value, bool) else value
-            changes.append(f"{titles[name]}: {amount}" if isinstance(value, int) else titles[name])
-    return f"The preset {preset} changes these options. {'. '.join(changes)}." if changes else ""
+            changes.append(f"{titles[name]} ({amount})" if isinstance(value, int) else titles[name])
+    return f"The preset {preset} changes: {'; '.join(changes)}." if changes else ""
 
 
 def _values(definition: Definition, typed: Mapping[str, str]) -> dict[str, Any]:

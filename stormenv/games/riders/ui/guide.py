@@ -27,6 +27,7 @@ _OPTIONS = {
 }
 _ENDINGS = {"quests": "enough quests finished", "round limit": "the last round ended"}
 
+_SET_UP = (Phase.FIRST, Phase.STEED, Phase.UPGRADE, Phase.RIDER)
 _PROMPTS = {
     Phase.STEED: "Pick your guild's mount.",
     Phase.UPGRADE: "Pick an upgrade, which helps whoever rides.",
@@ -90,6 +91,8 @@ def standings(position: State) -> tuple[str, ...]:
     state, rules = position.record, position.game.rules
 
     def standing(seat: int) -> str:
+        if state.phase in _SET_UP:
+            return "setting up"
         lives = (
             life_left(state, rules, hero) * on_board(state, hero)
             for hero in range(seat * rules.heroes, (seat + 1) * rules.heroes)
@@ -102,7 +105,7 @@ def standings(position: State) -> tuple[str, ...]:
 
 
 def standings_key(position: State) -> str:
-    return f"Life is that of the {text.listed(options_of(position).heroes)}, + the mount's."
+    return f"life: {', '.join(options_of(position).heroes)} + mount"
 
 
 def _die(outcome: str) -> Panel | None:
