@@ -11,8 +11,9 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from stormagents.api.evaluate import FIT_GAMES, SELF, Loader, corrected
+from stormagents.api.evaluate import FIT_GAMES, correction_for, fitted
 from stormagents.api.games import choose_game
+from stormagents.api.job import SELF, Job
 from stormagents.cli import common
 from stormagents.cluster import own_cores
 from stormagents.evaluation import statistics
@@ -43,8 +44,8 @@ def coverage(
 ) -> None:
     """Cut one long match into repeats, and count those whose intervals hold the true mean."""
     chosen = choose_game([agent], game, players, None, settings)
-    loader, evaluator = Loader(chosen, seed, False, False), Evaluator(workers or own_cores())
-    match = _match(loader, agent, opponent, whole_rotations(games, chosen.num_players) * repeats)
+    job, evaluator = Job([], chosen, seed), Evaluator(workers or own_cores())
+    match = _match(job, agent, opponent, whole_rotations(games, chosen.num_players) * repeats)
     if truth_games:
         deals = Moments.of(
             _deals(chosen, _returns(dataclasses.replace(match, games=truth_games, purpose="truth"), evaluator)[0])
@@ -57,7 +58,7 @@ def coverage(
     else:
         raise typer.BadParameter("an exact grade is of a team of copies, so the opponent must be self")
 
-    returns = _returns(corrected(match, loader.values(luck, match.agent), fit_games, evaluator), evaluator)
+    returns = _returns(_corrected(job, match, luck, fit_games, evaluator), evaluator)
     raw, fair = ([Moments.of(part) for part in np.split(_deals(chosen, each), repeats)] for each in returns)
     bounds = statistics.return_bounds(chosen)
     intervals = {
@@ -83,21 +84,18 @@ def saving(
 ) -> None:
     """Compare each method with raw games that have their own luck, in games and in CPU time to one width."""
     chosen = choose_game([agent], game, players, None, settings)
-    loader, evaluator = Loader(chosen, seed, False, False), Evaluator()
-    match = _match(loader, agent, opponent, games)
+    job, evaluator = Job([], chosen, seed), Evaluator()
+    match = _match(job, agent, opponent, games)
     print(f"{'values':10} {'mean':>8} {'fewer games':>12} {'ms a game':>10} {'times quicker':>14} {'set-up s':>9}")
     raw_cost = 0.0
     for name in ("none", *luck):
         warm_up = dataclasses.replace(match, games=1)
+        _returns(_corrected(job, warm_up, name, 1, evaluator), evaluator)
         started = time.process_time()
-        values = loader.values(name, match.agent)
-        set_up = time.process_time() - started
-        _returns(corrected(warm_up, values, 1, evaluator), evaluator)
-        started = time.process_time()
-        ready = corrected(match, values, fit_games, evaluator)
+        ready = _corrected(job, match, name, fit_games, evaluator)
         playing = time.process_time()
         raw, fair = _returns(ready, evaluator)
-        cost, set_up = (time.process_time() - playing) / match.games, set_up + playing - started
+        cost, set_up = (time.process_time() - playing) / match.games, playing - started
         raw_cost = raw_cost or cost
         deals = Moments.of(_deals(chosen, fair))
         fewer = (statistics.games_worth(Moments.of(raw).variance, deals) or np.inf) / match.games
@@ -105,16 +103,19 @@ def saving(
         print(f"{name:10} {deals.mean:8.3f} {fewer:12.2f} {cost * 1e3:10.2f} {quicker:14.2f} {set_up:9.1f}", flush=True)
 
 
-def _match(loader: Loader, agent: str, opponent: str, games: int) -> Match:
-    ours = loader.entrant(agent)
-    return Match(
-        loader.game, ours, ours if opponent == SELF else loader.entrant(opponent), games, loader.seed, pieces=1
-    )
+def _match(job: Job, agent: str, opponent: str, games: int) -> Match:
+    ours = job.entrant(agent)
+    return Match(job.game, ours, [ours if opponent == SELF else job.entrant(opponent)], games, job.seed, pieces=1)
+
+
+def _corrected(job: Job, match: Match, luck: str, fit_games: int, evaluator: Evaluator) -> Match:
+    match = dataclasses.replace(match, correction=correction_for(job, luck, match.agent))
+    return fitted(match, fit_games, evaluator) if luck == "fitted" else match
 
 
 def _returns(match: Match, evaluator: Evaluator) -> Array:
     """Raw and corrected, a column a game."""
-    parts = evaluator.chunks("", match.play_chunk, match.chunks, match.plays_in_any_order)
+    parts = evaluator.chunks("", match.play_chunk, match.chunks, match.entrants)
     return np.hstack([[part.returns, part.returns if part.corrected is None else part.corrected] for part in parts])
 
 

@@ -60,7 +60,7 @@ def seconds(
 def _games_of(agent: str, game: Game, games: int, seed: int) -> list[Replay]:
     """Each has its own dice."""
     copies, step = Entrant.of(stormagents.load(agent, game, seed)), games_per_deal(game)
-    played = Match(game, copies, copies, games * step, seed, pieces=1).play_chunk(0).played
+    played = Match(game, copies, [copies], games * step, seed, pieces=1).play_chunk(0).played
     return [played.replay(row * step) for row in range(games)]
 
 

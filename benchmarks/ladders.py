@@ -18,14 +18,22 @@ from scipy import optimize
 
 import stormenv
 from stormagents.api.games import choose_game
-from stormagents.api.loader import Loader
+from stormagents.api.job import Job
 from stormagents.cli import common
 from stormagents.cluster import own_cores
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.evaluator import Evaluator
 from stormagents.evaluation.matches import Match, games_per_deal
 from stormagents.evaluation.rating import climbing
-from stormagents.evaluation.rating.ladder import LADDER_FORMAT, LADDERS, Ladder, ladder_for, rating_of, slopes, surplus
+from stormagents.evaluation.rating.ladder import (
+    LADDER_FORMAT,
+    LADDERS,
+    Ladder,
+    gradient,
+    ladder_for,
+    rating_of,
+    surplus,
+)
 from stormagents.evaluation.statistics import Moments
 from stormenv import Game
 from stormenv.io import write_atomically
@@ -90,7 +98,7 @@ class Pairings:
     def __init__(self, name: str, kept: Path, workers: int) -> None:
         self.name, self.recipe, self.folder, self.evaluator = name, RECIPES[name], kept / name, Evaluator(workers)
         self.game = stormenv.load(f"{self.recipe.game}-v0", **self.recipe.options)
-        self.loader = Loader(self.game, 0, False, False)
+        self.job = Job([], self.game)
 
     def planned(self) -> dict[tuple[str, str], int]:
         """Each pairing's games. With two seats, one pairing serves both of its agents."""
@@ -105,12 +113,14 @@ class Pairings:
 
     def deals(self, agent: str, rung: str, games: int) -> Array:
         """The agent's mean return in each deal."""
-        sides, per_deal = (self.loader.entrant(agent), self.loader.entrant(rung)), games_per_deal(self.game)
+        sides, per_deal = (self.job.entrant(agent), self.job.entrant(rung)), games_per_deal(self.game)
         file = self.folder / f"{agent}-{_hash(sides[0])!s:.8}+{rung}-{_hash(sides[1])!s:.8}.npy"
         deals, purpose = np.load(file) if file.exists() else np.zeros(0), f"ladder {self.name}: {agent}, {rung}"
         blocks = range(len(deals) * per_deal // BLOCK, games // BLOCK)
-        if matches := [Match(self.game, *sides, BLOCK, 0, f"{purpose}, block {block}") for block in blocks]:
-            deals = np.concatenate([deals, *climbing.play_matches("", matches, self.evaluator)])
+        if matches := [
+            Match(self.game, sides[0], sides[1:], BLOCK, 0, f"{purpose}, block {n}", pieces=1) for n in blocks
+        ]:
+            deals = np.concatenate([deals, *self.evaluator.deal_returns("", matches)])
             self.folder.mkdir(parents=True, exist_ok=True)
             np.save(file, deals)
         return deals[: games // per_deal]
@@ -124,7 +134,7 @@ class Pairings:
 
 
 def _hash(entrant: Entrant) -> str | None:
-    return entrant.about().get("sha256")
+    return entrant.agent.about().get("sha256")
 
 
 @app.command()
@@ -155,7 +165,7 @@ def made(pairings: Pairings) -> dict[str, Any]:
         return fitted(game, table, agents.index(ANCHOR))
 
     agents = [[*recipe.costs][rung] for rung in np.argsort(scale_of([*recipe.costs], returns)[:-1])]
-    scale, bearings = scale_of(agents, returns), slopes(lambda nudged: scale_of(agents, nudged), returns)
+    scale, sensitivities = scale_of(agents, returns), gradient(lambda nudged: scale_of(agents, nudged), returns)
     return {
         "format": LADDER_FORMAT,
         "name": pairings.name,
@@ -167,12 +177,14 @@ def made(pairings: Pairings) -> dict[str, Any]:
                 "agent": agent,
                 "rating": round(rating, 3 if game.cooperative else 1),
                 "cost": round(fmean(recipe.costs.values()) + (game.num_players - 1) * recipe.costs[agent], 2),
-                "sha256": _hash(pairings.loader.entrant(agent)),
+                "sha256": _hash(pairings.job.entrant(agent)),
             }
             for agent, rating in zip(agents, scale.tolist(), strict=False)
         ],
         "handicap": round(float(scale[-1]), 1) + 0.0,
-        "covariance": ((bearings.T * variances @ bearings).round(6 if game.cooperative else 2) + 0.0).tolist(),
+        "covariance": (
+            (sensitivities.T * variances @ sensitivities).round(6 if game.cooperative else 2) + 0.0
+        ).tolist(),
         "results": [
             {"agent": agent, "rung": rung, "games": games, "mean_return": round(each.mean, 5)}
             for ((agent, rung), games), each in zip(plan.items(), deals, strict=True)
@@ -191,7 +203,7 @@ def fitted(game: Game, table: Array, anchor: int) -> Array:
 
     start = np.append(ANCHOR_RATING + 500 * (table.mean(axis=1) - table[anchor].mean()), 0.0)
     # SciPy's own differences are relative to each unknown, and so fail at a handicap of 0.
-    solution = optimize.root(misfits, start, jac=lambda scale: slopes(misfits, scale).T, method="lm", tol=1e-14)
+    solution = optimize.root(misfits, start, jac=lambda scale: gradient(misfits, scale).T, method="lm", tol=1e-14)
     assert np.allclose(solution.fun, 0, atol=1e-8), solution
     return solution.x
 

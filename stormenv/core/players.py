@@ -1,4 +1,4 @@
-"""Agents with memory. Such an agent has `begin(seat)`, which gives the object that plays one seat of one game."""
+"""Asking agents for their actions in a batch. An agent here is a `stormagents.Agent`."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -6,68 +6,72 @@ from typing import Any
 from stormenv.core.asking import trusted
 from stormenv.core.batch import Batch
 from stormenv.core.game import State
-from stormenv.io import require, short_repr
+from stormenv.io import IllegalAction
 from stormenv.jit import Array
 
 
-def has_memory(agent: Any) -> bool:
-    return callable(getattr(agent, "begin", None))
+class Fault(IllegalAction):
+    """A user's agent raised an error or broke the rules. `row` is the position that it was asked about."""
 
+    def __init__(self, row: int, what: str) -> None:
+        super().__init__(what)
+        self.row = int(row)
 
-def begun(agent: Any, seat: int) -> Any:
-    player = agent.begin(seat)
-    require(callable(getattr(player, "act", None)), f"begin(seat) gave {short_repr(player)}, which has no act(state)")
-    return player
-
-
-def end(players: Iterable[Any], state: State) -> None:
-    """Tell players that their game was left in this position."""
-    for player in players:
-        if hasattr(player, "end"):
-            player.end(state.returns())
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Fault, (self.row, str(self))
 
 
 class Players:
-    """The players in a batch's games. Each is begun at its seat's first decision."""
+    """The players in a batch's games. An agent with memory has one for each seat, begun at its first decision."""
 
     def __init__(self) -> None:
         self.by_row: dict[int, dict[int, Any]] = {}
 
-    def of(self, agent: Any, batch: Batch, rows: Array) -> Any:
-        """What to `ask` about these rows, once: the agent itself, unless it has memory."""
-        if not has_memory(agent):
-            return agent
-        return _Together(self, agent) if hasattr(agent, "act_together") else _InTurn(self.each(agent, batch, rows))
+    def ask(self, agent: Any, batch: Batch, rows: Array) -> Array:
+        """Return the agent's action in each of these rows. A `Fault` names its row of the batch."""
+        try:
+            if not agent.has_memory:
+                return agent.act_batch(batch, rows)
+            players = list(self._each(agent, batch, rows))
+            return agent.act_together(players, batch.seen(rows), batch.noise_keys(rows, agent.key))
+        except Fault as fault:
+            fault.row = int(rows[fault.row])
+            raise
 
-    def each(self, agent: Any, batch: Batch, rows: Array) -> Iterator[Any]:
+    def end(self, batch: Batch, rows: Array) -> None:
+        """Tell the players of these games that they are over, or are about to be dealt again."""
+        for row in rows.tolist() if self.by_row else ():
+            for player in self.by_row.pop(row, {}).values():
+                player.end(batch.state(row).returns())
+
+    def _each(self, agent: Any, batch: Batch, rows: Array) -> Iterator[Any]:
         for row, seat in zip(rows.tolist(), batch.to_move[rows].tolist(), strict=True):
             seated = self.by_row.setdefault(row, {})
             if seat not in seated:
-                seated[seat] = begun(agent, seat)
+                seated[seat] = agent.begin(seat)
             yield seated[seat]
 
-    def end(self, batch: Batch, rows: Array) -> None:
-        """These games are over, or are about to be dealt again."""
-        for row in rows.tolist() if self.by_row else ():
-            if row in self.by_row:
-                end(self.by_row.pop(row).values(), batch.states[row])
+    def of(self, agent: Any, batch: Batch, rows: Array) -> Any:
+        return _Asked(self, agent)
 
 
-class _InTurn:
-    def __init__(self, players: Iterator[Any]) -> None:
-        self.players = players
-
-    def act(self, state: State) -> Any:
-        return next(self.players).act(state)
-
-
-class _Together:
-    """For our own networks, which decide for many players in one call."""
-
+class _Asked:
     def __init__(self, players: Players, agent: Any) -> None:
         self.players, self.agent = players, agent
 
     @trusted
     def act_batch(self, batch: Batch, rows: Array) -> Array:
-        players = list(self.players.each(self.agent, batch, rows))
-        return self.agent.act_together(players, batch.states[rows], batch.noise_keys(rows, self.agent.key))
+        return self.players.ask(self.agent, batch, rows)
+
+
+def has_memory(agent: Any) -> bool:
+    return agent.has_memory
+
+
+def begun(agent: Any, seat: int) -> Any:
+    return agent.begin(seat)
+
+
+def end(players: Iterable[Any], state: State) -> None:
+    for player in players:
+        player.end(state.returns())

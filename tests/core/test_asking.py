@@ -9,14 +9,18 @@ import pytest
 import stormagents
 import stormenv
 from stormenv import Batch
-from stormenv.core.asking import IllegalAnswer, ask
+from stormenv.core.players import Fault, Players
 
 ROWS = np.arange(16)
 
 
 class Answering:
     def __init__(self, answer):
-        self.act_batch = answer
+        self.act = self.act_batch = answer
+
+
+def ask(agent, batch, rows):
+    return Players().ask(stormagents.as_agent(agent), batch, rows)
 
 
 def first_legal(batch, rows):
@@ -111,6 +115,6 @@ def test_a_bad_answer_is_refused_with_its_row(bad):
     batch = new_batch()
     answers = first_legal(batch, ROWS).tolist()
     answers[9] = bad
-    with pytest.raises(IllegalAnswer, match="legal: ") as caught:
-        ask(Answering(lambda *_: answers), batch, ROWS)
+    with pytest.raises(Fault, match="legal: ") as caught:
+        ask(Answering(lambda *_: answers[4:]), batch, ROWS[4:])
     assert caught.value.row == 9

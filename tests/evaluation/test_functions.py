@@ -10,7 +10,7 @@ import torch
 
 import stormagents
 import stormenv
-from stormagents.evaluation.workers import one_torch_thread
+from stormagents.workers import one_torch_thread
 from stormenv.io import InputError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -6,12 +6,11 @@ import stormenv
 from stormagents.evaluation import statistics
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.exact import grade
-from stormagents.evaluation.focus import Focused
 from stormagents.evaluation.matches import Match
 from stormagents.evaluation.nodes import move_weights, walk
 from stormagents.evaluation.playing import AgentFault
 from stormagents.evaluation.statistics import Moments
-from stormagents.evaluation.values import Borrowed, Values
+from stormagents.evaluation.values import Correction
 from stormenv import StateArray
 from stormenv.replays import read_replay
 
@@ -53,7 +52,7 @@ def test_nonsense_values_leave_the_mean_right(mini):
 
 def test_the_correction_is_the_sum_over_a_games_nodes(duel):
     agent, nonsense = Entrant.of(Uniform()), Nonsense()
-    part = Match(duel, agent, agent, 2, values=Borrowed("nonsense", nonsense)).play_chunk(0)
+    part = Match(duel, agent, [agent], 2, correction=Correction("nonsense", nonsense.values)).play_chunk(0)
 
     def odds(state):
         return state.chance_outcomes() or [(move, 1 / len(state.legal_actions())) for move in state.legal_actions()]
@@ -89,13 +88,13 @@ def test_luck_by_an_experts_values_has_a_mean_of_zero_at_every_roll_whether_it_g
     game = stormenv.load("royale")
     agent, values = (
         Entrant.of(stormagents.load("greedy", game)),
-        Focused("", stormagents.load("expert", game).planner, game),
+        Correction.by("", stormagents.load("expert", game), game),
     )
-    nodes = next(walk(Match(game, agent, agent, 4).play_chunk(0).played, np.arange(4), decisions=False))
+    nodes = next(walk(Match(game, agent, [agent], 4).play_chunk(0).played, np.arange(4), decisions=False))
     odds = move_weights(nodes.states)
     parents, outcomes = np.nonzero(odds)
     trial = nodes.states[parents], nodes.rows[parents], odds[parents], outcomes
-    luck, at_a_glance = values.luck(*trial), Values.luck(values, *trial)
+    luck, at_a_glance = values.luck(*trial), Correction("", values.value).luck(*trial)
     assert 0.02 < np.mean(abs(luck - at_a_glance) > 1e-4) < 0.9
     assert np.bincount(parents, odds[parents, outcomes] * luck) == pytest.approx(0, abs=1e-6)
 
@@ -134,7 +133,13 @@ def test_fitted_values_are_the_same_for_any_workers(duel):
 def test_raw_and_corrected_intervals_cover_the_exact_score(mini):
     repeats, games = 300, 100
     agent = Entrant.of(stormagents.load("random", mini))
-    match = Match(mini, agent, agent, repeats * games, values=Borrowed("solver", stormagents.load("optimal", mini)))
+    match = Match(
+        mini,
+        agent,
+        [agent],
+        repeats * games,
+        correction=Correction.by("solver", stormagents.load("optimal", mini), mini),
+    )
     parts = [match.play_chunk(chunk) for chunk in range(len(match.chunks))]
     samples = np.hstack([[part.returns, part.corrected] for part in parts]).reshape(2, repeats, games)
     raw, corrected = ([Moments.of(sample) for sample in kind] for kind in samples)

@@ -9,7 +9,7 @@ import pytest
 
 import stormagents
 import stormenv
-from stormagents.evaluation import workers
+from stormagents import workers
 from stormagents.evaluation.matches import score
 from stormagents.evaluation.playing import AgentFault
 from stormenv.io import InputError
@@ -105,7 +105,7 @@ def test_an_object_with_its_own_generator_and_no_pickle_gives_one_result_for_any
 
 @pytest.mark.slow
 def test_spawned_workers_change_no_result(brief, monkeypatch):
-    monkeypatch.setattr(workers, "start_method", lambda work: "spawn")
+    monkeypatch.setattr(workers, "_is_fork_safe", lambda: False)
     one, two = (stormagents.evaluate("greedy", brief, ["random"], 64, workers=n) for n in (1, 2))
     assert one == two
 

@@ -18,7 +18,7 @@ from stormenv.replays import Replay, read_replay
 
 def games_of(spec, game, count):
     team = Entrant.of(stormagents.load(spec, game))
-    played = Match(game, team, team, count, pieces=1).play_chunk(0).played
+    played = Match(game, team, [team], count, pieces=1).play_chunk(0).played
     return [played.replay(row) for row in range(count)]
 
 
@@ -87,7 +87,7 @@ def test_a_judges_taste_alone_makes_no_mistake(mini):
 def test_corrected_rollouts_keep_the_mean_of_plain_ones_and_lose_their_spread(mini, blunders):
     expert = stormagents.load("expert", mini)
     judge, plain = (Judge(Entrant.of(expert), mini, 0, 0) for _ in range(2))
-    plain.values = None
+    plain.value = None
     decision, count = decisions_in(blunders, [0])[0], 200
     worse, better = decision.state.legal_actions()[:2]
     trial = StateArray(mini, [decision.state] * count), np.full((count, 1), worse), np.full(count, better)
@@ -119,7 +119,7 @@ def test_a_move_is_judged_by_what_its_seat_could_see():
         first, last = np.transpose([np.array(state.legal_actions())[[0, -1]] for state in states])
         trial = states, first[:, None], last
         costs = judge.costs(*trial, np.arange(len(states)), "test")
-        return np.concatenate([judge.liking(states).ravel(), judge.at_a_glance(*trial), costs])
+        return np.concatenate([judge.preferences(states).ravel(), judge.estimated_costs(*trial), costs])
 
     real, imagined = map(verdicts, zip(*pairs, strict=True))
     assert np.array_equal(real, imagined)

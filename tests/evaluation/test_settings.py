@@ -1,8 +1,8 @@
 """Every setting takes effect or is spoken of, and a result's command repeats it."""
 
+import contextlib
 import copy
 import json
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -60,13 +60,16 @@ def test_a_result_lists_the_objects_that_its_command_cannot_make(mini):
         ("--players 3", "num_players 3 (was 2)"),
         ("--rules rules.yaml", "come from the checkpoint, and --set changes them: max_hp=3"),
         ("--rules rules.yaml --players 3", "take the place of num_players: 2"),
-        ("--fit-games 10", "unless luck is `fitted`"),
-        ("--max-replays 3", "without a folder"),
     ],
 )
-def test_a_setting_that_is_inherited_changed_or_idle_is_spoken_of(flags, words, runs, run):
+def test_a_setting_that_is_inherited_or_changed_is_spoken_of(flags, words, runs, run):
     Path("rules.yaml").write_text("num_players: 2\n")
     assert words in run(f"evaluate '{runs[0]}' {QUICK} {flags}")
+
+
+@pytest.mark.parametrize(("flags", "words"), [("--fit-games 10", "`fitted`"), ("--max-replays 3", "without a folder")])
+def test_a_setting_that_would_do_nothing_is_refused(flags, words, run):
+    assert words in run(f"evaluate random {QUICK} {flags}", 2)
 
 
 def test_a_checkpoint_under_its_own_options_gets_no_warning(runs, run):
@@ -142,9 +145,8 @@ def test_a_model_gets_the_normalised_observations_that_it_learnt_from(norm_obs, 
     env = VecNormalize(stormagents.SeatVecEnv(mini, 8), norm_obs=norm_obs)
     model = MaskablePPO("MlpPolicy", env, n_steps=8, n_epochs=1, seed=0).learn(64)
     model.save("model.zip")
-    with warnings.catch_warnings(record=True, action="always") as told:
+    with pytest.raises(InputError, match=r"model\.vecnormalize\.pkl") if norm_obs else contextlib.nullcontext():
         stormagents.load("model.zip", mini, trust=True)
-    assert any("model.vecnormalize.pkl" in str(each.message) for each in told) == norm_obs
 
     env.save("model.vecnormalize.pkl")
     batch = stormenv.Batch(mini, 1)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from stormagents.evaluation.ratings import ELO, interquartile_mean, rate
+from stormagents.evaluation.ratings import ELO, rate
 from stormagents.evaluation.statistics import Bounds, Moments, mean_interval, raw_interval
 
 SHARE = Bounds(0.0, 1.0)
@@ -67,9 +67,3 @@ def test_a_ladder_of_clean_sweeps_has_finite_ratings_in_order_with_a_width(seats
     assert (np.diff(ratings.points) < -400).all()
     _, (low, high) = ratings.estimate(np.eye(5)[0])
     assert 100 < high - low < 5000
-
-
-def test_the_interquartile_mean_ignores_the_best_and_worst_quarters():
-    mean, (low, high) = interquartile_mean(np.repeat([[-90.0], [1], [2], [3], [4], [5], [6], [7]], 10, axis=1), 0)
-    assert mean == 3.5
-    assert low < 2 and 5 < high <= 7

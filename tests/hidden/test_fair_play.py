@@ -12,12 +12,15 @@ from helpers import edited
 from royale.positions import holding
 from stormagents.search.determinization import averaged
 from stormenv import Batch, StateArray
-from stormenv.core.asking import ask
 from stormenv.envs.aec import AllSeatsEnv
 from stormenv.envs.gym_env import SeatEnv
 from stormenv.io import InputError
 
 ROWS = np.arange(32)
+
+
+def ask(agent, batch, rows):
+    return stormagents.as_agent(agent).act_batch(batch, rows)
 
 
 def twins():
@@ -78,12 +81,14 @@ def test_our_agents_choose_alike_whatever_the_secret(spec):
     batches = [dealt(start) for start in twins()]
     agent = stormagents.load(spec, batches[0].game)
     assert np.array_equal(*(ask(agent, batch, ROWS) for batch in batches))
-    assert np.array_equal(agent.act_batch(batches[0], ROWS), ask(agent, batches[1], ROWS))
+    assert len({stormagents.load(spec, start.game).act(start) for start in twins()}) == 1
+    if agent.has_probabilities:
+        assert np.array_equal(*map(agent.probabilities, twins()))
 
 
-def test_a_script_that_is_given_the_real_position_does_peek():
+def test_the_secret_would_change_a_scripts_move():
     agent = stormagents.load("heuristic", twins()[0].game)
-    assert len({agent.act(start) for start in twins()}) == 2
+    assert len(set(agent.decide(StateArray(agent.game, twins()), np.zeros(2, np.int64)))) == 2
 
 
 @pytest.mark.slow

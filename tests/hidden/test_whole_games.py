@@ -9,8 +9,9 @@ import stormenv
 from driving import EXAMPLES
 from stormagents.baselines import Scripted
 from stormagents.evaluation.aivat import luck_in
+from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.playing import play
-from stormagents.evaluation.values import Values
+from stormagents.evaluation.values import Correction
 from stormenv.core import registry
 from stormenv.io import InputError
 from tiny_runs import LEAGUE, TINY, resumes_exactly, trainer
@@ -58,16 +59,13 @@ class Peeker(stormagents.Agent):
         return self.rng.choice(state.game.num_actions, p=self.probabilities(state))
 
 
-class Zero(Values):
-    def estimate(self, states, seats):
-        return np.zeros(len(states))
-
-
 def test_luck_has_mean_zero_for_an_agent_whose_choice_depends_on_its_sample():
     games, game = 2000, stormenv.load("liars_dice")
-    agents, seating = [stormagents.load("random", game), Peeker()], np.tile([0, 1], (games, 1))
-    played = play(game, agents, ["random", "peeker"], seating, np.arange(games), 0, "test", False)
-    luck = luck_in(played, agents, np.ones(games, np.int64), Zero())
+    agents, seating = [stormagents.load(each, game) for each in ("random", Peeker())], np.tile([0, 1], (games, 1))
+    played = play(game, [*map(Entrant.of, agents)], seating, np.arange(games), 0, "test")
+    luck = luck_in(
+        played, np.ones(games, np.int64), Correction("zero", lambda states: np.zeros((len(states), 2))), agents
+    )
     assert abs(luck.mean()) < 3.5 * sem(luck) < 0.05
 
 

@@ -153,7 +153,7 @@ def test_a_throw_that_follows_another_is_averaged_as_closely():
     """Monsters pay an attack back, and guard, by however many paths its dice fell."""
     game, planner = stormenv.load("riders"), Planner(lambda states: states["wounds"].sum(axis=1)[:, None] * [1.0, 0])
     team = Entrant.of(stormagents.load("greedy", game))
-    states = StateArray(game, Match(game, team, team, 2).play_chunk(0).played.replay(0).states())
+    states = StateArray(game, Match(game, team, [team], 2).play_chunk(0).played.replay(0).states())
     throws = states[~is_valued(states)]
     children, parents, _, chances = throws.children()
     expected = np.bincount(parents, chances * planner.values(children)[:, 0])

@@ -6,7 +6,6 @@ import stormagents
 import stormenv
 from royale.positions import rolled
 from stormagents.api.specs import game_of
-from stormagents.evaluation.matches import score
 from tiny_runs import TINY, trainer
 
 
@@ -31,9 +30,10 @@ def test_it_brings_its_runs_game_and_says_what_it_is(untrained):
     assert stormagents.load("Lookahead:ppo-v0", game).about()["name"] == "lookahead-v0:ppo-v0"
 
 
-def test_it_reads_a_shaped_critic_in_a_team_game():
-    agent = stormagents.load("lookahead:ppo", game := stormenv.load("chasers"))
-    assert score(agent, agent, game, 200).mean_return > 19
+@pytest.mark.parametrize("game", ["chasers", "riders"])
+def test_it_is_refused_where_it_weakens_the_policy(game):
+    with pytest.raises(ValueError, match="only for royale"):
+        stormagents.load("lookahead:ppo", game)
 
 
 def test_it_can_teach():

@@ -58,7 +58,7 @@ def test_it_resumes_exactly_against_opponents_with_memory(path, tmp_path):
 
 def test_its_games_do_not_depend_on_how_they_are_grouped(path):
     agent = Entrant.of(stormagents.load(path, GAME))
-    few, many = (Match(GAME, agent, agent, games, pieces=1).play_chunk(0).played for games in (3, 12))
+    few, many = (Match(GAME, agent, [agent], games, pieces=1).play_chunk(0).played for games in (3, 12))
     assert few.actions.tolist() == many.actions[: len(few.actions)].tolist()
     with pytest.raises(InputError, match=r"agent\.begin\(seat\)"):
         agent.agent.act(stormenv.Batch(GAME, 1).state(0))
@@ -80,7 +80,7 @@ def test_the_page_plays_as_a_batch_does_and_rebuilds_a_memory_when_it_goes_back(
 
 def test_a_users_agent_has_a_player_for_each_seat_of_each_game():
     agent = Diarist()
-    played = Match(GAME, Entrant.of(agent), Entrant.of(agent), 6).play_chunk(0).played
+    played = Match(GAME, Entrant.of(agent), [Entrant.of(agent)], 6).play_chunk(0).played
     assert sum(player.count for player in agent.players) == len(played.actions)
     assert sorted(player.endings for player in agent.players) == sorted([each] for each in played.returns.tolist() * 3)
 

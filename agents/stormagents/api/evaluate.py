@@ -1,4 +1,4 @@
-"""`stormagents.evaluate`, which loads the agents and hands them to the evaluator."""
+"""`stormagents.evaluate`: an agent's results against each of its opponents."""
 
 import dataclasses
 import os
@@ -10,25 +10,30 @@ from typing import Any
 import numpy as np
 
 from stormagents import baselines
-from stormagents.api import outputs, specs
-from stormagents.api.loader import FITTED, SELF, Correction, Loader, is_spec, is_word, listed
+from stormagents.agent import as_agent
+from stormagents.api import specs
+from stormagents.api.job import SELF, Job, listed
 from stormagents.api.review import AgentReview
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
-from stormagents.evaluation import files, provenance
+from stormagents.evaluation import provenance
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.evaluator import ALONE, Evaluator
-from stormagents.evaluation.files import Outputs
 from stormagents.evaluation.matches import Match, whole_rotations
-from stormagents.evaluation.result import Result
+from stormagents.evaluation.values import Correction
 from stormagents.training.run_folder import RunFolder
 from stormenv import Game
-from stormenv.io import InputError, PathLike, checked_whole
+from stormenv.io import InputError, PathLike, checked_whole, printable, require
 
 FIT_GAMES = 8000
 MAX_REPLAYS = 100
+PLUS = " + "
+"""It joins the agents of a mixed table."""
 
 _CURVE_POINTS, _CURVE_GAMES = 12, 1000
+
+Table = list[Entrant | None]
+"""Who fills the other seats. None stands for the agent itself."""
 
 
 def evaluate(
@@ -56,99 +61,91 @@ def evaluate(
     on_result: Callable[[dict[str, Any]], None] | None = None,
     cluster: Cluster = ALONE,
 ) -> dict[str, Any]:
-    """Play `games` against each opponent, and return what `evaluate.py --json` writes.
+    """Play `games` against each opponent, and return the result that `stormenv evaluate --json` writes.
 
-    Agents are specs, or objects with `act`. `game` defaults to the one in the agent's checkpoint, and `opponents` to
-    its baselines. `luck` is "fitted", "critic", "solver", a checkpoint, or an object with a critic's `values`.
-    With the `cluster` of `stormagents.cluster.join_cluster`, ranks share the games and the first writes the files.
-    `on_result` is given the figures before a report is begun. The other keywords are the command's flags. A file that
-    cannot be written once the games are over gets a warning, and the result is returned all the same.
+    An agent is a spec, such as "heuristic" or a run's folder, or an object with `act(state)`. A trained agent plays
+    under the options that it was trained with, unless `game` is a `Game` from `stormenv.load`.
+
+    Copies of each opponent fill the other seats in turn, and by default the opponents are the game's scripts. An
+    opponent that is itself a list is a mixed table, with one agent for each other seat.
+
+    `luck` is "fitted", "critic", "solver", a checkpoint, or an object with `values(states)`. `on_result` is called with
+    the result before the report is begun. Under torchrun, pass the `cluster` of `stormagents.cluster.join_cluster`. The
+    other keywords are the command's flags. If a file cannot be written after the games, you get a warning and the
+    result is still returned.
     """
-    loader = Loader(game_for(agent, game), seed, deterministic, trust)
-    game, count = loader.game, whole_rotations(games, loader.game.num_players)
-    evaluator = Evaluator(workers, cluster, progress)
-    max_replays = checked_whole("max_replays", max_replays, 0, 10**6)
-    whole_rotations(fit_games, 1, "fit_games")
-    opponents = default_opponents(game) if opponents is None else listed(opponents, "opponents")
-    kept = (
-        Outputs(json, report, csv, replays, max_replays, None if report is None else []) if cluster.leads else Outputs()
-    )
-    check_files(kept, [agent, against, luck, judge, *opponents])
-
-    sides = [loader.entrant(each) for each in ([agent] if against is None else [agent, against])]
-    others = [None if is_word(each, SELF) else loader.entrant(each) for each in opponents]
-    names = [other.name if other else SELF for other in others]
-    values = loader.values(luck, sides[0])
-    reviewing = AgentReview(loader, review, judge, count, report is not None)
-    kept.reviewed = reviewing.games if cluster.leads else 0
-    loader.warn_if_nobody_is_deterministic()
-    evaluator = loader.suited(evaluator, {"json": json, "report": report, "csv": csv})
-    if fit_games != FIT_GAMES and values != FITTED:
-        warnings.warn("the number of games to fit on does nothing unless luck is `fitted`", stacklevel=2)
-    if max_replays != MAX_REPLAYS and replays is None:
-        warnings.warn("the number of replays does nothing without a folder for `replays`", stacklevel=2)
-
-    def match(side: Entrant, other: Entrant | None) -> Match:
-        plain = Match(game, side, other or side, count, seed, with_lows=(replays, report) != (None, None))
-        return corrected(plain, values, fit_games, evaluator)
-
-    extras: dict[str, Any] = {}
-    with files.saving_faults(replays, cluster.leads), kept.recording(game):
-        if exact:
-            from stormagents.evaluation.exact import grade
-
-            extras["exact"] = grade(sides[0].agent, game)
-        keeping = dataclasses.replace(evaluator, outputs=kept)
-        results = [
-            keeping.run(name, [match(side, other) for side in sides]) for name, other in zip(names, others, strict=True)
-        ]
-
-    against = None if against is None else sides[1].name
-    objects = [] if luck is None or is_spec(luck) else [Entrant.of(luck).name]
-    luck = None if values is None else objects[0] if objects else loader.pinned(os.fspath(luck))
-    flags: dict[str, Any] = {"opponents": [*map(loader.pinned, names)], "games": count, "seed": seed}
-    flags |= {"against": against and loader.pinned(against), "luck": luck}
-    flags |= {"fit_games": fit_games if values == FITTED else None, "exact": bool(exact)}
-    flags |= {} if review is None and judge is None else reviewing.flags()
-    result = {
-        "format": provenance.RESULT_FORMAT,
-        "agent": sides[0].name,
-        **provenance.heading(game, seed),
-        "results": results,
-        **extras,
-        "against": against,
-        **loader.about([*sides, *filter(None, others)], objects),
-        "command": loader.command("evaluate", [sides[0].name], **flags),
+    given = [] if opponents is None else [*map(seats_of, listed(opponents, "opponents"))]
+    agents = [agent] if against is None else [agent, against]
+    how: dict[str, Any] = {"json": json, "report": report, "csv": csv, "replays": replays, "inputs": [luck, judge]}
+    how |= {
+        "deterministic": deterministic,
+        "trust": trust,
+        "workers": workers,
+        "cluster": cluster,
+        "progress": progress,
     }
-    result = Result(result)
-    kept.save(result, on_result if cluster.leads else None)
-    if report is not None and is_run_folder(agent):
-        with kept.sparing("report's training curve"):
-            result["training"] = _training_curve(agent, loader, names, others, min(count, _CURVE_GAMES), evaluator)
-            kept.save(result)
-    if kept.firsts:
-        with kept.sparing("review"):
-            own = [pick for pick in kept.firsts if pick.agent == sides[0].name]
-            result["review"] = reviewing.result(own, Evaluator(workers, progress=progress))
-            kept.save(result)
-    kept.finish(result)
-    return result
+    with Job([*agents, *(each for seats in given for each in seats)], game, seed, **how) as job:
+        game, count, kept = job.game, whole_rotations(games, job.game.num_players), job.outputs
+        kept.max_replays = checked_whole("max_replays", max_replays, 0, 10**6)
+        is_fitted = _is_word(luck, "fitted")
+        whole_rotations(fit_games, 1, "fit_games")
+        require(
+            is_fitted or fit_games == FIT_GAMES, "the number of games to fit on does nothing unless luck is `fitted`"
+        )
+        require(
+            replays or max_replays == MAX_REPLAYS, "the number of replays does nothing without a folder for `replays`"
+        )
+
+        sides = [*map(job.entrant, agents)]
+        tables = [_table(job, seats) for seats in given or [[each] for each in default_opponents(game)]]
+        correction = correction_for(job, luck, sides[0])
+        reviewing = AgentReview(job, review, judge, count, report is not None)
+        if cluster.leads:
+            kept.reviewed, kept.picks = reviewing.games, None if report is None else []
+
+        def match(side: Entrant, table: Table) -> Match:
+            plain = Match(
+                game, side, _seated(table, side), count, seed, correction=correction, with_lows=bool(replays or report)
+            )
+            return fitted(plain, fit_games, job.evaluator) if is_fitted else plain
+
+        figures: dict[str, Any] = {"agent": sides[0].name, "against": None if against is None else sides[1].name}
+        with job.playing() as evaluator:
+            if exact:
+                from stormagents.evaluation.exact import grade
+
+                figures["exact"] = grade(sides[0].agent, game)
+            figures["results"] = [evaluator.run(_name(each), [match(side, each) for side in sides]) for each in tables]
+
+        flags: dict[str, Any] = {"opponents": [_name(each, job.pinned) for each in tables], "games": count}
+        flags["against"] = figures["against"] and job.pinned(figures["against"])
+        flags["luck"] = correction and (job.pinned(os.fspath(luck)) if specs.is_spec(luck) else correction.name)
+        flags |= {"luck": "fitted", "fit_games": fit_games} if is_fitted else {}
+        flags |= {"exact": bool(exact)} | ({} if review is None and judge is None else reviewing.flags())
+        players = [*sides, *(each for table in tables for each in table if each)]
+        figures |= job.about(players, [correction.name] if correction and not specs.is_spec(luck) else [])
+        result = job.result(
+            provenance.RESULT_FORMAT, **figures, command=job.command("evaluate", [sides[0].name], **flags)
+        )
+        job.save(result, on_result)
+        if report is not None and is_run_folder(agent):
+            with kept.sparing("report's training curve"):
+                result["training"] = _training_curve(job, agent, tables, min(count, _CURVE_GAMES))
+                job.save(result)
+        if kept.firsts:
+            with kept.sparing("review"):
+                result["review"] = reviewing.result([pick for pick in kept.firsts if pick.agent == sides[0].name])
+        return job.finish(result)
 
 
-def check_files(kept: Outputs, inputs: Sequence[Any]) -> None:
-    outputs.check({"json": kept.json, "report": kept.report, "csv": kept.csv}, inputs, {"replays": kept.replays})
+def fitted(match: Match, games: int, evaluator: Evaluator) -> Match:
+    from stormagents.evaluation.fitting import fit  # which imports torch
 
-
-def corrected(match: Match, values: Correction, fit_games: int, evaluator: Evaluator) -> Match:
-    if isinstance(values, str):
-        from stormagents.evaluation.fitting import fit
-
-        values = fit(match, fit_games, evaluator)
-    return dataclasses.replace(match, values=values)
+    return dataclasses.replace(match, correction=fit(match, games, evaluator))
 
 
 def is_run_folder(given: Any) -> bool:
-    return is_spec(given) and os.path.isdir(Path(given).expanduser() / "checkpoints")  # noqa: PTH112
+    return specs.kind_of(given) == "run" and Path(given).expanduser().joinpath("checkpoints").is_dir()
 
 
 def spread_checkpoints(run: PathLike, most: int) -> list[tuple[int, Path]]:
@@ -159,34 +156,67 @@ def spread_checkpoints(run: PathLike, most: int) -> list[tuple[int, Path]]:
     ]
 
 
-def game_for(agent: Any, game: Any) -> Game:
-    if game is None:
-        game = specs.game_of(agent) if is_spec(agent) else getattr(agent, "game", None)
-    return specs.checked_game(game)
-
-
 def default_opponents(game: Game) -> list[str]:
     scripts = baselines.default_opponents(game) if game.num_players > 1 else []
     return [SELF, *scripts] if game.cooperative else scripts
 
 
-def _training_curve(
-    run: PathLike, loader: Loader, names: list[str], others: list[Entrant | None], games: int, evaluator: Evaluator
-) -> list[dict[str, Any]]:
-    curve = []
-    for step, path in evaluator.cluster.gather(spread_checkpoints(run, _CURVE_POINTS))[0]:
+def seats_of(opponent: Any) -> list[Any]:
+    """One opponent, or the agents of a mixed table. A file whose name has a plus in it stays one opponent."""
+    if isinstance(opponent, str) and PLUS in opponent and specs.parse(opponent).innermost.kind not in specs.FILES:
+        return opponent.split(PLUS)
+    return listed(opponent, "opponents")
+
+
+def _table(job: Job, seats: Sequence[Any]) -> Table:
+    others = job.game.num_players - 1
+    advice = f"give one agent, or one for each of the {others} other seats"
+    require(len(seats) in (1, others), f"opponents: a mixed table has {len(seats)} agents; {advice}")
+    return [None if specs.kind_of(each) == SELF else job.entrant(each) for each in seats]
+
+
+def _seated(table: Table, agent: Entrant) -> list[Entrant]:
+    return [each or agent for each in table]
+
+
+def _name(table: Table, spelt: Callable[[str], str] = str) -> str:
+    return PLUS.join(spelt(each.name) if each else SELF for each in table)
+
+
+def _is_word(given: Any, word: str) -> bool:
+    return isinstance(given, str) and given.strip().lower() == word
+
+
+def correction_for(job: Job, luck: Any, own: Entrant) -> Correction | None:
+    """The values that `luck` names, unless they must first be fitted."""
+    if luck is None or _is_word(luck, "none") or _is_word(luck, "fitted"):
+        return None
+    if _is_word(luck, "solver"):
+        return Correction.by("solver", job.entrant("optimal").agent, job.game)
+    try:
+        if not specs.is_spec(luck):  # it needs only `values`
+            own = Entrant.of(as_agent(luck, methods=["values"]))
+        elif not _is_word(luck, "critic"):
+            own = job.entrant(luck)
+    except InputError as error:
+        raise InputError(f"luck: expected none, fitted, critic, solver or a checkpoint: {error}") from None
+    return Correction.by(*own, job.game)
+
+
+def _training_curve(job: Job, run: PathLike, tables: list[Table], games: int) -> list[dict[str, Any]]:
+    curve, cluster = [], job.evaluator.cluster
+    for step, path in cluster.gather(spread_checkpoints(run, _CURVE_POINTS))[0]:
         entrant = None
         try:
             with warnings.catch_warnings(action="ignore"):  # whatever holds for the run has been said
-                entrant = dataclasses.replace(loader, _loaded={}).entrant(path)
+                entrant = Entrant(str(path), specs.build(path, job.request))
         except (InputError, OSError) as error:
-            warnings.warn(f"the report leaves out step {step:,}: {error}", stacklevel=3)
-        if not all(evaluator.cluster.gather(entrant is not None)) or entrant is None:
+            warnings.warn(printable(f"the report leaves out step {step:,}: {error}"), stacklevel=3)
+        if not all(cluster.gather(entrant is not None)) or entrant is None:
             continue
-        for name, other in zip(names, others, strict=True):
-            result = evaluator.run(
-                f"{name}, step {step:,}", [Match(loader.game, entrant, other or entrant, games, loader.seed)]
-            )
+        for table in tables:
+            match = Match(job.game, entrant, _seated(table, entrant), games, job.seed)
+            result = job.evaluator.run(f"{_name(table)}, step {step:,}", [match])
             kept = ("games", "mean_return", "ci95", "win_rate", "win_rate_ci95")
-            curve.append({"step": step, "opponent": name, **{key: result[key] for key in kept}})
+            curve.append({"step": step, "opponent": _name(table), **{key: result[key] for key in kept}})
     return curve

@@ -19,9 +19,8 @@ def choose_game(
     settings: list[str] | None = None,
     observation: str = "vector",
 ) -> Game:
-    """The game that the flags ask for. What they leave open comes from the first checkpoint among `agents`."""
-
-    stored = next(filter(None, (specs.game_of(agent) for agent in agents if agent.strip().lower() != "self")), None)
+    """The game that the flags ask for. What they leave open comes from the first trained agent."""
+    stored = next(specs.trained_games([*agents], name), None)
     definition = find_definition(name if name is not None else stored.id if stored else game_ids()[0])
     document = Document({}) if rules is None else read_rules(rules)
     for setting in settings or ():
@@ -33,7 +32,7 @@ def choose_game(
         if str(theirs := document.data.get("num_players", players)) != str(players):
             warnings.warn(f"{players} players take the place of num_players: {short_repr(theirs)}", stacklevel=1)
         document.put(("num_players",), Document(players, {(): "--players"}))
-    if stored and stored.id == definition.id:
+    if stored:
         inherited = {key: value for key, value in changed_options(stored.options).items() if key not in document.data}
         for key, option in inherited.items():
             document.put((key,), Document(option, {(): "the checkpoint's options"}))

@@ -1,12 +1,11 @@
 """Refusing, before any work, an output that would destroy something or that cannot be written."""
 
 import os
-import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from stormagents.api.specs import PRETRAINED
+from stormagents.api.specs import PRETRAINED, is_spec, parse
 from stormagents.training.run_folder import RunFolder
 from stormenv.core.registry import GAMES_VARIABLE
 from stormenv.io import InputError, PathLike, check_outputs
@@ -18,7 +17,8 @@ def check(
     folders: Mapping[str, PathLike | None] | None = None,
 ) -> None:
     """`check_outputs`, for inputs that may be specs or agents. The files of a run, read or not, are never outputs."""
-    named = [*inputs, *os.environ.get(GAMES_VARIABLE, "").split(",")]
+    games = [each.strip() for each in os.environ.get(GAMES_VARIABLE, "").split(",")]
+    named = [*inputs, *games, *(f"{module}:_" for module in games)]
     read = [file for each in named for file in _might_read(each) if os.path.isfile(file)]  # noqa: PTH113
     check_outputs(files, [*read, *PRETRAINED.iterdir()], folders=folders)
     for name, path in files.items():
@@ -26,14 +26,12 @@ def check(
             raise InputError(f"{name}: {path} is one of a training run's own files; give it another name")
 
 
-def _might_read(given: Any) -> Iterator[Path]:
-    """Every file that a path, a spec, or an agent that was loaded from one could stand for."""
-    spec = given if isinstance(given, str | os.PathLike) else getattr(given, "name", None)
-    if isinstance(spec, str | os.PathLike) and (text := os.fspath(spec)):
-        before, _, after = text.partition(":")
-        yield from (Path(folder, f"{before.strip().replace('.', '/')}.py") for folder in ("", *sys.path))
-        for path in (Path(os.path.expanduser(each)) for each in (text, after) if each):  # noqa: PTH111
-            yield from (path, path.parent / f"{path.stem}.vecnormalize.pkl", RunFolder(path).best)
+def _might_read(given: Any) -> list[Path]:
+    """The files of a path, a spec, or an agent that was loaded from one."""
+    text = given if is_spec(given) else getattr(given, "name", None)
+    if not is_spec(text) or not text:
+        return []
+    return [Path(os.path.expanduser(text)), *parse(text).files()]  # noqa: PTH111
 
 
 def _belongs_to_a_run(path: Path) -> bool:

@@ -4,18 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from stormagents.api import specs
-from stormagents.api.evaluate import check_files, game_for
-from stormagents.api.loader import Loader
+from stormagents.api.job import Job
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
-from stormagents.evaluation import files, provenance
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.evaluator import ALONE, Evaluator
-from stormagents.evaluation.files import Outputs
 from stormagents.evaluation.matches import MAX_GAMES
 from stormagents.evaluation.rating.climbing import RATING_FORMAT, climb, fewest_games
 from stormagents.evaluation.rating.ladder import Ladder, ladder_for
-from stormagents.evaluation.result import Result
 from stormagents.training.callbacks import Callback, Run
 from stormenv import Game
 from stormenv.io import InputError, PathLike, checked_whole
@@ -36,34 +32,22 @@ def rate(
     on_result: Callable[[dict[str, Any]], None] | None = None,
     cluster: Cluster = ALONE,
 ) -> dict[str, Any]:
-    """Play an agent against the rungs of its game's ladder, and return what `stormenv rate --json` writes.
+    """Play an agent against its game's ladder, and return the rating that `stormenv rate --json` writes.
 
-    `games` is for all rungs together, and each ladder has a default. The other keywords are those of `evaluate`, but
-    `deterministic` never changes a rung.
+    `games` is the total for all rungs, and each ladder has a default. The other keywords are those of `evaluate`,
+    except that `deterministic` never changes a rung.
     """
-    loader = Loader(game_for(agent, game), seed, deterministic, trust)
-    game, ladder = loader.game, ladder_for(loader.game)
-    games = ladder.games if games is None else checked_whole("games", games, fewest_games(ladder), MAX_GAMES)
-    evaluator, kept = Evaluator(workers, cluster, progress), Outputs(json, report) if cluster.leads else Outputs()
-    check_files(kept, [agent])
-    entrant = loader.entrant(agent)
-    loader.warn_if_nobody_is_deterministic()
-    evaluator = loader.suited(evaluator, {"json": json, "report": report})
-
-    with files.saving_faults(None, cluster.leads):
-        figures = climb(ladder, game, entrant, rungs_of(ladder, seed), games, seed, "rating", evaluator)
-    result = Result(
-        format=RATING_FORMAT,
-        agent=entrant.name,
-        **figures,
-        **provenance.heading(game, seed),
-        **loader.about([entrant]),
-        command=loader.command("rate", [entrant.name], games=figures["games"], seed=seed),
-    )
-    result["method"]["rating"] = _TEAM_METHOD if game.cooperative else _METHOD
-    kept.save(result, on_result if cluster.leads else None)
-    kept.finish(result)
-    return result
+    how: dict[str, Any] = {"deterministic": deterministic, "trust": trust, "workers": workers, "progress": progress}
+    with Job([agent], game, seed, cluster=cluster, json=json, report=report, **how) as job:
+        ladder = ladder_for(job.game)
+        games = ladder.games if games is None else checked_whole("games", games, fewest_games(ladder), MAX_GAMES)
+        entrant = job.entrant(agent)
+        with job.playing() as evaluator:
+            figures = climb(ladder, job.game, entrant, rungs_of(ladder, seed), games, seed, "rating", evaluator)
+        command = job.command("rate", [entrant.name], games=figures["games"])
+        result = job.result(RATING_FORMAT, agent=entrant.name, **figures, command=command)
+        result["method"]["rating"] = _TEAM_METHOD if job.game.cooperative else _METHOD
+        return job.finish(result, on_result)
 
 
 _METHOD = "The Elo points at which the wins expected equal those got, with the nearest rungs counting most."

@@ -4,12 +4,10 @@ import json
 import os
 from typing import Any
 
-from stormagents.api import outputs
-from stormagents.api.evaluate import game_for, listed
-from stormagents.api.loader import SELF, Loader, is_word, refuse_torchrun
+from stormagents.api import specs
+from stormagents.api.job import SELF, Job, listed, refuse_torchrun
 from stormagents.console import Progress
-from stormagents.evaluation import files, provenance
-from stormagents.evaluation.evaluator import Evaluator
+from stormagents.evaluation import provenance
 from stormagents.evaluation.matches import whole_rotations
 from stormenv import Game
 from stormenv.io import PathLike, checked_whole, need, open_atomically, require
@@ -37,34 +35,31 @@ def record(
     need("pyarrow", "record")
     from stormagents.evaluation.recording import RECORD_FORMAT, Recording, open_writer
 
-    loader = Loader(game_for(agent, game), checked_whole("seed", seed, 0, 2**63 - 1), deterministic, trust)
-    game, games = loader.game, whole_rotations(games, 1)
+    games, seed = whole_rotations(games, 1), checked_whole("seed", seed, 0, 2**63 - 1)
     opponents = [SELF] if opponents is None else listed(opponents, "opponents")
     require(out is not None, "out: name the file to write")
-    outputs.check({"out": out}, [agent, *opponents])
-    own, others = loader.entrant(agent), [None if is_word(each, SELF) else loader.entrant(each) for each in opponents]
-    loader.warn_if_nobody_is_deterministic()
-    evaluator = loader.suited(Evaluator(workers, progress=progress), {"out": out})
-
-    names, entrants = [other.name if other else SELF for other in others], [own, *filter(None, others)]
-    flags = {"opponents": [*map(loader.pinned, names)], "games": games, "seed": seed, "out": os.fspath(out)}
-    about = {
-        "format": RECORD_FORMAT,
-        "agent": own.name,
-        **provenance.heading(game, seed),
-        "opponents": names,
-        "games": games,
-        "observation_shape": [*game.encoding.shape],
-        "action_names": [*game.action_names],
-        "command": loader.command("record", [own.name], **flags),
-    }
-    rows, any_order = 0, all(each.plays_in_any_order for each in entrants)
-    with files.saving_faults(None, True), open_atomically(out) as file, open_writer(file, game, about) as writer:
-        for index, (name, other) in enumerate(zip(names, others, strict=True)):
-            recording = Recording(game, own, other, range(index * games, (index + 1) * games), seed)
-            for table in evaluator.chunks(name, recording.table, recording.chunks, any_order):
-                writer.write_table(table)
-                rows += len(table)
-        about |= {key: value for key, value in loader.about(entrants).items() if key != "method"} | {"rows": rows}
-        writer.add_key_value_metadata({"stormenv": json.dumps(about)})
+    how: dict[str, Any] = {"deterministic": deterministic, "trust": trust, "workers": workers, "progress": progress}
+    with Job([agent, *opponents], game, seed, out=out, **how) as job:
+        game, own = job.game, job.entrant(agent)
+        others = [None if specs.kind_of(each) == SELF else job.entrant(each) for each in opponents]
+        names, rows = [other.name if other else SELF for other in others], 0
+        flags = {"opponents": [*map(job.pinned, names)], "games": games, "out": os.fspath(out)}
+        about = {
+            "format": RECORD_FORMAT,
+            "agent": own.name,
+            **provenance.heading(game, seed),
+            "opponents": names,
+            "games": games,
+            "observation_shape": [*game.encoding.shape],
+            "action_names": [*game.action_names],
+            "command": job.command("record", [own.name], **flags),
+        }
+        with job.playing() as evaluator, open_atomically(out) as file, open_writer(file, game, about) as writer:
+            for index, (name, other) in enumerate(zip(names, others, strict=True)):
+                recording = Recording(game, own, other, range(index * games, (index + 1) * games), seed)
+                for table in evaluator.chunks(name, recording.table, recording.chunks, [own, other or own]):
+                    writer.write_table(table)
+                    rows += len(table)
+            about |= job.about() | {"rows": rows}
+            writer.add_key_value_metadata({"stormenv": json.dumps(about)})
     return about

@@ -1,194 +1,273 @@
-"""Agents from the text that names them. To add a kind of spec, write its function and give it a line in KINDS."""
+"""Specs, the text that names an agent. `parse` says what a spec names, and `load` builds that agent."""
 
 import copy
 import itertools
 import os
 import re
+import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import stormenv
-from stormagents.agent import Agent, KeyedAgent
+from stormagents.agent import Agent, as_agent
 from stormagents.baselines import Scripted, scripts_for
-from stormagents.imports import find_attribute
+from stormagents.imports import REFERENCE, find_attribute
+from stormagents.sb3 import archive
 from stormagents.training.run_folder import RunFolder
-from stormenv import Game, State
-from stormenv.core.players import has_memory
-from stormenv.core.registry import versioned
-from stormenv.io import InputError, require, short_repr, suggest
+from stormenv import Game
+from stormenv.core.registry import find_definition, versioned
+from stormenv.io import Document, InputError, PathLike, printable, require, short_repr, suggest, validate
 
 if TYPE_CHECKING:
     from stormagents.nets.checkpoint import Checkpoint
 
-Spec = str | os.PathLike[str]
-
 PRETRAINED = Path(__file__).parents[1] / "pretrained"
 """Each file is `<game id>.<ppo or expert>-v<n>.<name of its config>.safetensors`."""
 
-_BUNDLED = r"(?:ppo|expert)(?:-v\d+)?"
-_WRAPPED = r"\s*(?:lookahead|deep)(?:-v0)?:(.*)"
+_BEFORE_FILES = {
+    "self": r"self()",
+    "script": r"((?:random|greedy|heuristic)(?:[-_]v\d+)?)",
+    "optimal": r"optimal(?:[-_]v0+)?()",
+    "bundled": r"((?:ppo|expert)(?:-v\d+)?)",
+    "mcts": r"mcts(?:-v0)?(?::(.*))?",
+    "openspiel_mcts": r"openspiel_mcts(?:-v0)?(?::(.*))?",
+    "chat": r"chat(?:-v0)?:(.*)",
+}
+_AFTER_FILES = {"lookahead": r"lookahead(?:-v0)?:(.*)", "deep": r"deep(?:-v0)?:(.*)", "code": f"({REFERENCE})"}
+
+FILES = ("checkpoint", "run", "zip")
+
+_EXAMPLES = ("mcts:1000", "optimal", "ppo", "expert")
+
+
+class Spec(NamedTuple):
+    text: str
+    kind: str
+    """A key of `KINDS`, or "self", or "unknown"."""
+    argument: str
+    """A path, a name, or what follows the colon."""
+
+    @property
+    def innermost(self) -> "Spec":
+        return parse(self.argument) if self.kind in ("lookahead", "deep") else self
+
+    def files(self) -> list[Path]:
+        """Every file that loading it may read."""
+        _, kind, argument = self.innermost
+        if kind == "code":
+            return [Path(folder, f"{argument.partition(':')[0].replace('.', '/')}.py") for folder in ("", *sys.path)]
+        path = RunFolder(Path(argument)).best if kind == "run" else Path(argument)
+        return [path, *(archive.statistics_files(path) if kind == "zip" else ())] if kind in FILES else []
+
+
+def parse(given: PathLike, game: Game | None = None) -> Spec:
+    """Say what a spec names, in any letter case. A built-in name wins over a file, and a file over a module."""
+    text = os.fspath(given)
+    if game and versioned(text) in scripts_for(game):
+        return Spec(text, "script", text)
+    spec = _matched(text, _BEFORE_FILES)
+    if spec and spec.kind == "chat":
+        from stormagents.text.chat import is_users_function
+
+        spec = None if is_users_function(text) else spec
+    if not spec and text and os.path.exists(path := os.path.expanduser(text)):  # noqa: PTH110, PTH111
+        kind = "run" if Path(path).is_dir() else "zip" if path.lower().endswith(".zip") else "checkpoint"
+        spec = Spec(text, kind, path)
+    return spec or _matched(text, _AFTER_FILES) or Spec(text, "unknown", text)
+
+
+def _matched(text: str, patterns: Mapping[str, str]) -> Spec | None:
+    for kind, pattern in patterns.items():
+        if match := re.fullmatch(pattern, text.strip(), re.IGNORECASE | re.DOTALL):
+            return Spec(text, kind, match[1] or "")
+    return None
+
+
+def is_spec(given: Any) -> bool:
+    return isinstance(given, str | os.PathLike)
+
+
+def kind_of(given: Any) -> str:
+    """The kind of a spec, or "object" for anything else."""
+    return parse(given).kind if is_spec(given) else "object"
 
 
 class Request(NamedTuple):
-    """The arguments of `load`."""
-
-    spec: str
     game: Game
     seed: int
     deterministic: bool
     trust: bool
+    is_remade: bool = False
+    """Whether a user's agent is made anew for each chunk of games, so that workers can share them."""
 
 
-def load(spec: Spec, game: Game | str, seed: int = 0, *, deterministic: bool = False, trust: bool = False) -> Agent:
-    """The agent that `spec` names, ready to play `game`.
+def load(spec: Any, game: Game | str, seed: int = 0, *, deterministic: bool = False, trust: bool = False) -> Agent:
+    """Load the agent that `spec` names, such as "heuristic", "mcts:100" or a run's folder.
 
-    `deterministic` makes a network take its likeliest action. `trust` allows files that run code when they are loaded.
+    If `game` is a name, a trained agent gets the options that it was trained with. `deterministic` makes a network take
+    its likeliest action. `trust` allows files that run code when they are loaded. `spec` may also be your own object
+    with `act(state)`, which is then wrapped as an `Agent`.
     """
-    require(
-        isinstance(spec, str | os.PathLike), f"expected a spec such as 'heuristic', or a path, not {short_repr(spec)}"
-    )
-    request = Request(os.fspath(spec), checked_game(game), seed, deterministic, trust)
-    for pattern, make in KINDS:
-        if (match := _match(pattern, request.spec)) and (agent := make(request, *match.groups(""))) is not None:
-            warn_of_other_options(agent, request.game)
-            return agent
-    known = [*(each.removesuffix("-v0") for each in scripts_for(request.game)), *EXAMPLES]
-    raise InputError(f"no agent or file is called {request.spec[:200]!r}; {suggest(request.spec, known)}")
+    return build(spec, Request(game_for([spec], game), seed, deterministic, trust))
 
 
-def _scripted(request: Request) -> Agent | None:
-    name = versioned(request.spec)
-    return Scripted(name, request.game, request.seed) if name in scripts_for(request.game) else None
+def build(given: Any, request: Request) -> Agent:
+    game = request.game
+    if is_spec(given):
+        spec = parse(given, game)
+        agent = KINDS.get(spec.kind, _unknown)(spec, request)
+    else:
+        agent = as_agent(given)
+    agent.check_game(game)
+    if request.deterministic and agent.deterministic is False:
+        agent = copy.copy(agent)
+        agent.deterministic = True
+    if changes := game.changes_from(agent.about().get("trained_options", {})):
+        warnings.warn(printable(f"{agent.name} plays under other options than it learnt: {changes}"), stacklevel=3)
+    return agent
 
 
-def _optimal(request: Request) -> Agent:
+def _unknown(spec: Spec, request: Request) -> Agent:
+    known = [*(each.removesuffix("-v0") for each in scripts_for(request.game)), *_EXAMPLES]
+    raise InputError(f"no agent or file is called {spec.text[:200]!r}; {suggest(spec.text, known)}")
+
+
+def _script(spec: Spec, request: Request) -> Agent:
+    name = versioned(spec.argument)
+    return Scripted(name, request.game, request.seed) if name in scripts_for(request.game) else _unknown(spec, request)
+
+
+def _optimal(spec: Spec, request: Request) -> Agent:
     from stormagents.search.solver import Optimal
 
     return Optimal(request.game, request.seed)
 
 
-def _mcts(request: Request, simulations: str) -> Agent:
-    from stormagents.search.mcts import Mcts
+def _mcts(spec: Spec, request: Request) -> Agent:
+    from stormagents.search.mcts import Mcts, OpenSpielMcts
 
-    return Mcts(request.game, _simulations(simulations), request.seed)
-
-
-def _openspiel_mcts(request: Request, simulations: str) -> Agent:
-    from stormagents.search.openspiel import OpenSpielMcts
-
-    return OpenSpielMcts(request.game, _simulations(simulations), request.seed)
+    is_number = re.fullmatch(r"\s*\d(_?\d){0,11}", spec.argument)
+    require(is_number, f"mcts takes a whole number of simulations, as in mcts:1000, not {short_repr(spec.argument)}")
+    return (Mcts if spec.kind == "mcts" else OpenSpielMcts)(request.game, int(spec.argument), request.seed)
 
 
-def _chat(request: Request, words: str) -> Agent | None:
-    from stormagents.text.chat import chat_agent, is_users_function
+def _chat(spec: Spec, request: Request) -> Agent:
+    from stormagents.text.chat import chat_agent
 
-    return None if is_users_function(request.spec) else chat_agent(words, request.game, request.seed)
+    return chat_agent(spec.argument, request.game, request.seed)
 
 
-def _sb3_model(request: Request) -> Agent | None:
-    spec, game, seed, deterministic, trust = request
-    if not os.path.isfile(spec):  # noqa: PTH113
-        return None
+def _sb3_model(spec: Spec, request: Request) -> Agent:
     advice = "allow it with --trust, or in Python with `stormagents.load(..., trust=True)`"
-    require(trust, f"{spec} is a Stable-Baselines3 file, and loading one can run any code; {advice}")
+    require(request.trust, f"{spec.text} is a Stable-Baselines3 file, and loading one can run any code; {advice}")
     from stormagents.sb3.agent import load_zip
 
-    return load_zip(Path(spec), game, seed, deterministic)
+    return load_zip(Path(spec.argument), request.game, request.seed)
 
 
-def _network(request: Request) -> Agent | None:
-    spec, game, seed, deterministic, trust = request
-    if not (checkpoint := checkpoint_of(spec, game)):
-        return None
+def _network(spec: Spec, request: Request) -> Agent:
     from stormagents.nets.agent import NetworkAgent
     from stormagents.nets.checkpoint import ValueMetadata
+    from stormagents.nets.lookahead import LookaheadAgent
     from stormagents.nets.recurrent_agent import RecurrentAgent
     from stormagents.nets.value_agent import ValueAgent
 
+    game, seed, name = request.game, request.seed, spec.innermost.text
+    checkpoint = checkpoint_of(name, game)
+    if checkpoint is None:
+        example = "deep:expert" if spec.kind == "deep" else "lookahead:ppo"
+        raise InputError(f"{spec.kind} takes a checkpoint or a run, as in {example}, not {short_repr(name)}")
     about = _about(checkpoint, spec, game)
+    if spec.kind == "deep":
+        metadata = checkpoint.value.model_copy(update={"search": checkpoint.value.search.deeper()})
+        return ValueAgent(checkpoint.value_network(game), metadata, game, seed, **about)
+    if spec.kind == "lookahead":
+        LookaheadAgent.check_fit(name, checkpoint.policy)
+        network = checkpoint.network(game, trust=request.trust)
+        return LookaheadAgent(network, checkpoint.policy, game, seed, deterministic=True, **about)
     if isinstance(checkpoint.metadata, ValueMetadata):
         return ValueAgent(checkpoint.value_network(game), checkpoint.value, game, seed, **about)
-    network = checkpoint.network(game, trust=trust)
-    kind = RecurrentAgent if network.recurrence else NetworkAgent
-    return kind(network, checkpoint.policy, game, seed, deterministic=deterministic, **about)
+    network = checkpoint.network(game, trust=request.trust)
+    return (RecurrentAgent if network.recurrence else NetworkAgent)(network, checkpoint.policy, game, seed, **about)
 
 
-def _deep(request: Request, spec: str) -> Agent:
-    if not (checkpoint := checkpoint_of(spec, request.game)):
-        raise InputError(f"deep takes a td checkpoint or run, or expert, as in deep:expert, not {short_repr(spec)}")
-    from stormagents.nets.value_agent import ValueAgent
+def _users_agent(spec: Spec, request: Request) -> Agent:
+    reference, factory = spec.argument, find_attribute(spec.argument)
 
-    metadata = checkpoint.value.model_copy(update={"search": checkpoint.value.search.deeper()})
-    about = _about(checkpoint, spec, request.game, "deep-v0:")
-    return ValueAgent(checkpoint.value_network(request.game), metadata, request.game, request.seed, **about)
+    def make(seed: int) -> Any:
+        try:
+            made = factory(request.game, seed)
+        except Exception as error:
+            raise InputError(f"{reference}(game, seed) raised {type(error).__name__}: {error}") from error
+        can_play = hasattr(made, "act") or hasattr(made, "begin")
+        require(can_play, f"{reference} returned {short_repr(made)}, which has no act(state)")
+        return made
 
-
-def _lookahead(request: Request, spec: str) -> Agent:
-    _, game, seed, _, trust = request
-    if not (checkpoint := checkpoint_of(spec, game)):
-        raise InputError(
-            f"lookahead takes a checkpoint, a run folder or ppo, as in lookahead:ppo, not {short_repr(spec)}"
-        )
-    from stormagents.nets.lookahead import LookaheadAgent
-
-    require(checkpoint.policy.reward == "game", f"lookahead needs a critic of the game's returns, and {spec} has none")
-    require(not checkpoint.policy.architecture.memory, f"lookahead takes no policy with memory, and {spec} is one")
-    network, about = checkpoint.network(game, trust=trust), _about(checkpoint, spec, game, "lookahead-v0:")
-    return LookaheadAgent(network, checkpoint.policy, game, seed, deterministic=True, **about)
-
-
-def _users_agent(request: Request) -> Agent:
-    reference, make = request.spec, find_attribute(request.spec)
-    try:
-        made = make(request.game, request.seed)
-    except Exception as error:
-        raise InputError(f"{reference}(game, seed) raised {type(error).__name__}: {error}") from error
-    can_play = callable(getattr(made, "act", None)) or has_memory(made)
-    require(can_play, f"{reference} returned {short_repr(made)}, which has no act(state)")
-    made = made_deterministic(made, reference) if request.deterministic else made
-    if not isinstance(made, Agent):
-        return _Adopted(made, reference)
-    if made.name == Agent.name:
-        made.name = reference
-    return made
-
-
-KINDS: list[tuple[str, Callable[..., Agent | None]]] = [
-    (r".*", _scripted),
-    (r"\s*optimal(?:[-_]v0+)?\s*", _optimal),
-    (r"\s*mcts(?:-v0)?(?::(.*))?\s*", _mcts),
-    (r"\s*openspiel_mcts(?:-v0)?(?::(.*))?\s*", _openspiel_mcts),
-    (r"\s*chat(?:-v0)?:(.*)", _chat),
-    (r".*\.zip", _sb3_model),
-    (r".*", _network),
-    (r"\s*lookahead(?:-v0)?:(.*)", _lookahead),
-    (r"\s*deep(?:-v0)?:(.*)", _deep),
-    (r"[\w.]+:\w+", _users_agent),
-]
-"""Tried in order, in any letter case. A function is given its pattern's groups, and returns None to pass."""
-
-EXAMPLES = ("mcts:1000", "optimal", "ppo", "expert")
-"""Offered, with the game's scripted players, when a spec names nothing."""
-
-
-def checked_game(game: Any) -> Game:
-    """The game, or the one of that name."""
-    require(
-        isinstance(game, Game | str), f"game: expected a game from `stormenv.load`, or its name, not {short_repr(game)}"
-    )
-    return stormenv.load(game) if isinstance(game, str) else game
-
-
-def made_deterministic(agent: Any, name: str) -> Any:
-    """A copy of a network's agent that takes its likeliest action. No other agent can be told to."""
-    if isinstance(agent, KeyedAgent) and hasattr(agent, "deterministic"):
-        agent = copy.copy(agent)
-        agent.deterministic = True
-    else:
-        warnings.warn(f"deterministic changes only our networks, so {name} plays as it always does", stacklevel=2)
+    agent = as_agent(make(request.seed), reference, make if request.is_remade else None)
+    if agent.name == Agent.name:
+        agent.name = reference
     return agent
+
+
+KINDS: dict[str, Callable[[Spec, Request], Agent]] = {
+    "script": _script,
+    "optimal": _optimal,
+    "chat": _chat,
+    "zip": _sb3_model,
+    "code": _users_agent,
+    **dict.fromkeys(("mcts", "openspiel_mcts"), _mcts),
+    **dict.fromkeys(("bundled", "checkpoint", "run", "lookahead", "deep"), _network),
+}
+"""To add a kind of spec, give it a pattern above and a function here."""
+
+
+def game_for(agents: list[Any], game: Any) -> Game:
+    """A `Game` is taken as it is. Otherwise the first trained agent gives the options."""
+    if isinstance(game, Game):
+        return game
+    if game is None:
+        own = (game_of(each) if is_spec(each) else getattr(each, "game", None) for each in agents)
+        if found := next((each for each in own if isinstance(each, Game)), None):
+            return found
+    require(isinstance(game, str), f"game: expected a game from `stormenv.load`, or its name, not {short_repr(game)}")
+    trained = next(trained_games(agents, game), None)
+    return Game(trained.definition, trained.options) if trained else stormenv.load(game)
+
+
+def trained_games(agents: list[Any], name: str | None = None) -> Iterator[Game]:
+    """The game and options that each trained agent learnt, if it is the game of that name."""
+    for given in agents:
+        game = game_of(given) if is_spec(given) else _trained_game(as_agent(given))
+        if game and (name is None or game.id == find_definition(name).id):
+            yield game
+
+
+def _trained_game(agent: Agent) -> Game | None:
+    return agent.game if "trained_options" in agent.about() else None
+
+
+def game_of(given: PathLike) -> Game | None:
+    """The game and options that a checkpoint, a run or a Stable-Baselines3 model was trained on."""
+    spec = parse(given).innermost
+    if spec.kind == "zip" and (label := archive.trained_on(Path(spec.argument))):
+        definition = find_definition(label["game"])
+        return Game(definition, validate(definition.options, Document(label["options"], {(): f"{spec.text}: options"})))
+    checkpoint = checkpoint_of(spec.text)
+    return checkpoint.own_game() if checkpoint else None
+
+
+def checkpoint_of(given: PathLike, game: Game | None = None) -> "Checkpoint | None":
+    """The checkpoint of a file, of a run folder (its best) or, given the game, of a bundled agent."""
+    _, kind, argument = parse(given)
+    if kind == "bundled" and game:
+        return next(bundled_versions(argument.lower(), game))[1]
+    if kind not in ("checkpoint", "run"):
+        return None
+    from stormagents.nets.checkpoint import Checkpoint
+
+    return Checkpoint.read(RunFolder(Path(argument)).best_so_far() if kind == "run" else Path(argument))
 
 
 def other_options(about: Mapping[str, Any], game: Game) -> dict[str, Any]:
@@ -197,36 +276,15 @@ def other_options(about: Mapping[str, Any], game: Game) -> dict[str, Any]:
     return {key: value for key, value in about.get("trained_options", {}).items() if value != ours.get(key, value)}
 
 
-def warn_of_other_options(agent: Any, game: Game) -> None:
-    if isinstance(agent, KeyedAgent) and (changes := game.changes_from(agent.about().get("trained_options", {}))):
-        warnings.warn(f"{agent.name} plays under other options than it learnt: {changes}", stacklevel=3)
-
-
-def checkpoint_of(spec: Spec, game: Game | None = None) -> "Checkpoint | None":
-    """The checkpoint of a file, of a run folder (its best) or, given the game, of a bundled agent."""
-    text = os.fspath(spec)
-    path = Path(os.path.expanduser(text))  # noqa: PTH111
-    if re.fullmatch(_BUNDLED, name := text.strip().lower()):
-        return _bundled(name, game) if game else None
-    if not text or not os.path.exists(path) or path.suffix.lower() == ".zip":  # noqa: PTH110
-        return None
-    if path.is_dir():
-        path = RunFolder(path).best_so_far()
-    from stormagents.nets.checkpoint import Checkpoint
-
-    return Checkpoint.read(path)
-
-
-def game_of(spec: Spec) -> Game | None:
-    """The game and options that a checkpoint or a run was trained on."""
-    match = _match(_WRAPPED, os.fspath(spec))
-    checkpoint = checkpoint_of(match[1] if match else spec)
-    return checkpoint.own_game() if checkpoint else None
-
-
 def has_bundled(game: Game, name: str = "ppo") -> bool:
     """Whether that bundled agent can play the game with these options."""
     return any(_fitting_versions(name, game))
+
+
+def has_learnt(game: Game, name: str) -> bool:
+    """Whether that bundled agent was trained under these very options, so that its values hold."""
+    newest = next(_fitting_versions(name, game), None)
+    return newest is not None and not game.changes_from(_trained_options(newest[1], game))
 
 
 def bundled_versions(name: str, game: Game) -> Iterator[tuple[str, "Checkpoint"]]:
@@ -250,51 +308,22 @@ def _fitting_versions(name: str, game: Game) -> Iterator[tuple[str, "Checkpoint"
 
 def _bundled_files(name: str, game: Game) -> list[Path]:
     """Newest first."""
-    files = [file for file in PRETRAINED.glob(f"{game.id}.*.safetensors") if name in _names_of(file)]
+    files = PRETRAINED.glob(f"{game.id}.{name}{'' if '-v' in name else '-v*'}.*.safetensors")
     return sorted(files, key=lambda file: -int(_bundled_name(file).partition("-v")[2]))
-
-
-def _about(checkpoint: "Checkpoint", spec: str, game: Game, prefix: str = "") -> dict[str, Any]:
-    name, options = spec, checkpoint.metadata.options_nearest(game)
-    if checkpoint.path.parent == PRETRAINED:
-        name = _bundled_name(checkpoint.path)
-        if game.num_players not in (checkpoint.metadata.players or ()):
-            del options["num_players"]  # the manual gives the numbers that each has met
-    return {"name": prefix + name, "sha256": checkpoint.sha256(), "trained_options": options}
-
-
-def _match(pattern: str, spec: str) -> re.Match[str] | None:
-    return re.fullmatch(pattern, spec, re.IGNORECASE | re.DOTALL)
-
-
-def _bundled(name: str, game: Game) -> "Checkpoint":
-    return next(bundled_versions(name, game))[1]
 
 
 def _bundled_name(file: Path) -> str:
     return file.name.split(".")[1]
 
 
-def _names_of(file: Path) -> tuple[str, str]:
-    """With its version, and without."""
-    return _bundled_name(file), _bundled_name(file).partition("-v")[0]
+def _trained_options(checkpoint: "Checkpoint", game: Game) -> dict[str, Any]:
+    options = checkpoint.metadata.options_nearest(game)
+    if checkpoint.path.parent == PRETRAINED and game.num_players not in (checkpoint.metadata.players or ()):
+        del options["num_players"]  # the manual gives the numbers that each has met
+    return options
 
 
-def _simulations(text: str) -> int:
-    if not re.fullmatch(r"\s*\d(_?\d){0,11}\s*", text):
-        raise InputError(f"mcts takes a whole number of simulations, as in mcts:1000, not {short_repr(text)}")
-    return int(text)
-
-
-class _Adopted(Agent):
-    """Any object with `act`, as an Agent. Its other methods show through."""
-
-    def __init__(self, inner: Any, name: str) -> None:
-        self.inner = inner
-        self.name = name
-        for optional in ("act_batch", "probabilities", "begin"):
-            if hasattr(inner, optional):
-                setattr(self, optional, getattr(inner, optional))
-
-    def act(self, state: State) -> int:
-        return self.inner.act(state)
+def _about(checkpoint: "Checkpoint", spec: Spec, game: Game) -> dict[str, Any]:
+    name = _bundled_name(checkpoint.path) if checkpoint.path.parent == PRETRAINED else spec.innermost.text
+    prefix = f"{spec.kind}-v0:" if spec.innermost != spec else ""
+    return {"name": prefix + name, "sha256": checkpoint.sha256(), "trained_options": _trained_options(checkpoint, game)}

@@ -5,14 +5,14 @@ from json import dumps
 from pathlib import Path
 from typing import Any
 
-from stormagents.api.evaluate import check_files, default_opponents, game_for, is_run_folder, listed, spread_checkpoints
-from stormagents.api.loader import SELF, Loader
+from stormagents.api import specs
+from stormagents.api.evaluate import default_opponents, is_run_folder, spread_checkpoints
+from stormagents.api.job import SELF, Job, listed
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
-from stormagents.evaluation import files, provenance
+from stormagents.evaluation import provenance
 from stormagents.evaluation.crosstable import CrossTable, Pair
-from stormagents.evaluation.evaluator import ALONE, Evaluator
-from stormagents.evaluation.files import Outputs
+from stormagents.evaluation.evaluator import ALONE
 from stormagents.evaluation.matches import whole_rotations
 from stormagents.evaluation.result import Result
 from stormenv import Game
@@ -41,16 +41,31 @@ def tournament(
     on_result: Callable[[dict[str, Any]], None] | None = None,
     cluster: Cluster = ALONE,
 ) -> dict[str, Any]:
-    """Play `games` for each pairing, and return what `stormenv tournament --json` writes.
+    """Play `games` for each pairing of agents, and return the result that `stormenv tournament --json` writes.
 
-    A run folder enters its best checkpoint, or else `checkpoints` of them, evenly spaced; one alone enters 8.
-    The other keywords are those of `evaluate`.
+    A run folder enters its best checkpoint, or `checkpoints` evenly spaced ones. A run that is the only agent enters 8.
+    If the agents were trained under different options, `game` must be a `Game`. The other keywords are those of
+    `evaluate`.
     """
     given = listed(agents, "agents")
-    loader = Loader(game_for(given[0], game), seed, deterministic, trust)
-    game, count = loader.game, whole_rotations(games, loader.game.num_players)
-    kept = Outputs(json, report, csv) if cluster.leads else Outputs()
-    check_files(kept, given)
+    if not isinstance(game, Game):
+        require_one_game(given, game)
+    how: dict[str, Any] = {"deterministic": deterministic, "trust": trust, "workers": workers, "progress": progress}
+    with Job(given, game, seed, cluster=cluster, json=json, report=report, csv=csv, **how) as job:
+        return job.finish(_play(job, given, whole_rotations(games, job.game.num_players), checkpoints), on_result)
+
+
+def require_one_game(agents: list[Any], name: str | None) -> None:
+    """No agent of a tournament comes first, so none may impose its options on the others."""
+    trained = [*specs.trained_games(agents, name if isinstance(name, str) else None)]
+    for other in trained[1:]:
+        if other.id == trained[0].id and (changes := other.changes_from(trained[0].options_dict())):
+            advice = "choose them with --players, --rules or --set, or in Python pass a game from `stormenv.load`"
+            raise InputError(f"the agents were trained under different options: {changes}; {advice}")
+
+
+def _play(job: Job, given: list[Any], count: int, checkpoints: int | None) -> Result:
+    game = job.game
     if checkpoints is None and len(given) == 1 and is_run_folder(given[0]):
         checkpoints = _CHECKPOINTS_OF_A_LONE_RUN
 
@@ -60,52 +75,42 @@ def tournament(
     entering = plain + [point["agent"] for points in ladders.values() for point in points]
     if len(entering) > MAX_AGENTS:
         raise InputError(f"a tournament takes at most {MAX_AGENTS} agents, not {len(entering)}")
-    entrants = {entrant.name: entrant for entrant in map(loader.entrant, entering)}
+    entrants = {entrant.name: entrant for entrant in map(job.entrant, entering)}
     names = sorted(entrants)
     if len(names) < 2:
         raise InputError("a tournament needs two or more different agents, or a run with two or more checkpoints")
 
-    loader.warn_if_nobody_is_deterministic()
     groups = [] if ladders else _runs_of_one_config(runs)
     yardsticks = _yardsticks(game, [name for name in names if not any(name in group for group in groups)])
     if groups:
-        entrants |= {name: loader.entrant(name) for name in yardsticks if name != SELF and name not in entrants}
+        entrants |= {name: job.entrant(name) for name in yardsticks if name != SELF and name not in entrants}
     pairs = {(a, b) for a in names for b in names if (game.cooperative if a == b else game.num_players > 1)}
     pairs |= {pair for group in groups for other in yardsticks for pair in _pairs_with(group, other)}
-    evaluator = loader.suited(Evaluator(workers, cluster, progress, kept), {"json": json, "report": report, "csv": csv})
-    with files.saving_faults(None, cluster.leads), kept.recording(game):
-        table = CrossTable(game, entrants, pairs, count, seed, evaluator)
+    with job.playing() as evaluator:
+        table = CrossTable(game, entrants, pairs, count, job.seed, evaluator)
 
     ratings = None if game.cooperative else table.ratings(names)
     ranking = (
         [each["agent"] for each in ratings] if ratings else sorted(names, key=lambda a: -table.returns[a, a].mean())
     )
     typed = sorted({*ladders, *(set(names) - {point["agent"] for points in ladders.values() for point in points})})
-    result = {
-        "format": provenance.RESULT_FORMAT,
-        **provenance.heading(game, seed),
-        "games": count,
-        "ranking": ranking,
-        "results": table.cells(ranking),
-        "ratings": ratings,
-        "runs": [
-            {
-                "runs": group,
-                "results": [
-                    {"opponent": other, **table.across_runs(_pairs_with(group, other))} for other in yardsticks
-                ],
-            }
-            for group in groups
-        ],
-        "checkpoints": ladders,
-        **loader.about([entrants[name] for name in sorted(entrants)]),
-        "command": loader.command("tournament", typed, games=count, seed=seed, checkpoints=checkpoints),
-    }
+    summaries = [
+        {"runs": group, "results": [{"opponent": b, **table.across_runs(_pairs_with(group, b))} for b in yardsticks]}
+        for group in groups
+    ]
+    result = job.result(
+        provenance.RESULT_FORMAT,
+        games=count,
+        ranking=ranking,
+        results=table.cells(ranking),
+        ratings=ratings,
+        runs=summaries,
+        checkpoints=ladders,
+        **job.about(entrants[name] for name in sorted(entrants)),
+        command=job.command("tournament", typed, games=count, checkpoints=checkpoints),
+    )
     if ratings:
         result["method"]["ratings"] = "Bradley-Terry" if game.num_players == 2 else "Plackett-Luce"
-    result = Result(result)
-    kept.save(result, on_result if cluster.leads else None)
-    kept.finish(result)
     return result
 
 

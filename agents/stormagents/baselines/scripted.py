@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stormagents.agent import MixedAgent
+from stormagents.agent import Agent
 from stormenv import Game, StateArray
 from stormenv.core import engine
 from stormenv.core.generator import pick
@@ -17,7 +17,7 @@ from stormenv.core.registry import find_definition, versioned
 from stormenv.io import require
 from stormenv.jit import Array, Record, hook, kernel, local_record, new_record, record
 
-_OTHER_AGENTS = {"chat", "expert", "lookahead", "mcts", "openspiel_mcts", "optimal", "ppo", "self"}
+_OTHER_AGENTS = {"chat", "deep", "expert", "lookahead", "mcts", "openspiel_mcts", "optimal", "ppo", "self"}
 
 
 @hook
@@ -53,8 +53,8 @@ def scripts_for(game: Game) -> list[str]:
 
 
 def default_opponents(game: Game) -> list[str]:
-    """Version 0 of each script, so that a later version changes nobody's results."""
-    return [name.removesuffix("-v0") for name in scripts_for(game) if name.endswith("-v0")]
+    """Every script of the game, weakest first."""
+    return [name.removesuffix("-v0") for name in scripts_for(game)]
 
 
 def _scripts_of(game_id: str) -> dict[str, Script]:
@@ -79,13 +79,18 @@ def _script(name: str, rate_moves: Callable[..., None], weights: dict[str, float
     return Script(rate_moves, values)
 
 
-class Scripted(MixedAgent):
+class Scripted(Agent):
     """A script's player. Its `weights` are its own copy, which may be changed."""
 
     def __init__(self, name: str, game: Game, seed: int = 0) -> None:
         super().__init__(game, seed)
         self.name = self._script = name
         self.weights = _scripts_of(game.id)[name].weights.copy()
+
+    def about(self) -> dict[str, Any]:
+        usual = _scripts[self.game.id][self._script].weights
+        changed = {key: float(self.weights[key]) for key in usual.dtype.names[:-1] if self.weights[key] != usual[key]}
+        return {"name": self.name, **({"changed_weights": changed} if changed else {})}
 
     def decide(self, states: StateArray, keys: Array) -> Array:
         actions = np.empty(len(states), np.int64)

@@ -74,4 +74,6 @@ def _signals_raised() -> Iterator[list[int]]:
 
 
 def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+    from stormenv.io import printable
+
+    print(f"warning: {printable(str(message))}", file=sys.stderr)

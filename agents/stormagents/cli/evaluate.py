@@ -21,7 +21,7 @@ def command(
         typer.Option(
             metavar="SPEC ...",
             help="Copies of each take the other seats in turn, as partners in a co-operative game. `self` is the "
-            "agent. [default: the baselines, after self in a co-operative game]",
+            "agent, and `A + B + C` is a mixed table. [default: the baselines, after self in a co-operative game]",
         ),
     ] = None,
     games: Annotated[int, typer.Option(metavar="N", help="For each opponent; rounded up to whole rotations.")] = 2000,
@@ -61,12 +61,12 @@ def command(
     max_replays: Annotated[int, typer.Option(metavar="N", help="How many first games.")] = 100,
 ) -> None:
     """Play an agent in every seat against each opponent, and give its results with 95% intervals."""
-    from stormagents.api.evaluate import evaluate
+    from stormagents.api.evaluate import evaluate, seats_of
     from stormagents.api.games import choose_game
     from stormagents.evaluation.report.terminal import print_mistakes
 
     opponents = all_opponents(opponents, more)
-    agents = [agent, *filter(None, [against]), *(opponents or ())]
+    agents = [agent, *filter(None, [against]), *(each for table in opponents or () for each in seats_of(table))]
     inputs = [*agents, luck, judge, rules]
     with common.judging(inputs, workers, json=json, report=report, csv=csv, replays=replays) as how:
         chosen = choose_game(agents, game, players, rules, settings, observation)
@@ -78,9 +78,10 @@ def command(
 
 
 def all_opponents(opponents: list[str] | None, more: list[str] | None) -> list[str] | None:
-    """An option takes one value, so the rest of `--opponents A B C` arrives as arguments."""
+    """An option takes one value, so the rest of `--opponents A B C` arrives as arguments. So does a bare `+`."""
     from stormenv.io import InputError, short_repr
 
     if more and not opponents:
         raise InputError(f"unexpected argument {short_repr(more[0])}; name opponents after --opponents")
-    return [*opponents, *(more or ())] if opponents else None
+    words = [*(opponents or ()), *(more or ())]
+    return "\0".join(words).replace("\0+\0", " + ").split("\0") if words else None

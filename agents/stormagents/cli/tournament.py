@@ -32,13 +32,15 @@ def command(
 ) -> None:
     """Play every agent against every other, and give a cross table and ratings.
 
-    In a co-operative game it gives the cross-play table of partners. Runs of one config also get their interquartile
-    mean.
+    In a co-operative game it gives the cross-play table of partners. Runs of one config also get their mean
+    over seeds.
     """
     from stormagents.api.games import choose_game
-    from stormagents.api.tournament import tournament
+    from stormagents.api.tournament import require_one_game, tournament
 
     with common.judging([*agents, rules], workers, json=json, report=report, csv=csv) as how:
+        if players is None and rules is None and not settings:
+            require_one_game(agents, game)
         chosen = choose_game(sorted(agents), game, players, rules, settings, observation)
         tournament(
             agents, chosen, games, seed, checkpoints=checkpoints, deterministic=deterministic, trust=trust, **how

@@ -4,33 +4,27 @@ A node's luck is the value of the move that came, less the expected value of the
 zero whatever the values are, so taking it from the return changes only the variance.
 """
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
+from stormagents.agent import Agent
 from stormagents.evaluation.nodes import Nodes, move_weights, walk
-from stormagents.evaluation.playing import Played, RowFault
-from stormagents.evaluation.probabilities import has_probabilities, probabilities
-from stormagents.evaluation.values import Values
+from stormagents.evaluation.playing import Played
+from stormagents.evaluation.values import Correction
 from stormenv import CHANCE
+from stormenv.core.players import Fault
 from stormenv.jit import Array
 
 
-def luck_in(played: Played, agents: Sequence[Any], seats: Array, values: Values) -> Array:
-    """How much luck the seat had in each game, from the dice and from agents that give their probabilities."""
+def luck_in(played: Played, seats: Array, correction: Correction, agents: list[Agent] | None = None) -> Array:
+    """How much luck the seat had in each game: from the dice, and from the random choices of `agents`, if given."""
     luck = np.zeros(len(seats))
-    for nodes in walk(played, seats, decisions=values.corrects_decisions):
-        luck += luck_at(nodes, _odds(played, agents, nodes), seats, values)
+    for nodes in walk(played, seats, decisions=bool(agents)):
+        found = correction.luck(nodes.states, seats[nodes.rows], _odds(played, agents or [], nodes), nodes.moves)
+        luck += np.bincount(nodes.rows, found, len(seats))
     return luck
 
 
-def luck_at(nodes: Nodes, odds: Array, seats: Array, values: Values) -> Array:
-    """Each game's luck at these of its nodes, given the probability of each move there."""
-    return np.bincount(nodes.rows, values.luck(nodes.states, seats[nodes.rows], odds, nodes.moves), len(seats))
-
-
-def _odds(played: Played, agents: Sequence[Any], nodes: Nodes) -> Array:
+def _odds(played: Played, agents: list[Agent], nodes: Nodes) -> Array:
     """Each move's probability. An agent that gives none is taken to be sure of its move, so it adds no luck.
 
     In a game with secrets an agent chose from a sample, and its probabilities are those in that very sample.
@@ -39,18 +33,16 @@ def _odds(played: Played, agents: Sequence[Any], nodes: Nodes) -> Array:
     odds = move_weights(nodes.states)
     decisions = np.flatnonzero(movers != CHANCE)
     deciders = played.seating[nodes.rows[decisions], movers[decisions]]
+    odds[decisions] = 0
     for index, agent in enumerate(agents):
-        theirs = decisions[deciders == index]
-        odds[theirs] = 0
-        if not len(theirs) or not has_probabilities(agent):
-            odds[theirs, nodes.moves[theirs]] = 1
+        if not (len(theirs := decisions[deciders == index]) and agent.has_probabilities):
             continue
-        seen = nodes.states[theirs].resample(movers[theirs], nodes.samples[theirs])
         try:
-            odds[theirs, : game.num_actions] = probabilities(agent, seen)
+            seen = nodes.states[theirs].resample(movers[theirs], nodes.samples[theirs])
+            odds[theirs, : game.num_actions] = agent.distributions(seen)
             if not (taken := odds[theirs, nodes.moves[theirs]]).all():
-                raise RowFault(taken.argmin(), "played a move to which its `probabilities` give no chance")
-        except RowFault as fault:
+                raise Fault(taken.argmin(), "played a move to which its `probabilities` give no chance")
+        except Fault as fault:
             node = theirs[fault.row]
             earlier = int(np.sum((nodes.rows[decisions] == nodes.rows[node]) & (decisions < node)))
             raise played.fault(nodes.rows[node], str(fault), earlier) from fault.__cause__

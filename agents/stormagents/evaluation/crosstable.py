@@ -1,20 +1,20 @@
 """Every pairing of a tournament, all on the same deals."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.stats import trim_mean
 
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.evaluator import Evaluator
-from stormagents.evaluation.matches import CHUNKS, Chunk, Match, games_per_deal
-from stormagents.evaluation.ratings import interquartile_mean, rate
-from stormagents.evaluation.statistics import Moments, raw_interval, return_bounds, win_share
+from stormagents.evaluation.matches import CHUNKS, Match
+from stormagents.evaluation.ratings import rate
+from stormagents.evaluation.seeds import over_seeds
+from stormagents.evaluation.statistics import Moments, return_bounds, win_share
 from stormagents.evaluation.tally import raw_estimate
 from stormenv import Game
 from stormenv.io import InputError
-from stormenv.jit import Array
 
 MAX_GAMES_IN_ALL = 5 * 10**7
 
@@ -37,15 +37,8 @@ class CrossTable:
             raise InputError(f"{len(self.played):,} matches of {games:,} games pass the limit of {MAX_GAMES_IN_ALL:,}")
 
         pieces = -(-CHUNKS // len(self.played))
-        matches = [Match(game, entrants[a], entrants[b], games, seed, pieces=pieces) for a, b in self.played]
-        each, any_order = len(matches[0].chunks), all(match.plays_in_any_order for match in matches)
-        found: dict[Pair, list[Array]] = {pair: [] for pair in self.played}
-        chunks = evaluator.chunks("Playing", partial(_play, matches), range(len(matches) * each), any_order)
-        for number, chunk in enumerate(chunks):
-            pair = self.played[number // each]
-            found[pair].append(chunk.returns.reshape(-1, games_per_deal(game)).mean(axis=1))
-            evaluator.outputs.add_rows(*pair, chunk)
-        self.returns = {pair: np.concatenate(found.pop(pair)) for pair in self.played}
+        matches = [Match(game, entrants[a], [entrants[b]], games, seed, pieces=pieces) for a, b in self.played]
+        self.returns = dict(zip(self.played, evaluator.deal_returns("Playing", matches), strict=True))
         self.returns |= {(a, b): 0.0 - self.returns[b, a] for a, b in mirrored}
 
     def cells(self, names: Sequence[str]) -> list[dict[str, Any]]:
@@ -71,24 +64,14 @@ class CrossTable:
         return ratings
 
     def across_runs(self, pairs: Sequence[Pair]) -> dict[str, Any]:
-        """The interquartile mean of these pairings, one for each run."""
+        """The mean of these pairings, one for each run, with an interval for new runs on new deals."""
         returns = np.array([self.returns[pair] for pair in pairs])
-        mean, interval = interquartile_mean(returns, self.seed)
-        # A bootstrap has no width if every game came out the same, so it is never let below that of the games alone.
-        pooled = Moments.of(returns.mean(axis=0))
-        bounds = return_bounds(self.game)
-        low, high = raw_interval(pooled, bounds)
-        ends = [min(interval[0], low + mean - pooled.mean), max(interval[1], high + mean - pooled.mean)]
-        ends = np.clip(ends, *bounds).tolist() if bounds else ends
+        found, by_run = over_seeds(returns, return_bounds(self.game)), returns.mean(axis=1)
         return {
-            "iqm": mean,
-            "ci95": ends,
-            "win_rate": win_share(self.game, mean),
-            "win_rate_ci95": None if self.game.cooperative else [win_share(self.game, end) for end in ends],
-            "by_run": returns.mean(axis=1).tolist(),
+            "mean_return": found["mean"],
+            "ci95": found["ci95"],
+            "win_rate": win_share(self.game, found["mean"]),
+            "win_rate_ci95": None if self.game.cooperative else [win_share(self.game, end) for end in found["ci95"]],
+            "iqm": float(trim_mean(by_run, 0.25)),
+            "by_run": by_run.tolist(),
         }
-
-
-def _play(matches: Sequence[Match], number: int) -> Chunk:
-    match, chunk = divmod(number, len(matches[0].chunks))
-    return matches[match].play_chunk(chunk)

@@ -1,18 +1,21 @@
 """Playing an agent's matches against each opponent, and passing every chunk to whatever keeps it."""
 
 import warnings
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, TypeVar
+
+import numpy as np
 
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
+from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.files import Outputs, ReplayKeeper
-from stormagents.evaluation.matches import Chunk, Match
+from stormagents.evaluation.matches import Match, games_per_deal
 from stormagents.evaluation.tally import Difference, Tally
-from stormagents.evaluation.workers import MAX_WORKERS, across_ranks
+from stormagents.workers import MAX_WORKERS, across_ranks
 from stormenv.io import checked_whole, require_type
+from stormenv.jit import Array
 
 Result = TypeVar("Result")
 
@@ -31,29 +34,41 @@ class Evaluator:
         require_type(self.progress or print, Callable, "a function for progress")
 
     def chunks(
-        self, title: str, work: Callable[[int], Result], firsts: range, any_order: bool
+        self, title: str, work: Callable[[int], Result], firsts: range, entrants: Iterable[Entrant]
     ) -> Generator[Result, None, None]:
         """Every chunk's result, in order. This is the one place where work is shared out."""
         if self.progress:
             self.progress(title, 0, firsts.stop)
-        if self.workers > 1 and not any_order:
-            warnings.warn(
-                "workers: an agent that is an object plays in one process; name it as module:function to use more",
-                stacklevel=1,
-            )
-        hands = (self.workers, self.cluster) if any_order else (1, ALONE)
+        agents = [entrant.agent for entrant in entrants]
+        is_shared = all(agent.is_reproducible and not agent.is_remote for agent in agents)
+        if self.workers > 1 and not all(agent.is_reproducible for agent in agents):
+            advice = "name it as module:function to use more"
+            warnings.warn(f"workers: an agent that is an object plays in one process; {advice}", stacklevel=1)
+        hands = (self.workers, self.cluster) if is_shared else (1, ALONE)
         results = across_ranks(work, len(firsts), *hands)
         for result, first in zip(results, firsts, strict=True):
             yield result
             if self.progress:
                 self.progress(title, min(first + firsts.step, firsts.stop), firsts.stop)
 
+    def deal_returns(self, title: str, matches: Sequence[Match]) -> list[Array]:
+        """Each match's mean return in each of its deals. Workers share the chunks of all the matches at once."""
+        tasks = [(index, chunk) for index, match in enumerate(matches) for chunk in range(len(match.chunks))]
+        entrants = [entrant for match in matches for entrant in match.entrants]
+        found: list[list[Array]] = [[] for _ in matches]
+        chunks = self.chunks(title, lambda n: matches[tasks[n][0]].play_chunk(tasks[n][1]), range(len(tasks)), entrants)
+        for (index, _), chunk in zip(tasks, chunks, strict=True):
+            match = matches[index]
+            found[index].append(chunk.returns.reshape(-1, games_per_deal(match.game)).mean(axis=1))
+            self.outputs.add_rows(match.agent.name, match.opponents[0].name, chunk)
+        return [*map(np.concatenate, found)]
+
     def run(self, opponent: str, matches: Sequence[Match]) -> dict[str, Any]:
         """The result of one match, or of two on the same games, with the first's lead over the second."""
         tallies, difference = [Tally(match) for match in matches], Difference(matches[0].game)
         keepers = [ReplayKeeper(self.outputs, match.agent.name, opponent) for match in matches]
-        any_order = all(match.plays_in_any_order for match in matches)
-        for chunks in self.chunks(opponent, partial(_play_all, matches), matches[0].chunks, any_order):
+        entrants = [entrant for match in matches for entrant in match.entrants]
+        for chunks in self.chunks(opponent, lambda n: [m.play_chunk(n) for m in matches], matches[0].chunks, entrants):
             for match, chunk, tally, keeper in zip(matches, chunks, tallies, keepers, strict=True):
                 endings = chunk.played.endings()
                 tally.add(chunk, endings)
@@ -68,7 +83,3 @@ class Evaluator:
         if others:
             result |= {"against": others[0], "difference": difference.result(*tallies)}
         return result
-
-
-def _play_all(matches: Sequence[Match], number: int) -> list[Chunk]:
-    return [match.play_chunk(number) for match in matches]

@@ -8,12 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from stormagents.agent import MixedAgent
-from stormagents.evaluation.entrants import Entrant
-from stormagents.evaluation.playing import RowFault
-from stormagents.evaluation.probabilities import has_probabilities, probabilities
+from stormagents.agent import Agent, as_agent
 from stormagents.search.solver import TIE, Solution, solve
 from stormenv import TERMINAL, Game, StateArray
+from stormenv.core.players import Fault
 from stormenv.core.state_array import over
 from stormenv.io import InputError, checked_whole, require
 from stormenv.jit import Array
@@ -26,11 +24,9 @@ _NODES_A_CALL = 8192
 def grade(agent: Any, game: Game, mistakes: int = 10) -> dict[str, Any]:
     """Grade a team of copies of the agent, with no sampling. The result is in JSON's types."""
     checked_whole("mistakes", mistakes, 0, 10_000)
-    if isinstance(agent, MixedAgent):
-        agent.check_game(game)
-    require(
-        has_probabilities(agent), f"{Entrant.of(agent).name} has no probabilities(state), which an exact grade needs"
-    )
+    agent = as_agent(agent)
+    agent.check_game(game)
+    require(agent.has_probabilities, f"{agent.name} has no probabilities(state), which an exact grade needs")
     solution = solve(game)
     graph, values, states = solution.graph, solution.values, over(game, solution.graph.states)
     reach, flow = _play(agent, states, solution)
@@ -78,7 +74,7 @@ def grade(agent: Any, game: Game, mistakes: int = 10) -> dict[str, Any]:
     }
 
 
-def _play(agent: Any, states: StateArray, solution: Solution) -> tuple[Array, Array]:
+def _play(agent: Agent, states: StateArray, solution: Solution) -> tuple[Array, Array]:
     """The chance that a game passes through each node, and along each edge. The agent is asked only where it can be."""
     graph, order = solution.graph, solution.order
     reach, flow = np.zeros(solution.states), np.zeros(len(graph.child))
@@ -99,12 +95,12 @@ def _play(agent: Any, states: StateArray, solution: Solution) -> tuple[Array, Ar
     return reach, flow
 
 
-def _policy(agent: Any, states: StateArray) -> Array:
+def _policy(agent: Agent, states: StateArray) -> Array:
     try:
-        return probabilities(agent, states)
-    except RowFault as fault:
+        return agent.distributions(states)
+    except Fault as fault:
         position = states[fault.row].describe()
-        raise InputError(f"{Entrant.of(agent).name} {fault}, in this position:\n{position}") from fault.__cause__
+        raise InputError(f"{agent.name} {fault}, in this position:\n{position}") from fault.__cause__
 
 
 def _largest(amounts: Array, most: int) -> Array:

@@ -173,7 +173,7 @@ def _rankings(chunk: Chunk) -> dict[str, tuple[Any, tuple[Any, ...]]]:
     lasted = np.zeros(len(rows), np.int64)
     np.maximum.at(lasted, game_of_action[own], own - played.starts[game_of_action[own]])
     return {
-        "closest_win": (rows[won], (played.lows[rows, chunk.seats], -played.lengths)),
+        "closest_win": (rows[won], (chunk.lows, -played.lengths)),
         "worst_loss": (rows[~won], (lasted,)),
     }
 

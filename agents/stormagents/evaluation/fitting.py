@@ -10,8 +10,8 @@ import torch
 from stormagents.evaluation.evaluator import Evaluator
 from stormagents.evaluation.matches import Chunk, Match
 from stormagents.evaluation.nodes import movers, walk
-from stormagents.evaluation.values import Values
-from stormagents.evaluation.workers import one_torch_thread
+from stormagents.evaluation.values import Correction
+from stormagents.workers import one_torch_thread
 from stormenv import Game, StateArray
 from stormenv.core.encoding import VECTOR
 from stormenv.core.generator import seed_key
@@ -28,10 +28,8 @@ _EXAMPLES_A_GAME = 100
 _MOST_PASSES = 4
 
 
-class Fitted(Values):
+class Fitted:
     """A small network that sees a node as its mover does, knows where the agent sits, and predicts every return."""
-
-    name = "fitted"
 
     def __init__(self, game: Game, first: Chunk, generator: np.random.Generator) -> None:
         self.mean, self.spread = float(first.returns.mean()), float(first.returns.std()) or 1.0
@@ -45,8 +43,10 @@ class Fitted(Values):
         if len(nodes.rows):
             self.centre = self._inputs(nodes.states, first.seats[nodes.rows])[0].mean(dim=0)
 
-    def estimate(self, states: StateArray, seats: Array) -> Array:
-        return self.predict(states, seats)[np.arange(len(seats)), seats]
+    def __call__(self, states: StateArray) -> Array:
+        """As a `Value`, it gives each seat the return that it expects if the agent sits there."""
+        seats = range(states.game.num_players)
+        return np.stack([self.predict(states, np.full(len(states), seat))[:, seat] for seat in seats], axis=1)
 
     def predict(self, states: StateArray, seats: Array) -> Array:
         """(len(states), num_players), given the agent's seats."""
@@ -81,20 +81,20 @@ class Fitted(Values):
         return torch.from_numpy(cells).sub_(self.centre), viewers
 
 
-def fit(match: Match, games: int, evaluator: Evaluator) -> Values:
+def fit(match: Match, games: int, evaluator: Evaluator) -> Correction:
     """Learn from `games` new games, a chunk at a time."""
-    lessons = dataclasses.replace(match, games=games, purpose="fit")
+    fitting = dataclasses.replace(match, games=games, purpose="fit")
     generator = np.random.default_rng(seed_key(match.seed, "fit"))
-    title = f"Fitting values for {match.opponent.name}"
-    chunks = evaluator.chunks(title, lessons.play_chunk, lessons.chunks, lessons.plays_in_any_order)
+    title = f"Fitting values for {match.opponents[0].name}"
+    chunks = evaluator.chunks(title, fitting.play_chunk, fitting.chunks, fitting.entrants)
     with contextlib.closing(chunks), one_torch_thread(), torch.enable_grad():
         first = next(chunks)
         fitted = Fitted(match.game, first, generator)
         optimiser = torch.optim.AdamW(itertools.chain(*fitted.layers), weight_decay=_WEIGHT_DECAY, fused=True)
         for number, chunk in enumerate(itertools.chain([first], chunks)):
-            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - number / len(lessons.chunks))
+            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - number / len(fitting.chunks))
             _learn(fitted, optimiser, chunk, _LAMBDA if number else 1.0, generator)
-    return evaluator.cluster.gather(fitted)[0]  # machines may differ in their last digits
+    return Correction("fitted", evaluator.cluster.gather(fitted)[0])  # machines may differ in their last digits
 
 
 def _learn(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stormagents.evaluation.playing import Played
-from stormenv import CHANCE, Game, StateArray
+from stormenv import CHANCE, StateArray
 from stormenv.core import engine, rowwise
 from stormenv.core.generator import seed_key
 from stormenv.core.moves import MOVES
@@ -28,11 +28,10 @@ class Nodes(NamedTuple):
     """The seed with which a decision was resampled for the agent that took it."""
 
 
-class Paths(NamedTuple):
-    """All that it takes to walk games again, or parts of games. The fields are those of `Played`."""
+class _Paths(NamedTuple):
+    """What a kernel needs of `Played`."""
 
     origins: Array
-    """The record of the position from which each was dealt."""
     key: int
     deals: Array
     actions: Array
@@ -40,14 +39,10 @@ class Paths(NamedTuple):
 
 
 def walk(played: Played, seats: Array, *, decisions: bool = True) -> Iterator[Nodes]:
-    """Every game's nodes until the seat beside it has finished, a few whole games at a time."""
-    origins = StateArray(played.game, [played.game.new_state()])[np.zeros(len(seats), np.int64)]
-    paths = Paths(origins.records, seed_key(played.seed, played.purpose), played.deals, played.actions, played.starts)
-    return walk_paths(played.game, paths, seats, decisions)
-
-
-def walk_paths(game: Game, paths: Paths, seats: Array, decisions: bool) -> Iterator[Nodes]:
-    """`walk`, which also stops where a path has no more actions."""
+    """Every game's nodes until the seat beside it has finished or the game was left, a few games at a time."""
+    game = played.game
+    origins = played.origins or StateArray(game, [game.new_state()])[np.zeros(len(seats), np.int64)]
+    paths = _Paths(origins.records, seed_key(played.seed, played.purpose), played.deals, played.actions, played.starts)
     first, room = 0, 2 * _ACTIONS_AT_ONCE
     while first < len(seats):
         within = int(np.searchsorted(paths.starts, paths.starts[first] + _ACTIONS_AT_ONCE, side="right")) - 1
@@ -83,7 +78,7 @@ def movers(states: StateArray) -> Array:
 
 
 @kernel
-def _walk(rules: Record, paths: Paths, rows: Array, seats: Array, decisions: bool, states: Array, found: Array) -> int:
+def _walk(rules: Record, paths: _Paths, rows: Array, seats: Array, decisions: bool, states: Array, found: Array) -> int:
     """Count the nodes, and write as many as there is room for. The last of `states` is working memory."""
     moves, deal, room = local_record(MOVES), local_record(engine.DEAL), len(states) - 1
     state, count = states[room], 0

@@ -1,17 +1,15 @@
-"""Ratings from a table of results, and the summary of several runs."""
+"""Ratings from a table of results."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special, stats
+from scipy import optimize, special
 
 from stormagents.evaluation.statistics import TAIL, Interval
-from stormenv.core.generator import seed_key
 from stormenv.jit import Array
 
 ELO = 400 / math.log(10)
-RESAMPLES = 2000
 
 
 class Ratings(NamedTuple):
@@ -42,30 +40,18 @@ def rate(agents: int, pairs: Array, wins: Array, seats: int) -> Ratings:
     def chances(strengths: Array) -> Array:
         return special.expit(gaps @ strengths - math.log(seats - 1))
 
-    def slope(strengths: Array) -> Array:  # the sum pins the mean, which the results leave free
+    def gradient(strengths: Array) -> Array:  # the sum pins the mean, which the results leave free
         return gaps.T @ (chances(strengths) - won / games) + strengths.sum()
 
-    def curvature(strengths: Array) -> Array:
+    def hessian(strengths: Array) -> Array:
         chance = chances(strengths)
         return gaps.T @ (gaps * (chance * (1 - chance))[:, None]) + 1
 
-    strengths = optimize.root(slope, np.zeros(agents), jac=curvature, method="lm").x
+    strengths = optimize.root(gradient, np.zeros(agents), jac=hessian, method="lm").x
     chance = chances(strengths)
     surprises = gaps.T @ (wins - chance[:, None]) * seats
     surprises -= surprises.mean(axis=1, keepdims=True)
     imagined = ((1 - chance) ** 2 + (seats - 1) * chance**2) / seats
     spread = surprises @ surprises.T * deals / max(deals - 1, 1) + gaps.T @ (gaps * imagined[:, None])
-    inverse = np.linalg.inv(curvature(strengths)) / games
+    inverse = np.linalg.inv(hessian(strengths)) / games
     return Ratings(ELO * strengths, ELO**2 * inverse @ spread @ inverse, deals)
-
-
-def interquartile_mean(returns: Array, seed: int) -> tuple[float, Interval]:
-    """Of the runs' mean returns, given as (runs, deals). The bootstrap draws both the runs and the deals again."""
-    runs, deals = returns.shape
-    generator = np.random.default_rng(seed_key(seed, "bootstrap"))
-    means = np.empty((RESAMPLES, runs))
-    for row in means:
-        counts = np.bincount(generator.integers(deals, size=deals), minlength=deals)
-        row[:] = (returns @ counts / deals)[generator.integers(runs, size=runs)]
-    low, high = np.quantile(stats.trim_mean(means, 0.25, axis=1), [TAIL, 1 - TAIL])
-    return float(stats.trim_mean(returns.mean(axis=1), 0.25)), (float(low), float(high))

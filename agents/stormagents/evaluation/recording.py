@@ -40,9 +40,9 @@ class Recording:
         """One chunk's decisions, game after game."""
         numbers, seats = np.array(self.numbers[self.chunks[chunk] :][:_GAMES_A_CHUNK]), self.game.num_players
         sides = [self.agent, *filter(None, [self.opponent])]
-        agents = [side.for_chunk(self.seed, f"{PURPOSE} {numbers[0]} {role}") for role, side in enumerate(sides)]
+        entrants = [side.for_chunk(self.seed, f"{PURPOSE} {numbers[0]} {role}") for role, side in enumerate(sides)]
         seating = np.where(np.arange(seats) == numbers[:, None] % seats, AGENT, OPPONENT if self.opponent else AGENT)
-        played = play(self.game, agents, [side.name for side in sides], seating, numbers, self.seed, PURPOSE, False)
+        played = play(self.game, entrants, seating, numbers, self.seed, PURPOSE)
         rows = np.repeat(np.arange(len(numbers)), played.lengths)
         own = np.flatnonzero(seating[rows, played.actors] == AGENT)
         observations, masks = _seen(played, own)

@@ -30,7 +30,7 @@ class Tally:
         self.match = match
         self.game = game = match.game
         self.raw, self.corrected = Sample(game), Sample(game)
-        self.by_seat = [Moments() for _ in range(game.num_players)]
+        self.by_seat, self.by_turn_order = ([Moments() for _ in range(game.num_players)] for _ in range(2))
         self.lengths: Counter[int] = Counter()
         self.endings: defaultdict[str, Moments] = defaultdict(Moments)
         self.offered, self.taken = np.zeros((2, 2, len(game.definition.actions)), np.int64)
@@ -39,13 +39,17 @@ class Tally:
         self.raw.add(chunk.returns)
         if chunk.corrected is not None:
             self.corrected.add(chunk.corrected)
-        for seat, moments in enumerate(self.by_seat):
-            moments.add(chunk.returns[chunk.seats == seat])
-        self.lengths.update(chunk.played.lengths.tolist())
+        played = chunk.played
+        turn_order = (chunk.seats - played.first_movers()) % self.game.num_players
+        for index in range(self.game.num_players):
+            self.by_seat[index].add(chunk.returns[chunk.seats == index])
+            self.by_turn_order[index].add(chunk.returns[turn_order == index])
+        self.lengths.update(played.lengths.tolist())
         for ending in set(endings):
             self.endings[ending].add(chunk.returns[np.array(endings) == ending])
-        self.offered += chunk.played.offered
-        self.taken += chunk.played.taken()
+        self.offered += chunk.offered
+        sides = np.where(played.actors == np.repeat(chunk.seats, played.lengths), AGENT, OPPONENT)
+        np.add.at(self.taken, (sides, self.game.rules.action_block[played.actions]), 1)
 
     def result(self) -> dict[str, Any]:
         games = self.match.games
@@ -54,7 +58,8 @@ class Tally:
             **raw_estimate(self.game, self.raw.deals),
             "deals": self.raw.deals.count,
             "worth_games": games_worth(self.raw.games.variance, self.raw.deals),
-            "by_seat": [{"games": seat.count, **raw_estimate(self.game, seat)} for seat in self.by_seat],
+            "by_seat": [*map(self._part, self.by_seat)],
+            "by_turn_order": [*map(self._part, self.by_turn_order)],
             "corrected": self._corrected(),
             "lengths": {
                 "mean": sum(length * count for length, count in self.lengths.items()) / games,
@@ -70,13 +75,17 @@ class Tally:
             },
         }
 
+    def _part(self, games: Moments) -> dict[str, Any] | None:
+        """In a few co-operative games, the dice may never give the agent some place in the turn order."""
+        return {"games": games.count, **raw_estimate(self.game, games)} if games.count else None
+
     def _corrected(self) -> dict[str, Any] | None:
-        if self.match.values is None:
+        if self.match.correction is None:
             return None
         deals = self.corrected.deals
         interval = statistics.corrected_interval(deals, self.raw.deals, return_bounds(self.game))
         return {
-            "values": self.match.values.name,
+            "values": self.match.correction.name,
             **_estimate(self.game, deals, interval),
             "worth_games": games_worth(self.raw.games.variance, deals),
         }

@@ -1,106 +1,107 @@
-"""Value functions for luck correction. Any function of the position keeps the mean right; a good one narrows it."""
+"""The values with which luck is measured. Any `Value` keeps the mean unbiased, and a good one narrows its interval."""
 
-import abc
+import copy
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from stormagents.agent import Agent, Value
+from stormagents.baselines import Scripted, scripts_for
 from stormagents.evaluation.nodes import move_weights, settled
-from stormenv import CHANCE, StateArray
+from stormagents.search.planner import Planner
+from stormenv import CHANCE, TERMINAL, Game, StateArray
+from stormenv.core.generator import seed_key
 from stormenv.core.state_array import as_bytes
-from stormenv.io import InputError
+from stormenv.io import require
 from stormenv.jit import Array
 
-_AT_ONCE = 4096
+CLOSE_LOOK_SPREAD = 0.015
+"""A roll gets a close look if the quick values of its outcomes have this standard deviation."""
+
+_ROWS_AT_ONCE = 4096
+_CHANCE_DEPTH = 2
+_SCRIPT_WEIGHT = 0.8
+_MOST_SCRIPTED_MOVES = 32
 
 
-def has_values(agent: Any) -> bool:
-    return callable(getattr(agent, "values", None))
+@dataclass(frozen=True)
+class Correction:
+    name: str
+    value: Value
+    close_look: Value | None = None
+    """A slower value, for rolls whose outcomes differ much. Which rolls get it never depends on the outcome that came,
+    so it adds no bias. With it, only the dice are corrected, since agents' own random choices matter too little."""
+
+    @classmethod
+    def by(cls, name: str, agent: Agent, game: Game) -> "Correction":
+        """Use an agent's values."""
+        require(agent.has_values, f"luck: {name} has no critic; use a checkpoint, 'solver' or 'fitted'")
+        if planner := agent.planner:
+            closer = copy.copy(planner)
+            closer.value = partial(_played_on, Scripted(scripts_for(game)[-1], game), planner)
+            return cls(name, planner.value, closer.values)
+        return cls(name, agent.values if agent.values_chance_nodes else partial(_through_dice, agent.values))
+
+    def luck(self, states: StateArray, seats: Array, odds: Array, moves: Array) -> Array:
+        """At each node, the seat's value after the move that came, less its mean over the `odds` of all moves."""
+        parents, outcomes = np.nonzero(odds * (np.count_nonzero(odds, axis=1) > 1)[:, None])
+        chances, own = odds[parents, outcomes], (np.arange(len(parents)), seats[parents])
+        values = _values_after(self.value, states, parents, outcomes)
+
+        def deviations() -> Array:
+            return values[own] - np.bincount(parents, chances * values[own])[parents]
+
+        if self.close_look:
+            wide = np.bincount(parents, chances * deviations() ** 2)[parents] >= CLOSE_LOOK_SPREAD**2
+            values[wide] = _values_after(self.close_look, states, parents[wide], outcomes[wide])
+        return np.bincount(parents, deviations() * (outcomes == moves[parents]), len(states))
 
 
-def checked_values(agent: Any, states: StateArray, name: str) -> Array:
-    """(len(states), num_players). An error calls the agent `name`."""
-    values = np.asarray(agent.values(states), float)
-    if values.shape != (len(states), states.game.num_players) or not np.isfinite(values).all():
-        raise InputError(f"{name} must give a finite value for each position and seat")
+def expected_returns(value: Value, states: StateArray) -> Array:
+    """Apply `value` once to each distinct position. A seat that has finished gets its real return."""
+    values, playing = states.returns(), np.flatnonzero(states.to_move != TERMINAL)
+    for first in range(0, len(playing), _ROWS_AT_ONCE):
+        part = states[rows := playing[first : first + _ROWS_AT_ONCE]]
+        _, distinct, copies = np.unique(as_bytes(part.records), return_index=True, return_inverse=True)
+        values[rows] = np.where(part.finished(), values[rows], value(part[distinct])[copies])
     return values
 
 
-class Values(abc.ABC):
-    """What a seat can expect from any node."""
-
-    name: str
-    corrects_decisions = True
-    """Whether agents' random choices are corrected for, as the dice always are."""
-
-    def __call__(self, states: StateArray, seats: Array) -> Array:
-        own = np.arange(len(states)), seats
-        values, playing = states.returns()[own], np.flatnonzero(~states.finished()[own])
-        for first in range(0, len(playing), _AT_ONCE):
-            rows = playing[first : first + _AT_ONCE]
-            values[rows] = self.estimate(states[rows], seats[rows])
-        return values
-
-    @abc.abstractmethod
-    def estimate(self, states: StateArray, seats: Array) -> Array:
-        """The same, for seats that are still playing."""
-
-    def luck(self, states: StateArray, seats: Array, odds: Array, moves: Array) -> Array:
-        """At each node, the value of the move that came less the mean value by the `odds` of all its moves."""
-        surprise = -odds
-        surprise[np.arange(len(surprise)), moves] += 1
-        return weighted_values(states, seats, surprise, self)
+def _values_after(value: Value, states: StateArray, parents: Array, moves: Array) -> Array:
+    """The values of where each move leads from its parent's row."""
+    return expected_returns(value, states[parents].after(moves))
 
 
-class Borrowed(Values):
-    """The estimates of an agent that has `values(states) -> (len(states), num_players)` at every node."""
-
-    def __init__(self, name: str, agent: Any) -> None:
-        if not has_values(agent):
-            raise InputError(f"luck: {name} has no critic; use a checkpoint, 'solver' or 'fitted'")
-        self.name = name
-        self.agent = agent
-
-    def estimate(self, states: StateArray, seats: Array) -> Array:
-        _, rows, copies = np.unique(as_bytes(states.records), return_index=True, return_inverse=True)
-        return checked_values(self.agent, states[rows], f"luck: {self.name}")[copies, seats]
-
-
-class LookingAhead(Values):
-    """Values that are known at decisions alone, as a critic's are, carried back to the chance nodes before them.
-
-    It averages over `depth` chance nodes in a row, and plays any more with dice that are no real game's.
-    """
-
-    def __init__(self, at_decisions: Values, depth: int = 2) -> None:
-        self.name = at_decisions.name
-        self.at_decisions = at_decisions
-        self.deeper = LookingAhead(at_decisions, depth - 1) if depth else None
-
-    def estimate(self, states: StateArray, seats: Array) -> Array:
-        if self.deeper is None:
-            return self.at_decisions(settled(states), seats)
-        values, at_chance = np.empty(len(states)), states.to_move == CHANCE
-        values[~at_chance] = self.at_decisions(states[~at_chance], seats[~at_chance])
-        states, seats = states[at_chance], seats[at_chance]
-        values[at_chance] = weighted_values(states, seats, move_weights(states), self.deeper)
-        return values
+def _through_dice(critic: Value, states: StateArray, depth: int = _CHANCE_DEPTH) -> Array:
+    """Carry a critic's values back to chance nodes: average over `depth` in a row, and sample any that follow."""
+    if not depth:
+        return expected_returns(critic, settled(states))
+    at_chance = states.to_move == CHANCE
+    values, rolls = np.zeros((len(states), states.game.num_players)), np.flatnonzero(at_chance)
+    values[~at_chance] = expected_returns(critic, states[~at_chance])
+    parents, outcomes = np.nonzero(chances := move_weights(states[rolls]))
+    after = _values_after(partial(_through_dice, critic, depth=depth - 1), states, rolls[parents], outcomes)
+    np.add.at(values, rolls[parents], chances[parents, outcomes, None] * after)
+    return values
 
 
-def weighted_values(states: StateArray, seats: Array, weights: Array, values: Values) -> Array:
-    """For each state, the sum over its moves of weight times the value of where the move leads."""
-    parents, moves = np.nonzero(weights)
-    return np.bincount(
-        parents, weights[parents, moves] * values_after(states, seats, parents, moves, values), len(states)
-    )
+def _played_on(script: Agent, planner: Planner, states: StateArray) -> Array:
+    """A network sees poorly what a roll lets its player do, so a script first plays on to the next dice."""
+    reached, key = states[:], seed_key(0, "imagined")
+    for _ in range(_MOST_SCRIPTED_MOVES):
+        if not len(rows := np.flatnonzero(reached.to_move >= 0)):
+            break
+        deciding = reached[rows]
+        after = deciding.after(script.decide(deciding, np.full(len(rows), key)))
+        as_bytes(reached.records)[rows] = as_bytes(after.records)
+    return _SCRIPT_WEIGHT * planner.values(reached) + (1 - _SCRIPT_WEIGHT) * planner.value(states)
 
 
-def values_after(states: StateArray, seats: Array, parents: Array, moves: Array, values: Values) -> Array:
-    """The value of where each move leads from its parent's row."""
-    if not len(parents):
-        return np.zeros(0)
-    reached = states[parents].after(moves)
-    # Neighbouring outcomes often lead to one position, as the rolls that pass a check do.
-    words = reached.records.view(np.uint64).reshape(len(reached), -1)
-    new = np.concatenate([[True], (parents[1:] != parents[:-1]) | (words[1:] != words[:-1]).any(axis=1)])
-    return values(reached[new], seats[parents[new]])[new.cumsum() - 1]
+def has_values(agent: Any) -> bool:
+    return agent.has_values
+
+
+def checked_values(agent: Any, states: StateArray, name: str) -> Array:
+    return agent.values(states)

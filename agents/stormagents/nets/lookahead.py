@@ -3,35 +3,48 @@
 import numpy as np
 
 from stormagents.nets.agent import NetworkAgent
+from stormagents.nets.checkpoint import Metadata
 from stormenv import StateArray
+from stormenv.io import require
 from stormenv.jit import Array
 
-LEAST_ODDS = 1e-4
+MIN_RELATIVE_PROBABILITY = 1e-4
 """An action that is less likely than this, beside the likeliest, is not looked at."""
 
-PRIOR = 0.008
+PRIOR_WEIGHT = 0.008
 """What a nat of the policy's preference is worth, in the critic's units. The critic alone is too noisy to follow."""
+
+_HELPED_GAMES = ("royale-v0",)
+"""In chasers and riders it was measured to play worse than the policy alone."""
 
 
 class LookaheadAgent(NetworkAgent):
+    @staticmethod
+    def check_fit(name: str, policy: Metadata) -> None:
+        """Refuse a policy that this search cannot improve. A critic knows only where its policy has been."""
+        advice = f"play {name} itself, or plan with a value network from `algorithm: td`"
+        require(policy.game in _HELPED_GAMES, f"lookahead is only for royale, and weakens other policies; {advice}")
+        require(policy.reward == "game", f"lookahead needs a critic of the game's returns, and {name} has none")
+        require(not policy.architecture.memory, f"lookahead takes no policy with memory, and {name} is one")
+
     def decide(self, states: StateArray, keys: Array) -> Array:
         return self.distributions(states).argmax(axis=1)
 
     def distributions(self, states: StateArray) -> Array:
         chances = self.chances(states)
         chosen = chances.argmax(axis=1)
-        likely = chances > LEAST_ODDS * chances.max(axis=1, keepdims=True)
+        likely = chances > MIN_RELATIVE_PROBABILITY * chances.max(axis=1, keepdims=True)
         open_rows = np.flatnonzero(likely.sum(axis=1) > 1)
         if len(open_rows):
             positions, actions = np.nonzero(likely[open_rows])
             parents = states[open_rows[positions]]
-            worths = self._worths(parents.after(actions), parents.to_move)
+            values = self._afterstate_values(parents.after(actions), parents.to_move)
             ratings = np.full((len(open_rows), states.game.num_actions), -np.inf)
-            prior = PRIOR * np.log(chances[open_rows[positions], actions])
-            ratings[positions, actions] = worths * self.metadata.reward_scale + prior
+            prior = PRIOR_WEIGHT * np.log(chances[open_rows[positions], actions])
+            ratings[positions, actions] = values * self.metadata.reward_scale + prior
             chosen[open_rows] = ratings.argmax(axis=1)
         return (np.arange(states.game.num_actions) == chosen[:, None]).astype(np.float64)
 
-    def _worths(self, states: StateArray, movers: Array) -> Array:
+    def _afterstate_values(self, states: StateArray, movers: Array) -> Array:
         own, guesses = (np.arange(len(states)), movers), self.values_seen_by(states, movers)[:, 0]
         return np.where(states.finished()[own], states.returns()[own].astype(np.float32), guesses)

@@ -2,7 +2,6 @@
 
 import hashlib
 import pickle
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,20 +12,21 @@ from gymnasium import spaces
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.vec_env import VecNormalize
 
-from stormagents.agent import MixedAgent
+from stormagents.agent import Agent
 from stormagents.nets.agent import in_chunks
 from stormagents.nets.sampling import sample
+from stormagents.sb3.archive import statistics_files
 from stormenv import Game, StateArray
 from stormenv.io import InputError, require
 from stormenv.jit import Array
 
 
-def load_zip(path: Path, game: Game, seed: int = 0, deterministic: bool = False) -> "ZipAgent":
+def load_zip(path: Path, game: Game, seed: int = 0) -> "ZipAgent":
     """The policy that MaskablePPO, PPO or A2C saved. It is masked here, however it was trained.
 
-    What `VecNormalize.save` wrote to `<name>.vecnormalize.pkl` beside it is applied to its observations.
+    A model that was trained on normalised observations needs the statistics of its `VecNormalize` beside it.
     """
-    statistics = path.with_suffix(".vecnormalize.pkl")
+    statistics = next((each for each in statistics_files(path) if each.is_file()), None)
     try:
         # The policy alone is built: an algorithm's `load` would reseed every global generator.
         data, weights, _ = load_from_zip_file(path, device="cpu")
@@ -37,37 +37,41 @@ def load_zip(path: Path, game: Game, seed: int = 0, deterministic: bool = False)
                 data["observation_space"], data["action_space"], lambda _: 0.0, **data["policy_kwargs"]
             )
         policy.load_state_dict(weights["policy"])
-        normaliser = pickle.loads(statistics.read_bytes()) if statistics.is_file() else None
+        normaliser = pickle.loads(statistics.read_bytes()) if statistics else None
     except Exception as error:  # unpickling can raise anything
         raise InputError(f"{path} cannot be loaded as a Stable-Baselines3 model: {error}") from error
-    if not hasattr(policy, "get_distribution"):
+    if hasattr(policy, "lstm_actor") or not hasattr(policy, "get_distribution"):
         raise InputError(f"{path} holds a {type(policy).__name__}; only MaskablePPO, PPO and A2C can be loaded")
-    agent, raw = ZipAgent(policy.eval(), path, game, seed, deterministic), data.get("_last_original_obs")
-    if normaliser is not None:
+    agent = ZipAgent(policy.eval(), path, game, seed)
+    if statistics:
         require(isinstance(normaliser, VecNormalize), f"{statistics} is not what `VecNormalize.save` writes")
         fits = normaliser.observation_space.shape == policy.observation_space.shape
         require(fits, f"{statistics} is for observations of another shape than those of {path}")
         agent.normalise, agent.origin["vecnormalize_sha256"] = normaliser.normalize_obs, _sha256(statistics)
-    elif raw is not None and data["_last_obs"].min() < 0:  # no observation of ours is, and centred ones are
-        warnings.warn(
-            f"{path} learnt from normalised observations, and will play badly on the raw ones that it is given. "
-            f"Save the statistics of its VecNormalize beside it: env.save({str(statistics)!r})",
-            stacklevel=2,
+    elif _was_normalised(data):
+        raise InputError(
+            f"{path} was trained on normalised observations, and the file does not hold their statistics. Train under "
+            f"VecNormalize and save it beside the model: env.save({str(statistics_files(path)[0])!r})"
         )
-        agent.origin["vecnormalize_sha256"] = None
     return agent
+
+
+def _was_normalised(data: dict[str, Any]) -> bool:
+    """Every observation of ours lies between 0 and 1, and so do the bounds of its space."""
+    space, seen = data["observation_space"], data.get("_last_obs")
+    return any(each is not None and (each.min() < 0 or each.max() > 1) for each in (space.low, space.high, seen))
 
 
 def _sha256(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-class ZipAgent(MixedAgent):
-    def __init__(self, policy: Any, path: Path, game: Game, seed: int, deterministic: bool) -> None:
+class ZipAgent(Agent):
+    def __init__(self, policy: Any, path: Path, game: Game, seed: int) -> None:
         super().__init__(game, seed)
         self.policy = policy
         self.name = str(path)
-        self.deterministic = deterministic
+        self.deterministic = False
         self.normalise: Callable[[Array], Any] = np.asarray
         # Our faces label their observation space. A wrapper may have replaced it, and then only shapes can be checked.
         label = getattr(policy.observation_space, "stormenv", {})

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from stormenv import StateArray
-from stormenv.core.state_array import as_bytes, joined
+from stormenv.core.state_array import as_bytes
 from stormenv.jit import Array
 
 
@@ -27,7 +27,7 @@ def _samples(states: StateArray, samples: int) -> StateArray:
         parts.append(states[:])
         resampled = decisions.resample(decisions.to_move, seeds * samples + sample)
         as_bytes(parts[-1].records)[deciding] = as_bytes(resampled.records)
-    return joined(parts)
+    return StateArray.concatenate(parts)
 
 
 def _filled(action_values: Array) -> Array:

@@ -1,18 +1,18 @@
 """The turn planner: it tries the mover's own decisions up to the next dice, and compares where they lead."""
 
 import abc
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import threading
 from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 
-from stormagents.agent import MixedAgent
+from stormagents.agent import Agent, Value
 from stormagents.quantities import Flag
 from stormagents.search import planner_graph as kernels
 from stormagents.search.determinization import averaged
 from stormagents.search.hashing import words_of
 from stormagents.search.planner_graph import EDGE, LIMITS, NODE, Graph, Kind
+from stormagents.threads import Threads
 from stormenv import CHANCE, TERMINAL, Game, StateArray
 from stormenv.core.constants import MAX_MOVES
 from stormenv.core.planning import planning_of
@@ -20,11 +20,10 @@ from stormenv.core.state_array import over
 from stormenv.io import Settings, between
 from stormenv.jit import Array, Record, new_record
 
-Value = Callable[[StateArray], Array]
-"""What each seat can expect from each position: (len(states), num_players)."""
-
 TIE = 1e-9
 _NODES_AT_ONCE = 2**15
+_PLANS_WORTH_A_THREAD = 16
+_counting = threading.Lock()
 _NO_MASKS = np.zeros((0, 0), bool)
 
 
@@ -67,12 +66,14 @@ class Planner:
     """Plans in any game, by any value. Each position's plan is independent of the others that come with it."""
 
     def __init__(
-        self, value: Value, search: Search | None = None, policy: MixedAgent | None = None, threads: int = 1
+        self, value: Value, search: Search | None = None, policy: Agent | None = None, threads: int = 1
     ) -> None:
         self.value = value
         self.search = search or Search()
         self.policy = policy
         self.threads = threads
+        self.positions = 0
+        """How many positions it has expanded so far."""
 
     def plan(self, states: StateArray) -> Plans:
         """Plan from decisions, and look through chance nodes."""
@@ -82,13 +83,10 @@ class Planner:
 
     def _plan_in_parts(self, states: StateArray) -> Plans:
         planning_of(states.game.definition)
-        parts = min(self.threads * 2, len(states) // 16) if self.threads > 1 else 1
-        if parts <= 1:
-            return self._plan(states, self.search.depth, is_first=True)
-        pieces = [states[rows] for rows in np.array_split(np.arange(len(states)), parts)]
-        with ThreadPoolExecutor(self.threads) as pool:
-            plans = pool.map(lambda piece: self._plan(piece, self.search.depth, is_first=True), pieces)
-            return Plans(*map(np.concatenate, zip(*plans, strict=True)))
+        plans = Threads(self.threads).map(
+            lambda part: self._plan(states[part], self.search.depth, is_first=True), len(states), _PLANS_WORTH_A_THREAD
+        )
+        return Plans(*map(np.concatenate, zip(*plans, strict=True)))
 
     def values(self, states: StateArray) -> Array:
         """The value of any node. Where the game learns none, as in the middle of a throw, it is planned."""
@@ -112,6 +110,8 @@ class Planner:
         graph, allowed, done = _new_graph(roots, search.budget), self._allowed(roots), 0
         while done < len(rows):
             count = kernels.grow(graph, game.rules, limits, roots.records[done:], allowed[done:])
+            with _counting:
+                self.positions += int(graph.starts[count])
             values = self._node_values(graph, limits, over(game, graph.states[: graph.starts[count]]), depth, is_first)
             action_values = np.full((count, game.num_actions), -np.inf)
             kernels.write_action_values(graph, values, action_values)
@@ -193,7 +193,7 @@ def _new_graph(roots: StateArray, budget: int) -> Graph:
     )
 
 
-class BestActionAgent(MixedAgent):
+class BestActionAgent(Agent):
     """Takes any of its best actions, evenly."""
 
     @abc.abstractmethod
@@ -210,6 +210,9 @@ class BestActionAgent(MixedAgent):
 
 class PlanningAgent(BestActionAgent):
     """Takes any of the actions that begin a best plan, and plans again at its next decision."""
+
+    planner: Planner
+    values_chance_nodes = True
 
     def __init__(self, planner: Planner, game: Game, seed: int = 0) -> None:
         super().__init__(game, seed)

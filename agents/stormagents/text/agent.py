@@ -13,11 +13,12 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 import stormenv
-from stormagents.agent import Agent, KeyedAgent
+from stormagents.agent import Agent
+from stormagents.text.narrator import Narrated
 from stormagents.text.prompt import PROMPT_VERSION, prompt_again, prompt_for, rules_of
 from stormagents.text.replies import read_move
 from stormagents.text.transcript import Transcript
-from stormenv import Game, State, StateArray
+from stormenv import Batch, Game, State, StateArray
 from stormenv.core.game import require_game
 from stormenv.io import ANY_CASE, Document, PathLike, Settings, between, require_type, short_repr, validate
 from stormenv.jit import Array
@@ -71,12 +72,14 @@ def from_text(
     return TextAgent(lambda prompt, _: model(prompt), game, seed, {"name": name}, settings, transcript, rules)
 
 
-class TextAgent(KeyedAgent):
+class TextAgent(Agent):
     """A language model as an agent.
 
     `model` is given a prompt, and an event that is set once its reply is no longer wanted. `identity` holds the agent's
     name, and whatever else tells its replies from another model's.
     """
+
+    is_remote = True
 
     def __init__(
         self,
@@ -120,6 +123,9 @@ class TextAgent(KeyedAgent):
             "transcript": self.transcript and str(self.transcript.path),
             **{name: self.counts[name] for name in COUNTS},
         }
+
+    def for_games(self, batch: Batch) -> Agent:
+        return Narrated(self, batch) if self.settings.recent_moves else self
 
     def decide(self, states: StateArray, keys: Array, recent: Sequence[Sequence[str]] | None = None) -> Array:
         """Ask for a move in each state. `recent` has each game's latest moves in words, if the caller knows them."""

@@ -1,7 +1,6 @@
 """`stormagents.compare`: train, score on the same fresh games, and give each difference with its interval."""
 
 import contextlib
-import dataclasses
 import os
 import re
 import shlex
@@ -12,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from stormagents.api import outputs
 from stormagents.api.compare.plan import Arm, Run, named_configs, plan, run_folders
-from stormagents.api.compare.processes import finish_all
 from stormagents.api.configuring import Source
-from stormagents.api.evaluate import check_files, listed
-from stormagents.api.loader import SELF, Loader, is_spec, refuse_torchrun
+from stormagents.api.job import SELF, Job, listed, refuse_torchrun
+from stormagents.api.specs import is_spec
 from stormagents.console import Progress
-from stormagents.evaluation import files, provenance
+from stormagents.evaluation import provenance
 from stormagents.evaluation.crosstable import MAX_GAMES_IN_ALL, CrossTable
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.evaluator import Evaluator
@@ -27,8 +26,8 @@ from stormagents.evaluation.matches import whole_rotations
 from stormagents.evaluation.result import Result
 from stormagents.evaluation.seeds import FEW_SEEDS, learning_curve, over_seeds, seeds_needed
 from stormagents.evaluation.statistics import difference_bounds, return_bounds, win_share
-from stormagents.evaluation.workers import one_torch_thread
 from stormagents.training.progress import RunPath
+from stormagents.workers import as_finished, one_torch_thread
 from stormenv import Game
 from stormenv.io import PathLike, check_outputs, checked_whole, require
 from stormenv.jit import Array
@@ -74,21 +73,23 @@ def compare(
     every = [folder for each in folders.values() for folder in each]
     theirs = [file for folder in every for file in folder.files()]
     check_outputs({"json": json, "report": report}, theirs, folders={str(each.path): each.path for each in every})
-    check_files(kept, [*sources.values(), *(opponents or ())])
+    outputs.check({"json": json, "report": report}, [*sources.values(), *(opponents or ())])
 
     arms = plan(sources, folders, settings, opponents, trust)
-    check_files(kept, [spec for arm in arms for spec in (*arm.setup.agents, arm.setup.config.init_from)])
+    outputs.check(
+        {"json": json, "report": report},
+        [spec for arm in arms for spec in (*arm.setup.agents, arm.setup.config.init_from)],
+    )
     game, names = arms[0].setup.game, list(dict.fromkeys(arms[0].setup.config.evaluation.opponents))
-    loader, count = Loader(game, seed, False, trust), whole_rotations(games, game.num_players)
+    loader, count = Job([], game, seed, trust=trust, json=json, report=report), whole_rotations(games, game.num_players)
     require(len(every) * len(names) * count <= MAX_GAMES_IN_ALL, f"games: the limit is {MAX_GAMES_IN_ALL:,} in all")
     entrants = {name: loader.entrant(name) for name in names if name != SELF}
-    evaluator = loader.suited(evaluator, {"json": json, "report": report})
 
     _train(arms, Path(out), workers, progress)
     finals = {arm.name: [_final(run, arm, loader) for run in arm.runs] for arm in arms}
     entrants |= {entrant.name: entrant for each in finals.values() for entrant in each}
     pairs = {run: [(run, run if name == SELF else name) for name in names] for run in entrants if run not in names}
-    with files.saving_faults(None, True):
+    with loader:
         table = CrossTable(game, entrants, {pair for each in pairs.values() for pair in each}, count, seed, evaluator)
     returns = {
         name: np.array([[table.returns[pair] for pair in pairs[run.name]] for run in runs])
@@ -106,6 +107,7 @@ def compare(
         opponents=names,
         configs=[_described(arm, returns[arm.name], game, names) for arm in arms],
         differences=[_difference(arm.name, arms[0].name, returns, game) for arm in arms[1:]],
+        method=provenance.method(game),
         **loader.about(list(entrants.values()), [name for name, each in sources.items() if not is_spec(each)]),
         command=shlex.join(words + (["--opponents", *opponents] if opponents else [])),
     )
@@ -128,9 +130,20 @@ def _train(arms: Sequence[Arm], out: Path, workers: int, progress: Progress | No
     show, failures = progress or (lambda *_: None), []
     show("Training", len(runs) - len(waiting), len(runs))
     try:
-        with one_torch_thread(), contextlib.closing(finish_all(waiting, workers, can_fork)) as endings:
-            for done, failure in enumerate(endings, len(runs) - len(waiting) + 1):
-                failures += [failure] if failure else []
+        with (
+            one_torch_thread(),
+            contextlib.closing(as_finished(lambda n: waiting[n].finish(), len(waiting), workers, can_fork)) as endings,
+        ):
+            for done, (number, failure) in enumerate(endings, len(runs) - len(waiting) + 1):
+                failures += (
+                    [
+                        (type(failure) if isinstance(failure, InputError | FloatingPointError) else OSError)(
+                            f"{waiting[number].folder.path}: {failure}"
+                        )
+                    ]
+                    if isinstance(failure, Exception)
+                    else []
+                )
                 show("Training", done, len(runs))
     except KeyboardInterrupt as stop:
         stop.args = (f"Stopped. The runs are saved in {out}, and the same command continues them.",)
@@ -139,7 +152,7 @@ def _train(arms: Sequence[Arm], out: Path, workers: int, progress: Progress | No
         raise type(failures[0])(f"{len(failures)} of {len(runs)} runs failed. The first was {failures[0]}")
 
 
-def _final(run: Run, arm: Arm, loader: Loader) -> Entrant:
+def _final(run: Run, arm: Arm, loader: Job) -> Entrant:
     """The run's last checkpoint. It needs no trust to name code that its config names."""
     from stormagents.nets.checkpoint import Checkpoint
 
@@ -148,7 +161,7 @@ def _final(run: Run, arm: Arm, loader: Loader) -> Entrant:
 
     is_known = code_in(Checkpoint.read(run.folder.final).metadata) <= code_in(arm.setup.config)
     with warnings.catch_warnings(action="ignore"):  # the plan has told of other rules
-        return dataclasses.replace(loader, trust=loader.trust or is_known).entrant(run.folder.final)
+        return loader.entrant(run.folder.final, trust=loader.request.trust or is_known)
 
 
 def _described(arm: Arm, returns: Array, game: Game, opponents: Sequence[str]) -> dict[str, Any]:

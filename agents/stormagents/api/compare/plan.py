@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from stormagents.api.configuring import Source, prepare, read_config
-from stormagents.api.evaluate import listed
-from stormagents.api.loader import is_spec
+from stormagents.api.job import listed
+from stormagents.api.specs import is_spec
 from stormagents.api.train import resume, train
 from stormagents.evaluation.files import file_label
 from stormagents.training.learner import Setup

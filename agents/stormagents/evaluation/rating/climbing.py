@@ -1,6 +1,5 @@
 """Playing an agent against a ladder's rungs, most often against those that tell most."""
 
-import dataclasses
 import functools
 import math
 from collections.abc import Callable, Sequence
@@ -11,7 +10,7 @@ import numpy as np
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.evaluator import Evaluator
 from stormagents.evaluation.matches import Match, games_per_deal
-from stormagents.evaluation.rating.ladder import Ladder, expected_shares, rating_of, slopes
+from stormagents.evaluation.rating.ladder import Ladder, expected_shares, gradient, rating_of
 from stormagents.evaluation.statistics import Moments, t_quantile
 from stormagents.evaluation.tally import raw_estimate
 from stormenv import Game
@@ -43,11 +42,20 @@ def climb(
     """The rating and the result against each rung, in JSON's types. `games` is rounded up to whole rotations."""
 
     def play(title: str, counts: dict[int, int]) -> list[Array]:
+        stage = f"{purpose}, {title.lower()}"
         matches = [
-            Match(game, agent, rungs[rung], count, seed, f"{purpose}, {title.lower()}, rung {rung}")
+            Match(
+                game,
+                agent,
+                [rungs[rung]],
+                count,
+                seed,
+                f"{stage}, rung {rung}",
+                pieces=math.ceil(count / _GAMES_A_CHUNK),
+            )
             for rung, count in counts.items()
         ]
-        return play_matches(title, matches, evaluator)
+        return evaluator.deal_returns(title, matches)
 
     return estimate(ladder, gather(ladder, games, play))
 
@@ -64,9 +72,9 @@ def gather(ladder: Ladder, games: int, play: Callable[[str, dict[int, int]], lis
     rotations, fewest = math.ceil(games / game.num_players), _FEWEST_ROTATIONS * len(deals)
     first = _FEWEST_ROTATIONS + _shared_out(int(_FIRST_SHARE * rotations) - fewest, ladder.costs**-0.5)
     add("Placing", first)
-    # Neyman's allocation: in proportion to a rung's bearing on the rating and its spread, over the root of its cost.
-    merits = abs(_bearings(ladder, deals)) * np.sqrt([deal_variance(game, each) for each in deals] / ladder.costs)
-    add("Rating", _shared_out(rotations - first.sum(), np.maximum(rotations * merits / merits.sum() - first, 1e-9)))
+    # Neyman's allocation: in proportion to a rung's sensitivity and spread, over the root of its cost.
+    shares = abs(_sensitivities(ladder, deals)) * np.sqrt([deal_variance(game, each) for each in deals] / ladder.costs)
+    add("Rating", _shared_out(rotations - first.sum(), np.maximum(rotations * shares / shares.sum() - first, 1e-9)))
     return deals
 
 
@@ -74,8 +82,8 @@ def estimate(ladder: Ladder, deals: Sequence[Moments]) -> dict[str, Any]:
     """From the mean return of each deal against each rung. Intervals are by the delta method."""
     game, returns = ladder.game, _returns(ladder.game, deals)
     rating, counts = rating_of(game, returns, ladder.scale), np.array([each.count for each in deals])
-    parts = _bearings(ladder, deals) ** 2 * [deal_variance(game, each) for each in deals] / counts
-    by_scale = slopes(functools.partial(rating_of, game, returns), ladder.scale)
+    parts = _sensitivities(ladder, deals) ** 2 * [deal_variance(game, each) for each in deals] / counts
+    by_scale = gradient(functools.partial(rating_of, game, returns), ladder.scale)
     freedom = parts.sum() ** 2 / (parts**2 / (counts - 1)).sum()  # Welch and Satterthwaite's
     own = t_quantile(int(freedom) + 1) * math.sqrt(parts.sum())
     whole = math.hypot(own, _NORMAL * math.sqrt(max(by_scale @ ladder.covariance @ by_scale, 0.0)))
@@ -101,31 +109,15 @@ def estimate(ladder: Ladder, deals: Sequence[Moments]) -> dict[str, Any]:
     }
 
 
-def play_matches(title: str, matches: Sequence[Match], evaluator: Evaluator) -> list[Array]:
-    """Each match's mean return in each of its deals. Workers share the chunks of all the matches at once."""
-    matches = [dataclasses.replace(match, pieces=math.ceil(match.games / _GAMES_A_CHUNK)) for match in matches]
-    tasks = [(index, chunk) for index, match in enumerate(matches) for chunk in range(len(match.chunks))]
-    work, any_order = functools.partial(_deal_means, matches, tasks), all(each.plays_in_any_order for each in matches)
-    found: list[list[Array]] = [[] for _ in matches]
-    for (index, _), means in zip(tasks, evaluator.chunks(title, work, range(len(tasks)), any_order), strict=True):
-        found[index].append(means)
-    return [*map(np.concatenate, found)]
-
-
-def _deal_means(matches: Sequence[Match], tasks: Sequence[tuple[int, int]], task: int) -> Array:
-    index, chunk = tasks[task]
-    return matches[index].play_chunk(chunk).returns.reshape(-1, games_per_deal(matches[index].game)).mean(axis=1)
-
-
 def _returns(game: Game, deals: Sequence[Moments]) -> Array:
     """Against rivals, one imagined game that all seats share keeps a clean sweep's rating finite."""
     games = sum(each.count for each in deals) * games_per_deal(game)
     return np.array([each.mean for each in deals]) * (1 if game.cooperative else games / (games + 1))
 
 
-def _bearings(ladder: Ladder, deals: Sequence[Moments]) -> Array:
+def _sensitivities(ladder: Ladder, deals: Sequence[Moments]) -> Array:
     """How far the rating moves with the mean return against each rung."""
-    return slopes(lambda returns: rating_of(ladder.game, returns, ladder.scale), _returns(ladder.game, deals))
+    return gradient(lambda returns: rating_of(ladder.game, returns, ladder.scale), _returns(ladder.game, deals))
 
 
 def deal_variance(game: Game, deals: Moments) -> float:

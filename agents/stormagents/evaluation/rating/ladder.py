@@ -80,7 +80,7 @@ def expected_shares(game: Game, rating: float, scale: Array) -> Array:
     return expit((rating - scale[:-1] - scale[-1]) / ELO - math.log(game.num_players - 1))
 
 
-def slopes(function: Callable[[Array], Any], at: Array) -> Array:
+def gradient(function: Callable[[Array], Any], at: Array) -> Array:
     """The derivative by each element, for the delta method."""
     step = 1e-6
     return np.array([function(at + nudge) - function(at - nudge) for nudge in step * np.eye(len(at))]) / (2 * step)

@@ -2,23 +2,16 @@
 
 import copy
 import itertools
-from typing import Any
 
 import numpy as np
 
-from stormagents.evaluation.aivat import luck_at
+from stormagents.evaluation.aivat import luck_in
 from stormagents.evaluation.entrants import Entrant
-from stormagents.evaluation.nodes import Paths, move_weights, walk_paths
-from stormagents.evaluation.playing import RowFault
-from stormagents.evaluation.probabilities import has_probabilities, probabilities
-from stormagents.evaluation.values import Borrowed
-from stormagents.search.planner import PlanningAgent
-from stormagents.search.solver import Optimal
+from stormagents.evaluation.playing import Played, Until, play
+from stormagents.evaluation.values import Correction, expected_returns
 from stormenv import Batch, Game, StateArray
-from stormenv.core.asking import IllegalAnswer, ask
 from stormenv.core.generator import seed_key
-from stormenv.core.players import Players
-from stormenv.core.state_array import joined
+from stormenv.core.players import Fault
 from stormenv.io import InputError
 from stormenv.jit import Array
 
@@ -32,94 +25,73 @@ _ROWS_AT_ONCE = 1024
 
 
 class Judge:
-    """One that has a value for every position corrects its rollouts for luck, and stops them after `horizon` rolls."""
+    """A judge that values every position corrects its rollouts for luck, and stops them after `horizon` rolls."""
 
     def __init__(self, entrant: Entrant, game: Game, seed: int, horizon: int) -> None:
-        if isinstance(entrant.agent, PlanningAgent):  # weighing offers would take nine tenths of its time
-            planner = copy.copy(entrant.agent.planner)
+        if planner := copy.copy(entrant.agent.planner):  # weighing offers would take nine tenths of its time
             planner.search = planner.search.model_copy(update={"offers": False})
             entrant = Entrant(entrant.name, planner.agent(game, seed))
         self.entrant, self.game, self.seed = entrant, game, seed
-        has_values = isinstance(entrant.agent, PlanningAgent | Optimal)
-        self.values = Borrowed(entrant.name, entrant.agent) if has_values else None
-        self.horizon = horizon if has_values and horizon else None
+        self.value = entrant.agent.values if entrant.agent.values_chance_nodes else None
+        self.horizon = horizon if self.value and horizon else None
 
-    def liking(self, states: StateArray) -> Array:
+    def preferences(self, states: StateArray) -> Array:
         """(len(states), num_actions): how likely it is to take each action, knowing what the seat knows."""
         samples = _SAMPLES if self.game.has_secrets else 1
-        agent, liking = self._agent("proposing"), np.zeros((len(states), self.game.num_actions))
+        agent = self.entrant.for_chunk(self.seed, "proposing").agent
+        found = np.zeros((len(states), self.game.num_actions))
         for sample, first in itertools.product(range(samples), range(0, len(states), _ROWS_AT_ONCE)):
             rows = np.arange(first, min(first + _ROWS_AT_ONCE, len(states)))
             seen = self._seen(states[rows], sample, "proposing")
-            if has_probabilities(agent):
-                try:
-                    liking[rows] += probabilities(agent, seen)
-                except RowFault as fault:
-                    raise InputError(f"the judge {self.entrant.name} {fault}") from fault.__cause__
-            else:
-                batch, players = self._dealt(seen, np.full(len(rows), sample), "proposing"), Players()
-                liking[rows, self._ask(agent, players, batch, rows - first)] += 1
-                players.end(batch, rows - first)
-        return liking / samples
+            if not agent.has_probabilities:
+                played = self._play(
+                    seen, np.full(len(rows), sample), "proposing", lambda _, __, step: np.array(step > 0)
+                )
+                found[rows, played.actions] += 1
+                continue
+            try:
+                found[rows] += agent.distributions(seen)
+            except Fault as fault:
+                raise InputError(f"the judge {self.entrant.name} {fault}") from fault.__cause__
+        return found / samples
 
-    def at_a_glance(self, states: StateArray, played: Array, better: Array) -> Array:
+    def estimated_costs(self, states: StateArray, played: Array, better: Array) -> Array:
         """What each played move costs by its values alone, or 0 if it has none."""
-        if self.values is None:
+        if self.value is None:
             return np.zeros(len(states))
-        seen, seats = self._seen(states, 0, "proposing"), states.to_move
-        return self.values(seen.after(better), seats) - self.values(_after(seen, played), seats)
+        seen = self._seen(states, 0, "proposing")
+        gaps = expected_returns(self.value, seen.after(better)) - expected_returns(self.value, _after(seen, played))
+        return gaps[np.arange(len(states)), states.to_move]
 
     def costs(self, states: StateArray, played: Array, better: Array, deals: Array, purpose: str) -> Array:
         """For each row, the seat's return after the better move less that after the played one, on the same dice."""
         seen = self._seen(states, deals, purpose)
-        origins = joined([seen.after(better), _after(seen, played)])
+        origins = StateArray.concatenate([seen.after(better), _after(seen, played)])
         returns = self._roll_out(origins, np.tile(states.to_move, 2), np.tile(deals, 2), purpose)
         return returns[: len(states)] - returns[len(states) :]
 
     def _roll_out(self, origins: StateArray, seats: Array, deals: Array, purpose: str) -> Array:
-        batch, players, everyone = self._dealt(origins, deals, purpose), Players(), np.arange(len(origins))
-        agent, log = self._agent(f"{purpose} {deals[0]}"), [np.zeros((2, 0), np.int32)]
-        going = ~batch.states.finished()[everyone, seats]
-        for _ in range(_DECISIONS_A_ROLL * self.horizon) if self.horizon else itertools.count():
-            if self.horizon:
-                going &= batch.games.draws(everyone) < self.horizon
-            if not len(rows := np.flatnonzero(going)):
-                break
-            actions = self._ask(agent, players, batch, rows)
-            log.append(np.array([rows, actions], np.int32))
-            going &= ~batch.step(actions, rows).terminated[everyone, seats]
-        players.end(batch, everyone)
-        if self.values is None:
-            return batch.states.returns()[everyone, seats]
+        everyone = np.arange(len(origins))
 
-        rows, actions = np.concatenate(log, axis=1)
-        starts = np.concatenate([[0], np.bincount(rows, minlength=len(origins)).cumsum()])
-        actions = actions[np.argsort(rows, kind="stable")]
-        paths = Paths(origins.records, seed_key(self.seed, purpose), deals, actions, starts)
-        returns = self.values(batch.states[:], seats)
-        for nodes in walk_paths(self.game, paths, seats, decisions=False):
-            returns -= luck_at(nodes, move_weights(nodes.states), seats, self.values)
-        return returns
+        def until(batch: Batch, finished: Array, step: int) -> Array:
+            if self.horizon is None:
+                return finished[everyone, seats]
+            is_far = (batch.games.draws(everyone) >= self.horizon) | (step >= _DECISIONS_A_ROLL * self.horizon)
+            return finished[everyone, seats] | is_far
 
-    def _agent(self, work: str) -> Any:
-        return self.entrant.for_chunk(self.seed, work)
+        played = self._play(origins, deals, purpose, until)
+        if self.value is None:
+            return played.returns[everyone, seats]
+        luck = luck_in(played, seats, Correction(self.entrant.name, self.value))
+        return expected_returns(self.value, played.states)[everyone, seats] - luck
+
+    def _play(self, origins: StateArray, deals: Array, purpose: str, until: Until) -> Played:
+        name, agent = self.entrant.for_chunk(self.seed, f"{purpose} {deals[0]}")
+        judge, seating = Entrant(f"the judge {name}", agent), np.zeros((len(deals), self.game.num_players), np.int64)
+        return play(self.game, [judge], seating, deals, self.seed, purpose, origins=origins, until=until)
 
     def _seen(self, states: StateArray, numbers: Array | int, purpose: str) -> StateArray:
         return states.resample(states.to_move, numbers ^ seed_key(self.seed, f"samples for {purpose}"))
-
-    def _dealt(self, states: StateArray, deals: Array, purpose: str) -> Batch:
-        batch = Batch(self.game, len(states), self.seed, autoreset=False, purpose=purpose, threads=1)
-        for row, state in enumerate(states):
-            batch.deal([row], [deals[row]], state)
-        return batch
-
-    def _ask(self, agent: Any, players: Players, batch: Batch, rows: Array) -> Array:
-        try:
-            return ask(players.of(agent, batch, rows), batch, rows)
-        except IllegalAnswer as answer:
-            raise InputError(f"the judge {self.entrant.name} played an illegal move: {answer}") from None
-        except (Exception, SystemExit) as error:
-            raise InputError(f"the judge {self.entrant.name} {RowFault.raised(0, error)}") from error
 
 
 def _after(states: StateArray, lines: Array) -> StateArray:

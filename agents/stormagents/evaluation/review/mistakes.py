@@ -86,11 +86,11 @@ def _doubts(judge: Judge, decisions: Sequence[Decision]) -> tuple[Array, Doubts]
     played = np.full((len(states), max((len(each.played) for each in decisions), default=1)), NO_MOVE)
     for line, decision in zip(played, decisions, strict=True):
         line[: len(decision.played)] = decision.played
-    liking = judge.liking(states)
-    better, everyone = liking.argmax(axis=1), np.arange(len(states))
-    preference = liking[everyone, better] - liking[everyone, played[:, 0]]
+    chances = judge.preferences(states)
+    better, everyone = chances.argmax(axis=1), np.arange(len(states))
+    preference = chances[everyone, better] - chances[everyone, played[:, 0]]
     rows = np.flatnonzero(preference > 0)
-    rows = rows[np.lexsort((-preference[rows], -judge.at_a_glance(states[rows], played[rows], better[rows])))]
+    rows = rows[np.lexsort((-preference[rows], -judge.estimated_costs(states[rows], played[rows], better[rows])))]
     return rows, Doubts(states[rows], played[rows], better[rows])
 
 

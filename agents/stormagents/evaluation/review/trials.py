@@ -78,10 +78,10 @@ class Trials:
         deals = np.array(
             [doubt * MAX_ROLLOUTS + samples[doubt].count + n for doubt, count in wanted.items() for n in range(count)]
         )
-        firsts, work = range(0, len(deals), _PAIRS_A_CHUNK), functools.partial(_costs, self.judge, self.doubts)
+        firsts = range(0, len(deals), _PAIRS_A_CHUNK)
+        work = functools.partial(_costs, self.judge, self.doubts, deals, purpose)
         self._tell(self.spent)
-        any_order = self.judge.entrant.plays_in_any_order
-        for doubts, costs in self.evaluator.chunks("", functools.partial(work, deals, purpose), firsts, any_order):
+        for doubts, costs in self.evaluator.chunks("", work, firsts, [self.judge.entrant]):
             for doubt in np.unique(doubts).tolist():
                 samples[doubt].add(costs[doubts == doubt])
             self.spent += len(costs)

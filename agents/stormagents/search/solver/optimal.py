@@ -16,6 +16,7 @@ class Optimal(BestActionAgent):
     """Takes any of the best actions at random. They are best for a team that goes on playing optimally."""
 
     name = "optimal-v0"
+    values_chance_nodes = True
 
     def __init__(self, game: Game, seed: int = 0) -> None:
         super().__init__(game, seed)
