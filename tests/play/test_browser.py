@@ -105,10 +105,10 @@ def move(page, name=None):
     settle(page)
 
 
-def open_replay(page, replay):
+def open_replay(page, replay, encoding="utf-8"):
     expect(page.locator("#summary")).not_to_be_empty()
     page.locator("#file").set_input_files(
-        {"name": "a.yaml", "mimeType": "text/plain", "buffer": replay.dumps().encode()}
+        {"name": "a.yaml", "mimeType": "text/plain", "buffer": replay.dumps().encode(encoding)}
     )
 
 
@@ -284,7 +284,7 @@ def test_a_review_says_how_long_it_will_take_and_can_be_cancelled(page, monkeypa
 
 
 def test_step_keys_add_up_while_a_request_is_under_way(page):
-    open_replay(page, Replay(shared_game().game, shared_game().moves))
+    open_replay(page, Replay(shared_game().game, shared_game().moves), "utf-16")
     expect(page.locator("#position")).to_have_text("0 / 4")
     held = []
     page.route("**/api/tables/*", lambda route: held.append(route))

@@ -85,6 +85,7 @@ def test_the_expert_neither_judges_nor_advises_under_rules_that_it_never_met():
     assert ROSTER.judge(usual) == ROSTER.adviser(usual) == "expert" in ROSTER.names(deadly)
     assert ROSTER.judge(deadly) is None and ROSTER.adviser(deadly).startswith("heuristic")
     node = LiveGame.start(ROSTER, deadly, ["person"] * 3, seed=1).nodes[-1]
+    assert 11 < Forecaster(ROSTER, deadly).prospects([node.state], None)[0, 0] < 16  # the expert expects 23
     with pytest.warns(UserWarning, match="other options"):
         assert "critic is left out" in advice(ROSTER, "expert", node, None).remark
 

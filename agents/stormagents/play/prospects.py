@@ -33,7 +33,8 @@ class Forecaster:
         self.game, self._known = game, dict[tuple[bytes, int | None], Array]()
         name, scripts = roster.judge(game), scripts_for(game)
         self._valuer = roster.agent(name, game) if name else None
-        self._roller = Scripted("greedy-v0" if "greedy-v0" in scripts else scripts[-1], game)
+        # A team's score depends on its skill. Rivals need only be matched, so there the cheaper script will do.
+        self._roller = Scripted("greedy-v0" if "greedy-v0" in scripts and not game.cooperative else scripts[-1], game)
         rolled = f"from {ROLLOUTS} games played on by {self._roller.name.removesuffix('-v0')}, so it is rough"
         measure = "Expected score" if game.cooperative else "Chance of winning"
         self.caption = f"{measure}, {f'by the values of {name}' if name else rolled}"

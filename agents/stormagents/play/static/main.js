@@ -42,9 +42,9 @@ async function openFile() {
   if (!file) return;
   $("file").value = "";
   if (file.size > MOST_FILE_BYTES) throw new Error(`${file.name} is too large for the page; use stormenv play --replay.`);
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8";
-  await enter(await request("replays", { text: new TextDecoder(encoding).decode(bytes), name: file.name }));
+  const reader = new FileReader(); // unlike file.text(), it reads UTF-16 too
+  await new Promise((resolve) => Object.assign(reader, { onloadend: resolve }).readAsText(file));
+  await enter(await request("replays", { text: reader.result ?? "", name: file.name }));
 }
 
 async function startGame(event) {
