@@ -1,12 +1,13 @@
 from .agent import Agent as Agent
 from .agent import Value as Value
 from .agent import as_agent as as_agent
-from .api.compare.compare import compare as compare
 from .api.evaluate import evaluate as evaluate
 from .api.rate import rate as rate
 from .api.record import record as record
 from .api.review import review as review
 from .api.specs import load as load
+from .api.study.benchmark import benchmark as benchmark
+from .api.study.compare import compare as compare
 from .api.tournament import tournament as tournament
 from .api.train import resume as resume
 from .api.train import train as train

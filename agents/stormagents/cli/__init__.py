@@ -21,8 +21,9 @@ with on_stop_signals(leave_quietly):  # these imports take long enough for a Ctr
         rich_markup_mode=None,
     )
     for _module in pkgutil.iter_modules(__path__):
-        if _command := getattr(importlib.import_module(f"{__name__}.{_module.name}"), "command", None):
-            app.command(_module.name)(ending_plainly()(_command))
+        _names = vars(importlib.import_module(f"{__name__}.{_module.name}"))
+        if "command" in _names:
+            app.command(_module.name, cls=_names.get("Command"))(ending_plainly()(_names["command"]))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

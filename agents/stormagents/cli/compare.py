@@ -7,6 +7,8 @@ import typer
 
 from stormagents.cli import common
 
+Paper = Annotated[Path | None, typer.Option(metavar="DIR", help="Write figures, tables and every seed's curve.")]
+
 
 def command(
     configs: Annotated[
@@ -29,10 +31,10 @@ def command(
     workers: common.Workers = None,
     json: common.JsonFile = None,
     report: common.Report = None,
+    paper: Paper = None,
 ) -> None:
-    """Train configs over several seeds, and say how each differs from the first. Run it again to resume."""
-    from stormagents.api import outputs
-    from stormagents.api.compare.compare import compare
+    """Train configs over several seeds, and say how they differ. Run it again to resume."""
+    from stormagents.api.study.compare import compare
     from stormagents.cluster import own_cores
     from stormagents.console import progress_bar
     from stormagents.evaluation.report.terminal import print_result
@@ -43,7 +45,6 @@ def command(
     if opponents:
         opponents += [word for word in configs if word not in (settings or ()) and not _is_config(word)]
     configs = [word for word in configs if _is_config(word) or word not in [*(settings or ()), *(opponents or ())]]
-    outputs.check({"--json": json, "--report": report}, [*configs, *(opponents or ())], {"--out": out})
     with progress_bar() as progress:
         compare(
             configs,
@@ -57,10 +58,11 @@ def command(
             workers=own_cores() if workers is None else workers,
             json=json,
             report=report,
+            paper=paper,
             progress=progress,
             on_result=print_result,
         )
-    common.print_written(json, report)
+    common.print_written(json, report, paper)
 
 
 def _is_config(word: str) -> bool:

@@ -9,14 +9,16 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from stormagents.console import NotSaved
 from stormagents.evaluation.matches import Chunk
+from stormagents.evaluation.picks import Pick, rankings, replay_of
 from stormagents.evaluation.places import places
 from stormagents.evaluation.playing import AgentFault
+from stormagents.evaluation.report.exports import as_text
 from stormagents.evaluation.statistics import win_share
 from stormenv import Game
 from stormenv.core.replay import Replay
@@ -25,20 +27,14 @@ from stormenv.io import PathLike, open_atomically, write_atomically
 CSV_FORMAT = 1
 COLUMNS = ("agent", "opponent", "game", "deal", "seat", "return", "win", "corrected_return", "decisions", "ending")
 DEFAULT_REPLAYS = "replays"
+PAPER_FILES = (
+    *("result.json", "scores.csv", "curves.csv", "marl_eval.json", "tables.md", "tables.tex"),
+    *(f"{figure}.{kind}" for figure in ("scores", "profile", "curves") for kind in ("pdf", "svg")),
+)
 
 
 def write_json(path: PathLike, result: dict[str, Any]) -> None:
     write_atomically(path, json.dumps(result, indent=1, allow_nan=False) + "\n")
-
-
-class Pick(NamedTuple):
-    """A game that is worth watching."""
-
-    agent: str
-    opponent: str
-    kind: str
-    replay: Replay
-    file: str | None
 
 
 @dataclass
@@ -55,6 +51,8 @@ class Outputs:
     reviewed: int = 0
     """So many of each match's first games are kept in `firsts`."""
     firsts: list[Pick] = field(default_factory=list)
+    paper: PathLike | None = None
+    """The folder for a study's figures, tables and curves."""
     _rows: Any = None
     _failures: dict[str, Exception] = field(default_factory=dict)
 
@@ -85,13 +83,13 @@ class Outputs:
         wins = [win_share(played.game, each) for each in returns]
         corrected = [None] * len(returns) if chunk.corrected is None else chunk.corrected.tolist()
         numbers = (chunk.numbers.tolist(), played.deals.tolist(), chunk.seats.tolist())
-        texts = map(_as_text, endings or played.endings())
+        texts = map(as_text, endings or played.endings())
         own_places = places(played.lasted, played.returns)[np.arange(len(returns)), chunk.seats]
         rows = zip(*numbers, returns, wins, corrected, played.lengths.tolist(), texts, strict=True)
         with self.sparing("CSV"):
             for cells, place in zip(rows, own_places.tolist(), strict=True):
                 shown = [] if played.game.cooperative else [f"{place:g}"]
-                self._rows.writerow([_as_text(agent), _as_text(opponent), *cells, CSV_FORMAT, *shown])
+                self._rows.writerow([as_text(agent), as_text(opponent), *cells, CSV_FORMAT, *shown])
 
     def save(self, result: dict[str, Any], show: Callable[[dict[str, Any]], None] | None = None) -> None:
         if self.json is not None:
@@ -108,14 +106,14 @@ class Outputs:
                 from stormagents.evaluation.report.page import write_report
 
                 write_report(self.report, result, self.picks or [])
+        if self.paper is not None:
+            with self.sparing("export for a paper"):
+                from stormagents.evaluation.report.paper import write_paper
+
+                write_paper(self.paper, result)
         if self._failures:
             told = "; ".join(f"the {what} failed: {error}" for what, error in self._failures.items())
             warnings.warn(NotSaved(f"the result is complete, but {told}"), stacklevel=3)
-
-
-def _as_text(cell: str) -> str:
-    """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r")) else cell
 
 
 class ReplayKeeper:
@@ -127,13 +125,13 @@ class ReplayKeeper:
 
     def add(self, chunk: Chunk) -> None:
         for row in np.flatnonzero(chunk.numbers < self.outputs.reviewed).tolist():
-            self.outputs.firsts.append(Pick(*self.names, "first", _replay_of(chunk, row), None))
+            self.outputs.firsts.append(Pick(*self.names, "first", replay_of(chunk, row), None))
         if self.outputs.replays is None and self.outputs.picks is None:
             return
         first_games = 0 if self.outputs.replays is None else self.outputs.max_replays
         for row in np.flatnonzero(chunk.numbers < first_games).tolist():
-            self._save(_replay_of(chunk, row))
-        for title, (rows, measures) in _rankings(chunk).items():
+            self._save(replay_of(chunk, row))
+        for title, (rows, measures) in rankings(chunk).items():
             if len(rows):
                 row = rows[np.lexsort([measure[rows] for measure in reversed(measures)])[0]]
                 rank = tuple(float(measure[row]) for measure in measures)
@@ -143,7 +141,7 @@ class ReplayKeeper:
     def result(self) -> dict[str, Any]:
         saved = {}
         for title, (_, chunk, row) in sorted(self.picks.items()):
-            replay = _replay_of(chunk, row)
+            replay = replay_of(chunk, row)
             if file := self._save(replay):
                 saved[title] = {"game": int(chunk.numbers[row]), "return": float(chunk.returns[row]), "file": file}
             if self.outputs.picks is not None:
@@ -156,26 +154,6 @@ class ReplayKeeper:
             with self.outputs.sparing("replays"):
                 return str(_keep(replay, Path(self.outputs.replays).expanduser(), stem))
         return None
-
-
-def _replay_of(chunk: Chunk, row: int) -> Replay:
-    return chunk.played.replay(row, game_number=int(chunk.numbers[row]), agent_seat=int(chunk.seats[row]))
-
-
-def _rankings(chunk: Chunk) -> dict[str, tuple[Any, tuple[Any, ...]]]:
-    """For each kind of game worth keeping, the rows that qualify and the measures by which the lowest is picked."""
-    played, rows = chunk.played, np.arange(len(chunk.seats))
-    if played.game.cooperative:
-        return {"best_game": (rows, (-chunk.returns,)), "worst_game": (rows, (chunk.returns, played.lengths))}
-    won = played.game.return_to_share(chunk.returns) > 1e-9
-    game_of_action = np.repeat(rows, played.lengths)
-    own = np.flatnonzero(played.actors == chunk.seats[game_of_action])
-    lasted = np.zeros(len(rows), np.int64)
-    np.maximum.at(lasted, game_of_action[own], own - played.starts[game_of_action[own]])
-    return {
-        "closest_win": (rows[won], (chunk.lows, -played.lengths)),
-        "worst_loss": (rows[~won], (lasted,)),
-    }
 
 
 def file_label(name: str) -> str:

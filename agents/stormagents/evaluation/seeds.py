@@ -34,15 +34,31 @@ def over_seeds(returns: Array, bounds: Bounds | None) -> dict[str, Any]:
 
 
 def learning_curve(runs: Sequence[Array]) -> list[dict[str, Any]]:
-    """The mean and band of runs' (step, score) rows, at the first run's steps, as far as all of them got."""
-    if not all(map(len, runs)):
-        return []
-    steps = np.unique(np.minimum(runs[0][:, 0], min(run[-1, 0] for run in runs)))
+    """The mean and band of runs' (step, score) rows. A run that stopped early keeps its last score from there on."""
+    longest = max(runs, key=lambda run: (len(run), run[-1, 0]))
+    steps = np.unique(np.maximum(longest[:, 0], max(run[0, 0] for run in runs)))
     scores = np.array([np.interp(steps, *run.T) for run in runs])
     return [
         {"step": int(step), "mean": each.mean, "ci95": [*student_interval(each)] if each.count > 1 else None}
         for step, each in zip(steps, map(Moments.of, scores.T), strict=True)
     ]
+
+
+def cross_play_gap(matrix: Array) -> dict[str, Any]:
+    """How much less seeds score with each other than with themselves. The interval is a jackknife over seeds."""
+
+    def means(kept: Array) -> tuple[float, float]:
+        part = matrix[np.ix_(kept, kept)]
+        return float(part.diagonal().mean()), float(part[~np.eye(len(part), dtype=bool)].mean())
+
+    count = len(matrix)
+    own, crossed = means(np.ones(count, bool))
+    interval = None
+    if count > 2:
+        gaps = [np.subtract(*means(kept)) for kept in ~np.eye(count, dtype=bool)]
+        half = t_quantile(count) * math.sqrt((count - 1) * np.var(gaps))
+        interval = [own - crossed - half, own - crossed + half]
+    return {"self_play": own, "cross_play": crossed, "gap": own - crossed, "ci95": interval}
 
 
 def seeds_needed(differences: Array) -> int | None:

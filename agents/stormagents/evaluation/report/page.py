@@ -9,10 +9,12 @@ from urllib.parse import quote
 
 import jinja2
 
-from stormagents.evaluation.files import Pick
-from stormagents.evaluation.report import charts, reviews, tables
+from stormagents.evaluation.picks import Pick
+from stormagents.evaluation.report import charts, reviews, studies, tables
 from stormagents.evaluation.report.games import shown_game
+from stormagents.evaluation.report.paper import figures
 from stormagents.evaluation.report.plain import facts_in_words, name_in_words
+from stormagents.evaluation.report.summary import main_tables, setting
 from stormagents.evaluation.report.tables import Result, Table, plotted
 from stormagents.text.story import ending_of
 from stormenv import Game, load
@@ -34,13 +36,14 @@ class Section(NamedTuple):
 
 
 def write_report(path: PathLike, result: Result, picks: Sequence[Pick] = ()) -> None:
-    if "configs" in result:
-        title, sections = _of_comparison(result)
+    if "configs" in result or "suite" in result:
+        title, sections = _of_study(result)
     elif "ladder" in result:
         title, sections = _of_rating(result)
     else:
         title, sections = _of_tournament(result) if "ranking" in result else _of_evaluation(path, result, picks)
-    write_atomically(path, _render("report.html", result, title=title, sections=[s for s in sections if s.parts]))
+    sections = [section for section in sections if section.parts]
+    write_atomically(path, _render("report.html", result, title=title, sections=sections, details=_details(result)))
 
 
 def notebook_html(result: Result) -> str:
@@ -48,36 +51,37 @@ def notebook_html(result: Result) -> str:
     if "mistakes" in result:
         return _render("notebook.html", result, tables=[reviews.mistake_table(result, result["cooperative"])])
     exact = _exact_tables(result["exact"]) if "exact" in result else []
-    return _render("notebook.html", result, tables=[*tables.main_tables(result), *exact])
+    return _render("notebook.html", result, tables=[*main_tables(result), *exact])
 
 
 def _render(template: str, result: Result, **words: Any) -> str:
     loader = jinja2.PackageLoader(__package__, "")
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["in_words"] = facts_in_words
-    return environment.get_template(template).render(words, setting=tables.setting(result), result=result)
+    return environment.get_template(template).render(words, setting=setting(result), result=result)
 
 
-def _of_comparison(result: Result) -> tuple[str, list[Section]]:
-    def estimate(each: Result) -> charts.Estimate:
-        return each["mean"], each["ci95"] or [each["mean"]] * 2
-
-    configs, differences = result["configs"], result["differences"]
-    axis = "mean score" if result["cooperative"] else "mean return"
-    names, leads = [each["name"] for each in differences], {"": [*map(estimate, differences)]}
-    chart = charts.intervals(names, leads, f"{axis} less that of {configs[0]['name']}", 0)
-    curves = {each["name"]: [(at["step"], estimate(at)) for at in each["curve"]] for each in configs if each["curve"]}
-    rows = [[f"seed {seed}", *(f"{each['scores'][seed]:.3f}" for each in configs)] for seed in range(result["seeds"])]
+def _of_study(result: Result) -> tuple[str, list[Section]]:
+    plots = figures(result)
     sections = [
-        Section("Results", [*tables.main_tables(result), chart]),
-        Section(
-            "Learning curves",
-            [charts.curves(curves, axis)] if curves else [],
-            "From the runs' own evaluations, on other games than those above. Bands are 95% intervals over seeds.",
-        ),
-        Section("Each run", [Table("", [axis, *(each["name"] for each in configs)], rows)]),
+        Section("Results", [plots["scores"], *main_tables(result)]),
+        Section("Performance profile", [plots["profile"]] if "profile" in plots else []),
+        Section("Learning curves", [plots["curves"]], "Bands are 95% intervals over seeds."),
+        Section("Each run", studies.seed_tables(result)),
     ]
-    return f"Comparison of {len(configs)} configs", sections
+    if "suite" in result:
+        return f"Benchmark of {result['entries'][0]['name']}", sections
+    return f"Comparison of {len(result['configs'])} configs", sections
+
+
+def _details(result: Result) -> dict[str, Result]:
+    """The groups of facts that end a report."""
+    if "suite" in result:
+        kept = ("command", "config", "inputs", "versions")
+        entries = {f"Entry: {each['name']}": {key: each[key] for key in kept} for each in result["entries"]}
+        return entries | {f"Task: {name}": task for name, task in result["tasks"].items()}
+    agents = {f"Agent: {name}": about for name, about in result["agents"].items()}
+    return agents | {"Options": result["options"], "Versions": result["versions"]}
 
 
 def _of_evaluation(path: PathLike, result: Result, picks: Sequence[Pick]) -> tuple[str, list[Section]]:
@@ -85,11 +89,11 @@ def _of_evaluation(path: PathLike, result: Result, picks: Sequence[Pick]) -> tup
     lengths = {entry["opponent"]: entry["lengths"]["games_by_decisions"] for entry in entries}
     means = ", ".join(f"{entry['lengths']['mean']:.1f} with {entry['opponent']}" for entry in entries)
     sections = [
-        Section("Results", [_results_chart(result, sides), *tables.main_tables(result)]),
+        Section("Results", [_results_chart(result, sides), *main_tables(result)]),
         Section("Exact grade", _exact_tables(result["exact"]) if "exact" in result else []),
         Section("The costliest decisions", _mistakes(result["review"], game) if "review" in result else []),
         Section("Strength over training", _training_chart(result)),
-        Section("By seat", [tables.seat_table(result)._replace(title="")], f"{result['agent']}: {_axis(result)}."),
+        Section("By turn order", [tables.turn_order_table(result)], f"{result['agent']}: {_axis(result)}."),
         Section("Game lengths", [charts.histograms(lengths, "decisions, by all seats")], f"The mean is {means}."),
         Section("How games ended", [_endings(result, game)]),
         Section(
@@ -117,7 +121,7 @@ def _of_tournament(result: Result) -> tuple[str, list[Section]]:
     }
     axis = "rating (Elo points)" if ratings else "mean score with copies of itself"
     sections = [
-        Section("Results", [*parts, *tables.main_tables(result)]),
+        Section("Results", [*parts, *main_tables(result)]),
         Section("Strength over training", [charts.curves(runs, axis)] if runs else []),
     ]
     return f"Tournament of {len(result['ranking'])} agents", sections
@@ -130,14 +134,14 @@ def _of_rating(result: Result) -> tuple[str, list[Section]]:
     chart = charts.intervals(
         [each[2] for each in entries], {"": [each[:2] for each in entries]}, axis, result["rating"]
     )
-    return f"Rating of {result['agent']}", [Section("Results", [chart, *tables.main_tables(result)])]
+    return f"Rating of {result['agent']}", [Section("Results", [chart, *main_tables(result)])]
 
 
 def _axis(result: Result) -> str:
     return "mean score" if result["cooperative"] else "% of games won"
 
 
-def _results_chart(result: Result, sides: dict[str, list[Result]]) -> charts.Chart:
+def _results_chart(result: Result, sides: dict[str, list[Result]]) -> charts.Plot:
     series = {}
     for name, entries in sides.items():
         series[name] = [plotted(entry) for entry in entries]
@@ -148,7 +152,7 @@ def _results_chart(result: Result, sides: dict[str, list[Result]]) -> charts.Cha
     return charts.intervals([entry["opponent"] for entry in result["results"]], series, axis, fair)
 
 
-def _training_chart(result: Result) -> list[charts.Chart]:
+def _training_chart(result: Result) -> list[charts.Plot]:
     series: dict[str, list[Any]] = {}
     for point in result.get("training", ()):
         series.setdefault(point["opponent"], []).append((point["step"], plotted(point)))

@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from stormagents.evaluation.report.plain import facts_in_words
-
 Result = dict[str, Any]
+
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 
 
 class Table(NamedTuple):
@@ -12,14 +12,6 @@ class Table(NamedTuple):
     header: list[str]
     rows: list[list[str]]
     note: str = ""
-
-
-def setting(result: Result) -> str:
-    """The game, its options and the seed, in a line."""
-    options = facts_in_words({key: value for key, value in result["changed_options"].items() if key != "num_players"})
-    changed = [f"{name} {value if len(value) <= 30 and ',' not in value else 'changed'}" for name, value in options]
-    players = result["options"]["num_players"]
-    return ", ".join([result["game"], f"{players} player{'s' * (players > 1)}", *changed, f"seed {result['seed']}"])
 
 
 def sides(result: Result) -> dict[str, list[Result]]:
@@ -30,13 +22,7 @@ def sides(result: Result) -> dict[str, list[Result]]:
     return found
 
 
-def main_tables(result: Result) -> list[Table]:
-    kinds = {"configs": _comparison_tables, "ranking": _tournament_tables, "ladder": _rating_tables}
-    make = next((make for key, make in kinds.items() if key in result), _evaluation_tables)
-    return [*make(result), *_reply_tables(result)]
-
-
-def _reply_tables(result: Result) -> list[Table]:
+def reply_tables(result: Result) -> list[Table]:
     """How often each language model failed to name a move."""
     rows = [
         [
@@ -44,7 +30,7 @@ def _reply_tables(result: Result) -> list[Table]:
             *(f"{about[key]:,}" for key in ("decisions", "replies", "unreadable_replies", "reused_replies")),
             f"{about['random_moves']:,} ({about['random_moves'] / max(about['decisions'], 1):.1%})",
         ]
-        for name, about in result["agents"].items()
+        for name, about in result.get("agents", {}).items()
         if "prompt_version" in about
     ]
     header = ["model", "decisions", "replies", "unreadable", "reused", "random moves"]
@@ -52,36 +38,12 @@ def _reply_tables(result: Result) -> list[Table]:
     return [Table("Language models", header, rows, note)] if rows else []
 
 
-def _comparison_tables(result: Result) -> list[Table]:
-    def figure(value: float, interval: list[float] | None, style: str) -> str:
-        return f"{value:{style}} {span(interval, style)}" if interval else f"{value:{style}}"
-
-    def cells(each: Result) -> list[str]:
-        if result["cooperative"]:
-            return [figure(each["mean"], each["ci95"], ".3f")]
-        return [figure(each["win_rate"], each["win_rate_ci95"], ".1%"), figure(each["mean"], each["ci95"], "+.3f")]
-
-    configs, opponents, seeds = result["configs"], result["opponents"], result["seeds"]
-    measures = ["mean score [95%]"] if result["cooperative"] else ["win rate [95%]", "mean return [95%]"]
-    title = f"Final checkpoints, over {seeds} seed{'s' * (seeds > 1)}"
-    note = f"Each played the same {result['games']:,} games with each {other_side(result)}: {', '.join(opponents)}."
-    found = [Table(title, ["config", *measures], [[each["name"], *cells(each)] for each in configs], note)]
-    if len(opponents) > 1:
-        rows = [[name, *(cells(each["by_opponent"][at])[0] for each in configs)] for at, name in enumerate(opponents)]
-        header = [other_side(result), *(each["name"] for each in configs)]
-        found.append(Table(f"{measure(result).capitalize()} by {other_side(result)}", header, rows))
-    rows = [[each["name"], figure(each["mean"], each["ci95"], "+.3f")] for each in result["differences"]]
-    title = f"Mean {'score' if result['cooperative'] else 'return'} less that of {configs[0]['name']}"
-    note = "An interval that holds 0 does not tell them apart."
-    return [*found, Table(title, ["config", "difference [95%]"], rows, note)]
-
-
-def _evaluation_tables(result: Result) -> list[Table]:
+def evaluation_tables(result: Result) -> list[Table]:
     tables = [table for name, entries in sides(result).items() for table in _agent_tables(result, name, entries)]
     return tables if result["against"] is None else [*tables, _differences(result)]
 
 
-def _tournament_tables(result: Result) -> list[Table]:
+def tournament_tables(result: Result) -> list[Table]:
     tables = [_cross_table(result)]
     if result["ratings"]:
         rows = [
@@ -95,16 +57,14 @@ def _tournament_tables(result: Result) -> list[Table]:
         header, note = ["agent", "rating [95%]", "lead over the next [95%]"], "Elo points, with a mean of 0."
         tables.append(Table(f"Ratings ({result['method']['ratings']})", header, rows, note))
     for group in result["runs"]:
-        rows = [[each["opponent"], headline(each | {"mean_return": each["iqm"]})] for each in group["results"]]
+        rows = [[each["opponent"], headline(each)] for each in group["results"]]
         header = [other_side(result), f"{measure(result)} [95%]"]
-        note = f"The bootstrap draws runs and deals again, and is too narrow with few runs: {', '.join(group['runs'])}."
-        if len(group["runs"]) < 4:
-            note = f"With fewer than four runs none is trimmed, so this is their plain mean. {note}"
-        tables.append(Table(f"Interquartile mean of {len(group['runs'])} runs of one config", header, rows, note))
+        note = f"The interval is Student's t over these runs: {', '.join(group['runs'])}."
+        tables.append(Table(f"Mean of {len(group['runs'])} runs of one config", header, rows, note))
     return tables
 
 
-def _rating_tables(result: Result) -> list[Table]:
+def rating_tables(result: Result) -> list[Table]:
     style, rungs = ".2f" if result["cooperative"] else ".0f", result["rungs"][::-1]
     header = [other_side(result), "its rating", "games", f"{measure(result)} [95%]"]
     rows = [[each["agent"], f"{each['rating']:{style}}", f"{each['games']:,}", headline(each)] for each in rungs]
@@ -139,12 +99,13 @@ def _cross_table(result: Result) -> Table:
     return Table(f"{title} copies of the column's agent", header, rows, note)
 
 
-def seat_table(result: Result) -> Table:
-    seats = range(result["options"]["num_players"])
-    rows = [[entry["opponent"], *map(headline, entry["by_seat"])] for entry in result["results"]]
-    return Table(
-        f"{measure(result).capitalize()} by seat", [other_side(result), *(f"seat {seat}" for seat in seats)], rows
-    )
+def turn_order_table(result: Result) -> Table:
+    places = _ORDINALS[: result["options"]["num_players"]]
+    rows = [
+        [entry["opponent"], *(headline(each) if each else "-" for each in entry["by_turn_order"])]
+        for entry in result["results"]
+    ]
+    return Table("", [other_side(result), *(f"moving {place}" for place in places)], rows)
 
 
 def other_side(result: Result) -> str:

@@ -8,12 +8,13 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from stormagents.evaluation.report.reviews import SHOWN, mistake_table, told
-from stormagents.evaluation.report.tables import Result, Table, main_tables, setting
+from stormagents.evaluation.report.summary import main_tables, setting
+from stormagents.evaluation.report.tables import Result, Table
 from stormenv.io import printable
 
 
 def print_result(result: Result) -> None:
-    """Show what `evaluate`, `tournament` or `compare` returns."""
+    """Show the setting and the main tables of any result but a review."""
     console = Console(highlight=False)
     console.print(Text(printable(setting(result))), soft_wrap=True)
     for table in main_tables(result):

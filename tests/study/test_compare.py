@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,17 +10,19 @@ import time
 import warnings
 from pathlib import Path
 
-import numpy as np
 import pytest
 from filelock import FileLock
 
 import stormagents
-from stormagents.api.compare.plan import Run, named_configs
+from stormagents.api.study.runs import named_configs
 from stormagents.console import NotSaved
-from stormagents.evaluation.seeds import learning_curve, over_seeds, seeds_needed
-from stormagents.evaluation.statistics import Bounds
+from stormenv.io import InputError
+from tiny_runs import weights
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*too few")
+
+
+QUICK = {"ppo": {"n_envs": 8, "n_steps": 8, "batch_size": 64, "learning_rate": 0.05}}
 
 
 @pytest.fixture
@@ -27,30 +30,6 @@ def files(config):
     for name, rate in (("a", 3e-4), ("b", 0.05)):
         Path(f"{name}.yaml").write_text(json.dumps(config | {"ppo": config["ppo"] | {"learning_rate": rate}}))
     return ["a.yaml", "b.yaml"]
-
-
-@pytest.mark.parametrize(("seeds", "by_seed", "by_deal"), [(2, 0.3, 0), (3, 0.3, 1), (5, 0.1, 1), (10, 0.02, 2)])
-def test_95_percent_of_intervals_cover_the_truth(seeds, by_seed, by_deal):
-    draw, trials = np.random.default_rng(0).normal, 1500
-    samples = draw(0, by_seed, (trials, seeds, 1)) + draw(0, by_deal, (trials, 1, 50)) + draw(0, 1, (trials, seeds, 50))
-    low, high = np.transpose([over_seeds(sample, None)["ci95"] for sample in samples])
-    assert 0.94 <= np.mean((low <= 0) & (high >= 0)) <= 0.98
-
-
-def test_an_interval_keeps_a_width_when_every_game_is_won():
-    low, high = over_seeds(np.ones((3, 20)), Bounds(-1, 1))["ci95"]
-    assert low < 0.8 and high == 1
-
-
-def test_the_seeds_advised_would_part_the_mean_from_zero():
-    assert seeds_needed(np.array([0.0, 1.0, 2.0])) == 7  # t is 2.45 with 7 seeds, below the root of 7
-    assert seeds_needed(np.array([-1.0, 1.0])) is None
-
-
-def test_curves_meet_at_the_first_runs_steps():
-    curve = learning_curve([np.array([[10, 0.0], [20, 1.0], [31, 1.0]]), np.array([[10, 1.0], [30, 3.0]])])
-    assert [(point["step"], point["mean"]) for point in curve] == [(10, 0.5), (20, 1.5), (30, 2.0)]
-    assert curve[0]["ci95"] == pytest.approx([0.5 - 6.353, 0.5 + 6.353], abs=1e-3)
 
 
 def test_a_score_is_what_evaluate_gives_for_the_final_checkpoint(comparison):
@@ -67,13 +46,14 @@ def test_a_score_is_what_evaluate_gives_for_the_final_checkpoint(comparison):
 def test_the_command_adds_seeds_without_training_again_and_refuses_another_config(run, files):
     warnings.filterwarnings("always", ".*too few")
     line = "compare a.yaml b.yaml --out out --games 8 --workers 1 --opponents random greedy --json r.json"
-    assert "one seed is too few" in run(f"{line} --seeds 1 --report r.html")
+    assert "one seed is too few" in run(f"{line} --seeds 1 --report r.html --paper paper")
+    assert "b less a" in Path("paper/tables.md").read_text() and Path("paper/curves.pdf").exists()
     assert "Learning curves" in Path("r.html").read_text()
     trained = Path("out/a/seed-0/final.safetensors").stat().st_mtime_ns
     assert "2 seeds are too few" in run(f"{line} --seeds 2")
     assert Path("out/a/seed-0/final.safetensors").stat().st_mtime_ns == trained
     assert json.loads(Path("r.json").read_text())["opponents"] == ["random", "greedy"]
-    assert "another total_steps" in run(f"{line} --set total_steps=512", 2)
+    assert "differs in total_steps" in run(f"{line} --set total_steps=512", 2)
 
 
 @pytest.mark.parametrize(
@@ -84,6 +64,7 @@ def test_the_command_adds_seeds_without_training_again_and_refuses_another_confi
         ("a.yaml b.yaml --json b.yaml", "is an input"),
         ("a.yaml b.yaml --json out/b/seed-1/config.yaml", "would overwrite"),
         ("a.yaml b.yaml --set total_step=1", "total_steps"),
+        ("a.yaml b.yaml --paper p --json p/scores.csv", "would overwrite"),
         ("a.yaml b.yaml --games 0", "games"),
         ("a.yaml b.yaml --seeds 0", "seeds"),
     ],
@@ -98,16 +79,98 @@ def test_configs_of_one_name_are_told_apart():
     ]
 
 
-def test_a_failed_run_spares_the_others_and_a_failed_report_spares_the_result(files, monkeypatch):
-    def finish(run, real=Run.finish):
-        if run.source == "a.yaml":
-            raise FloatingPointError("it diverged")
-        real(run)
+def test_every_two_configs_get_a_difference_and_partners_get_cross_play(team):
+    result = stormagents.compare({"a": team, "b": team | {"total_steps": 64}, "c": team | QUICK}, "out", 2, games=16)
+    means = {each["name"]: each["mean"] for each in result["configs"]}
+    assert [(each["name"], each["from"]) for each in result["pairs"]] == [("b", "a"), ("c", "a"), ("c", "b")]
+    assert all(each["mean"] == pytest.approx(means[each["name"]] - means[each["from"]]) for each in result["pairs"])
+    first, second = (f"{run}/final.safetensors" for run in result["configs"][2]["runs"])
+    together = stormagents.evaluate(first, None, second, 2)["results"][0]["mean_return"]
+    assert result["configs"][2]["cross_play"]["matrix"][0][1] == pytest.approx(together)
 
-    with monkeypatch.context() as patch, pytest.raises(FloatingPointError, match=r"1 of 2 runs.*seed-0: it diverged"):
-        patch.setattr(Run, "finish", finish)
-        stormagents.compare(files, "out", 1, games=2)
-    assert Path("out/b/seed-0/final.safetensors").exists()
+
+def test_the_opponents_of_the_test_have_no_say_in_training(team):
+    found = [
+        stormagents.compare([team, team | QUICK], name, 1, opponents=name, games=4) for name in ("greedy", "random")
+    ]
+    assert [result["opponents"] for result in found] == [["greedy"], ["random"]]
+    for file in ("best.safetensors", "final.safetensors"):
+        assert weights(f"greedy/config-2/seed-0/{file}") == weights(f"random/config-2/seed-0/{file}")
+    assert "greedy" not in Path("greedy/config-2/seed-0/config.yaml").read_text()
+
+
+def test_a_config_that_is_edited_during_the_study_changes_no_run(team):
+    def edit(*_):
+        Path("a.yaml").write_text(json.dumps(team | {"total_steps": 64}))
+
+    Path("a.yaml").write_text(json.dumps(team))
+    first, _ = stormagents.compare(["a.yaml", team], "out", 2, games=2, progress=edit)["configs"]
+    assert len(set(first["decisions"])) == 1 and first["decisions"][0] >= 128
+
+
+def test_changed_code_or_a_replaced_start_is_refused(team):
+    hook = Path("compared_hook.py")
+    hook.write_text("def pay(before, after, rewards):\n    return rewards\n")
+    start = stormagents.train(team, "start", quiet=True) / "final.safetensors"
+    configs, original = [team | {"init_from": str(start)}, team | {"reward": "compared_hook:pay"}], start.read_bytes()
+    stormagents.compare(configs, "out", 1, games=2)
+    shutil.copy("out/config-1/seed-0/final.safetensors", start)
+    with pytest.raises(InputError, match="differs in the init_from"):
+        stormagents.compare(configs, "out", 2, games=2)
+    start.write_bytes(original)
+    hook.write_text("def pay(before, after, rewards):\n    return -rewards\n")
+    del sys.modules["compared_hook"]
+    with pytest.raises(InputError, match="differs in compared_hook:pay"):
+        stormagents.compare(configs, "out", 2, games=2)
+    assert not Path("out/config-1/seed-1").exists()
+
+
+def test_a_foreign_checkpoint_is_refused_and_a_cut_progress_file_changes_nothing(team):
+    def compared(games=8):
+        return stormagents.compare([team, team | QUICK], "out", 1, games=games)["configs"]
+
+    before, folder = compared(), Path("out/config-1/seed-0")
+    assert compared(games=4)[0]["scores"] != before[0]["scores"]
+    (folder / "progress.csv").write_text("step\n")
+    shutil.copy("out/config-2/seed-0/final.safetensors", folder)
+    with pytest.raises(InputError, match="not the run's last checkpoint"):
+        compared()
+    (folder / "final.safetensors").unlink()
+    assert compared() == before
+
+
+def test_a_run_that_another_process_has_is_left_to_it_and_then_used(team):
+    Path("out/config-1/seed-0").mkdir(parents=True)
+    lock, order = FileLock("out/config-1/seed-0/.study.lock", thread_local=False), []
+
+    def follow(doing, done, total):
+        if doing.startswith("Waiting") and not done:
+            order.extend(file.parts[1] for file in Path("out").rglob("final.safetensors"))
+            lock.release()
+
+    lock.acquire()
+    result = stormagents.compare([team, team], "out", 1, games=2, progress=follow)
+    assert order == ["config-2"] and result["differences"][0]["mean"] == 0
+
+
+RAISING = """
+import stormagents
+
+class Raise(stormagents.Callback):
+    def on_curves(self, run, step, curves):
+        raise KeyError("no such curve")
+"""
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_callback_that_raises_in_one_run_stops_no_other(team, workers):
+    Path("raising.py").write_text(RAISING)
+    with pytest.raises(InputError, match=r"1 of 2 runs.*seed-0, which raised KeyError.*raising.py, line 6"):
+        stormagents.compare([team | {"callbacks": ["raising:Raise"]}, team], "out", 1, games=2, workers=workers)
+    assert Path("out/config-2/seed-0/final.safetensors").exists()
+
+
+def test_a_failed_report_spares_the_result(files, monkeypatch):
     monkeypatch.setattr("stormagents.evaluation.report.page.write_report", lambda *_: 1 / 0)
     with pytest.warns(NotSaved, match="report failed"):
         result = stormagents.compare(files, "out", 1, games=2, json="r.json", report="r.html")

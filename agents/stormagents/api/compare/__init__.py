@@ -1,1 +1,0 @@
-"""Training several configs over several seeds, and telling whether they differ."""

@@ -1,0 +1,1 @@
+"""Studies: configs trained on tasks over several seeds. `compare` has one task, and `benchmark` a fixed suite."""

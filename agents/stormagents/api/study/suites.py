@@ -1,0 +1,59 @@
+"""The benchmark's suites. A released suite never changes: add another version beside it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from stormenv.io import InputError, short_repr, suggest
+
+
+class Task(NamedTuple):
+    """What a config trains on, and how its final checkpoint is tested."""
+
+    game: str
+    rules: dict[str, Any]
+    budget: int
+    """The decisions that a run may train on."""
+    games: int
+    """The test games with each opponent."""
+    curve_games: int
+    """The games for each earlier point of a learning curve. They are played with the first opponent alone."""
+    opponents: list[str]
+    """The strongest script comes first. No version of any of them may take part in training."""
+    zero: list[float]
+    """The mean return of `random` with each opponent."""
+    one: list[float]
+    """The mean return of the strongest script with each opponent."""
+    seed: int = 2025
+    """It fixes the deals."""
+    test_rules: dict[str, Any] | None = None
+    """The rules of the test, where they are not those of training."""
+
+
+_V0, _V1 = ["heuristic-v0", "expert-v0"], ["heuristic-v1", "expert-v0"]
+
+# In a competitive game the script's return against itself is 0, by symmetry. The other returns are from `evaluate`
+# with the task's seed: 800 to 10,000 games for the script, and 200 to 10,000 for `random`.
+SUITES = {
+    "storm-v0": {
+        "royale-4p": Task("royale-v0", {"num_players": 4}, 1_500_000, 400, 100, _V0, [-0.307, -0.293], [0, -0.077]),
+        "royale-2p": Task("royale-v0", {"num_players": 2}, 1_000_000, 400, 100, _V0, [-0.995, -0.99], [0, -0.078]),
+        "riders-crossroads": Task("riders-v0", {"preset": "crossroads"}, 1_500_000, 200, 40, _V1, [-1, -1], [0, 0.095]),
+        "riders-arena": Task("riders-v0", {"preset": "arena"}, 1_500_000, 200, 40, _V1, [-1, -1], [0, -0.055]),
+        "chasers-standard": Task(
+            "chasers-v0", {"preset": "standard"}, 1_000_000, 600, 150, _V0, [8.84, 9.41], [20.5, 20.83]
+        ),
+        "chasers-mini": Task("chasers-v0", {"preset": "mini"}, 500_000, 2000, 300, _V0, [5.26, 5.31], [11.11, 11.13]),
+    },
+}
+
+
+def chosen_tasks(suite: str, names: Sequence[str] | None) -> dict[str, Task]:
+    """The named tasks of a suite, or all of them, in the suite's order."""
+    if suite not in SUITES:
+        raise InputError(f"there is no suite {short_repr(suite)}; {suggest(suite, SUITES)}")
+    tasks = SUITES[suite]
+    wanted = list(tasks) if names is None else [str(name).strip().lower() for name in names]
+    for name in wanted:
+        if name not in tasks:
+            raise InputError(f"{suite} has no task {short_repr(name)}; {suggest(name, tasks)}")
+    return {name: task for name, task in tasks.items() if name in wanted}
