@@ -19,22 +19,29 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:
-    """Write a whole file, as `open_atomically` does."""
-    with open_atomically(path, text=isinstance(content, str)) as file:
-        file.write(content)
-
-
-@contextlib.contextmanager
-def open_atomically(path: PathLike, *, text: bool = False) -> Iterator[IO[Any]]:
-    """A file to write, which takes the place of `path` only if the block ends well.
+    """Write a whole file, which takes the place of `path` only once it is complete.
 
     Missing folders are made, and a link is written through. A device, a pipe or this process's own output is written
     directly. Text is UTF-8, with line ends as they are given.
     """
+    with _writing(path, isinstance(content, str), _opened) as file:
+        file.write(content)
+
+
+def open_atomically(path: PathLike, *, text: bool = False) -> contextlib.AbstractContextManager[IO[Any]]:
+    """Open a file to fill over time, which is written as by `write_atomically` if the block ends well.
+
+    Until then it has no name on disk, so a kill leaves nothing behind.
+    """
+    return _writing(path, text, _opened if _is_stream(_expanded(path)) else _drafted)
+
+
+@contextlib.contextmanager
+def _writing(path: PathLike, text: bool, opener: Any) -> Iterator[IO[Any]]:
     how: Any = {"mode": "w", "encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
     in_block = False
     try:
-        with _opened(_expanded(path), how if text else {"mode": "wb"}) as file:
+        with opener(_expanded(path), how if text else {"mode": "wb"}) as file:
             in_block = True
             yield file
             in_block = False
@@ -42,6 +49,17 @@ def open_atomically(path: PathLike, *, text: bool = False) -> Iterator[IO[Any]]:
         if in_block and error.errno not in _NO_ROOM:
             raise
         raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from None
+
+
+@contextlib.contextmanager
+def _drafted(path: Path, how: dict[str, Any]) -> Iterator[IO[Any]]:
+    (folder := Path(os.path.realpath(path)).parent).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=folder) as draft:
+        with os.fdopen(os.dup(draft.fileno()), **how) as file:
+            yield file
+        draft.seek(0)
+        with _opened(path, {"mode": "wb"}) as file:
+            shutil.copyfileobj(draft, file)
 
 
 def check_outputs(
