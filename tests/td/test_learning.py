@@ -15,6 +15,7 @@ from stormagents.evaluation.exact import grade
 from stormagents.nets.value import NetworkValue, new_value_network
 from stormagents.nets.value_inputs import ValueInputs
 from stormagents.td.rollouts import Step, examples_of
+from stormagents.training.run_folder import RunFolder
 from stormenv import StateArray
 from stormenv.core import registry
 from td.test_planner import MINI, decisions
@@ -101,6 +102,9 @@ def test_an_outside_game_with_a_league_resumes_exactly_on_any_threads(tmp_path):
     halfway = weights(parts / "final.safetensors")
     stormagents.resume(parts, settings=["total_steps=1024", "threads=2"], quiet=True)
     assert weights(parts / "final.safetensors") == weights(whole / "final.safetensors") != halfway
+    counts = [RunFolder(each).read_summary() for each in (whole, parts)]
+    assert counts[0]["simulated_positions"] == counts[1]["simulated_positions"] > 2 * counts[0]["steps"]
+    assert sorted(seconds := list(parts.curves()["time/cpu_seconds"].values())) == seconds and seconds[0] > 0
     assert {"train/loss", "league/past_beats_learner", "eval/win_rate_vs_random"} <= progress(whole)[-1].keys()
 
 

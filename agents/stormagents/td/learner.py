@@ -6,7 +6,6 @@ import math
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +21,7 @@ from stormagents.nets.value_inputs import ValueInputs
 from stormagents.search.planner import Planner
 from stormagents.td.config import TdConfig
 from stormagents.td.rollouts import Examples, play
+from stormagents.threads import Threads
 from stormagents.training.config import GAME
 from stormagents.training.devices import Adam
 from stormagents.training.league import League, Weights
@@ -72,7 +72,7 @@ class TdLearner(Learner):
     def __init__(self, setup: Setup, league: League, cluster: Cluster) -> None:
         super().__init__(setup, league, cluster, setup.config.td.n_envs)
         config, game = self.config, setup.game
-        self.threads = config.own_threads
+        self.threads = Threads(config.own_threads)
         self.device = torch.device(cluster.device(config.device))
         self.inputs = ValueInputs(game, config.value.encoding, config.vary)
         self.network = _first_network(setup, self.inputs).to(self.device).requires_grad_(True)
@@ -84,9 +84,11 @@ class TdLearner(Learner):
         td, start = self.config.td, time.perf_counter()
         torch.set_num_threads(1)  # the planner has threads of its own, and the layers are too small to share out
         exploration, td_lambda = td.exploration.at(progress), min(td.td_lambda.at(progress), 1.0)
-        planner = Planner(NetworkValue(self.average, self.inputs), td.search, threads=self.threads)
+        planner = Planner(NetworkValue(self.average, self.inputs), td.search, threads=self.threads.count)
         played = [play(seating, planner, td.n_steps, exploration, td_lambda) for seating in self.games.seatings]
         self.window.append([self._tensors(examples) for examples in played])
+        for each in (planner, *(agent.planner for agent in self.games.league.snapshots.values() if agent.planner)):
+            self.simulated, each.positions = self.simulated + each.positions, 0
         collected = time.perf_counter()
         curves = self._update(td.learning_rate.at(progress))
         curves["time/rollout_share"] = (collected - start) / (time.perf_counter() - start)
@@ -94,13 +96,11 @@ class TdLearner(Learner):
 
     def _tensors(self, examples: Examples) -> Tensors:
         states, targets, _ = examples
-        pieces = [states[rows] for rows in np.array_split(np.arange(len(states)), self.threads)]
-        with ThreadPoolExecutor(self.threads) as pool:
-            inputs = pool.map(lambda piece: self.inputs(piece, pinned=self.device.type == "cuda"), pieces)
-            features, playing = (
-                torch.cat([torch.from_numpy(each).to(self.device) for each in part])
-                for part in zip(*inputs, strict=True)
-            )
+        parts = self.threads.map(lambda rows: self.inputs(states[rows], pinned=self.device.type == "cuda"), len(states))
+        features, playing = (
+            torch.cat([torch.from_numpy(each).to(self.device) for each in column])
+            for column in zip(*parts, strict=True)
+        )
         wanted = targets[:, :1] if states.game.cooperative else states.game.return_to_share(targets)
         return Tensors(features, playing, torch.from_numpy(wanted).float().to(self.device))
 

@@ -85,7 +85,7 @@ def _local_imports(statement: ast.stmt, home: ModuleSpec | None) -> Iterator[Mod
     for node in ast.walk(statement):
         if isinstance(node, ast.Import):
             names += [each.name for each in node.names]
-        elif isinstance(node, ast.ImportFrom):
+        elif isinstance(node, ast.ImportFrom) and (not node.level or (home and home.parent)):
             base = importlib.util.resolve_name("." * node.level + (node.module or ""), home and home.parent)
             names += [base, *(f"{base}.{each.name}" for each in node.names)]
     for name in names:
