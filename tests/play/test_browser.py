@@ -32,8 +32,8 @@ PHONE = {"width": 360, "height": 740}
 class Server:
     """One port, behind which a restart puts a new app that remembers nothing."""
 
-    def restart(self, lobby=None, opened=None):
-        self.app = make_app(lobby or Lobby(ROSTER, stormenv.load("royale")), opened)
+    def restart(self, lobby=None, opened=None, token=""):
+        self.app = make_app(lobby or Lobby(ROSTER, stormenv.load("royale")), opened, token=token)
 
     async def __call__(self, scope, receive, send):
         await self.app(scope, receive, send)
@@ -360,6 +360,15 @@ def test_a_shared_game_is_covered_after_the_replay_flag_a_take_over_the_lobby_an
     claim(other, 0)
     page.keyboard.press("ArrowLeft")
     expect_cover(page, 0)
+
+
+def test_a_link_with_a_token_opens_the_page_and_leaves_the_address_bar(page, server):
+    expect(page.locator("#summary")).not_to_be_empty()
+    server.restart(token="sesame")
+    page.goto(f"{server.address}?token=sesame")
+    open_replay(page, shared_game())
+    claim(page, 1)
+    assert page.url == server.address
 
 
 def test_a_game_that_an_earlier_release_kept_in_the_browser_opens(page):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import stormenv
+from stormagents.agent import as_agent
 from stormagents.play.insight import advice
 from stormagents.play.live_game import LiveGame
 from stormagents.play.prospects import Forecaster, amounts
@@ -48,7 +49,7 @@ def test_an_agent_is_handed_a_sample_of_a_persons_secret():
     seen = set()
     for seed in range(12):
         live = opened((*HIDDEN_DRAW, "end", "roll:1", "face:wall"), ["greedy", "person"], True, seed=seed)
-        live.nodes[-1].choice_of(Peeker())
+        live.nodes[-1].choice_of(as_agent(Peeker()))
     assert len(seen) > 1
 
 
@@ -66,6 +67,22 @@ def test_people_at_one_screen_each_see_their_own_log():
         live.play(["end"])
     live.hand_over()
     assert "clinger" in str(live.told(len(HIDDEN_DRAW)))
+
+
+@pytest.mark.slow
+def test_an_agent_without_probabilities_still_gives_a_hint():
+    node = LiveGame.start(ROSTER, stormenv.load("chasers"), ["person"] * 3, seed=1).nodes[-1]
+    given = advice(ROSTER, "mcts:100", node, None)
+    assert given.plan == given.opinions[0].label and {each.probability for each in given.opinions} == {None}
+
+
+def test_a_rollout_that_is_cut_short_is_scored_by_its_potential(monkeypatch):
+    monkeypatch.setattr("stormagents.play.prospects.MOST_ROLLOUT_CYCLES", 0)
+    state = Replay(
+        stormenv.load("royale", num_players=2, max_hp=5), (*HIDDEN_DRAW[:4], "face:boogie", "boogie")
+    ).states()[-1]
+    [[hurt, unhurt]] = Forecaster(ROSTER, state.game).prospects([state], None)
+    assert hurt < 0.5 < unhurt
 
 
 def test_a_copy_of_a_shared_game_keeps_a_person_and_must_be_claimed():

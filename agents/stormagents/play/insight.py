@@ -1,10 +1,10 @@
 """What an agent makes of a decision: its probabilities, its choice and its own estimate."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from stormagents.evaluation.values import has_values
+from stormagents.agent import Agent
 from stormagents.play.nodes import Node
 from stormagents.play.roster import OPTIMAL, Roster
 from stormagents.play.words import label
@@ -39,27 +39,27 @@ def advice(roster: Roster, name: str, node: Node, viewer: int | None) -> Advice:
     return Advice(opinions, _plan(agent, node, opinions[0].name), _own_estimate(roster, name, agent, node))
 
 
-def _opinions(roster: Roster, agent: Any, node: Node) -> list[Opinion]:
+def _opinions(roster: Roster, agent: Agent, node: Node) -> list[Opinion]:
     state, game, legal = node.seen, node.state.game, node.state.legal_actions()
     player = node.player_of(agent)
-    chances = player.probabilities(node.seen) if hasattr(player, "probabilities") else None
+    probabilities = player.distributions(StateArray(game, [state]))[0] if player.has_probabilities else None
     costs = None
     if OPTIMAL in roster.names(game):
         worth = roster.agent(OPTIMAL, game).action_values(state)
         costs = {action: float(max(worth.values()) - worth[action]) for action in legal}
-    liking = np.arange(game.num_actions) == node.choice_of(agent) if chances is None else chances
+    preference = np.arange(game.num_actions) == node.answer_of(player) if probabilities is None else probabilities
     return [
         Opinion(
             game.action_names[action],
             label(state, action),
-            None if chances is None else float(chances[action]),
+            None if probabilities is None else float(probabilities[action]),
             None if costs is None else costs[action],
         )
-        for action in sorted(legal, key=lambda action: (-float(liking[action]), costs[action] if costs else 0))
+        for action in sorted(legal, key=lambda action: (-float(preference[action]), costs[action] if costs else 0))
     ]
 
 
-def _plan(agent: Any, node: Node, action: str) -> str:
+def _plan(agent: Agent, node: Node, action: str) -> str:
     form, seat = scene_of(node.state).forms.get(action), node.state.to_move
     steps, node = [label(node.seen, action)], node.after(action)
     while form and node.move != form.last and node.state.to_move == seat:
@@ -69,10 +69,10 @@ def _plan(agent: Any, node: Node, action: str) -> str:
     return ", ".join(steps)
 
 
-def _own_estimate(roster: Roster, name: str, agent: Any, node: Node) -> str:
+def _own_estimate(roster: Roster, name: str, agent: Agent, node: Node) -> str:
     """A critic's value for the seat to move, which is the one that it was trained to give."""
     game, seat = node.state.game, node.state.to_move
-    if name == roster.judge(game) or not has_values(agent):
+    if name == roster.judge(game) or not agent.has_values:
         return ""
     if name in roster.untrained(game):
         return "It learnt under other options, so its own critic is left out."

@@ -8,13 +8,13 @@ from typing import Any, Self
 
 import platformdirs
 
+from stormagents.agent import Agent
 from stormagents.play.nodes import Node
 from stormagents.play.roster import PERSON, Roster
 from stormagents.text import story
 from stormenv import CHANCE, TERMINAL, Game, State
 from stormenv.core import engine
 from stormenv.core.generator import seed_key
-from stormenv.core.players import end, has_memory
 from stormenv.drawing import scene_of
 from stormenv.io import IllegalAction, InputError, require
 from stormenv.jit import new_record
@@ -59,7 +59,7 @@ class LiveGame:
         self.nodes = [Node(game.new_state(), deal, "")]
         self.guide = story.guide_of(game)
         self._told: dict[tuple[int, int | None], story.Told] = {}
-        self._players: dict[int, Any] = {}
+        self._players: dict[int, Agent] = {}
         """By seat, for agents with memory. An undo forgets them."""
 
     @classmethod
@@ -234,9 +234,9 @@ class LiveGame:
         goes_on = form and after.move != form.last and after.state.to_move == node.state.to_move
         return after._replace(form=form) if goes_on else after
 
-    def _player(self, name: str) -> Any:
+    def _player(self, name: str) -> Agent:
         agent = self.roster.agent(name, self.game)
-        if has_memory(agent) and self.state.to_move not in self._players:
+        if agent.has_memory and self.state.to_move not in self._players:
             self._players[self.state.to_move] = self.nodes[-1].player_of(agent)
         return self._players.get(self.state.to_move, agent)
 
@@ -252,7 +252,8 @@ class LiveGame:
             self.nodes.append(self._after(node, None) if node.form else node.after(None))
         self.revision += 1
         if self.is_over:
-            end(self._players.values(), self.state)
+            for player in self._players.values():
+                player.end(self.state.returns())
 
 
 def _is_seed(seed: Any) -> bool:

@@ -1,13 +1,12 @@
 """One position of a live game, with its dice, and how an agent is asked about it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from stormagents.agent import KeyedAgent
-from stormenv import TERMINAL, State
+from stormagents.agent import Agent
+from stormenv import TERMINAL, State, StateArray
 from stormenv.core import engine
-from stormenv.core.players import begun, has_memory
 from stormenv.drawing import Form
 from stormenv.jit import Record
 
@@ -42,30 +41,23 @@ class Node(NamedTuple):
         state.apply(move)  # type: ignore[arg-type]
         return Node(state, deal, move if isinstance(move, str) else self.state.move_names[move], self)  # type: ignore[index]
 
-    def player_of(self, agent: Any) -> Any:
+    def player_of(self, agent: Agent) -> Agent:
         """The agent or, if it has memory, a new player that has been asked about this seat's earlier decisions."""
-        if not has_memory(agent):
-            return agent
         seat, node, earlier = self.state.to_move, self.previous, []
-        while node is not None:
+        while node is not None and agent.has_memory:
             if node.state.to_move == seat and node.is_choice:
                 earlier.append(node)
             node = node.previous
-        player = begun(agent, seat)
+        player = agent.begin(seat)
         for node in reversed(earlier):
             node.answer_of(player)
         return player
 
-    def choice_of(self, agent: Any) -> int:
-        """What the agent plays here."""
+    def choice_of(self, agent: Agent) -> int:
+        """The action that the agent takes here."""
         return self.answer_of(self.player_of(agent))
 
-    def answer_of(self, player: Any) -> int:
-        """A keyed agent draws its noise as in a batch, so it repeats after an undo."""
-        if not isinstance(player, KeyedAgent):
-            choice = player.act(self.seen)
-            if (action := self.state.game.actions.id_of(choice)) not in self.state.legal_actions():
-                raise self.state.refusal(choice)
-            return action
+    def answer_of(self, player: Agent) -> int:
+        """The action that a player takes here. Its randomness is keyed as in a batch, so it repeats after an undo."""
         key = engine.noise_key(self.deal, self.state.to_move, player.key)
-        return int(player.decide(player.alone(self.seen), np.array([key]))[0])
+        return int(player.decide(StateArray(self.state.game, [self.seen]), np.array([key]))[0])

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from stormagents.baselines import Scripted, scripts_for
+from stormagents.evaluation.entrants import Entrant
+from stormagents.evaluation.playing import play
 from stormagents.play.roster import Roster
 from stormenv import TERMINAL, Batch, Game, State, StateArray
 from stormenv.jit import Array
@@ -73,20 +75,29 @@ class Forecaster:
 
     def _rolled_out(self, states: StateArray, samples: int) -> Array:
         """Every position's samples meet the same ROLLOUTS sets of dice, none of them the real game's."""
-        each = ROLLOUTS // samples
-        batch = Batch(self.game, len(states) * each, autoreset=False, purpose="prospects", threads=1)
-        returns = np.zeros((batch.size, self.game.num_players))
-        for index, state in enumerate(states):
-            rows = index * each + np.arange(each)
-            returns += batch.deal(rows, rows % ROLLOUTS, state).rewards
-        for _ in range(MOST_ROLLOUT_CYCLES * self.game.num_players):
-            if not len(rows := np.flatnonzero(batch.to_move != TERMINAL)):
-                break
-            returns += batch.step(self._roller.act_batch(batch, rows), rows).rewards
-        if len(rows := np.flatnonzero(batch.to_move != TERMINAL)) and self.game.definition.potential:
-            for seat in range(self.game.num_players):
-                paid = returns[rows, seat]
-                returns[rows, seat] = np.where(paid != 0, paid, batch.potentials(rows, np.full(len(rows), seat)))
+        game, each = self.game, ROLLOUTS // samples
+        rows, potentials = np.arange(len(states) * each), np.zeros((len(states) * each, game.num_players))
+
+        def is_too_long(batch: Batch, finished: Array, step: int) -> Array:
+            """A game that is cut short is scored by its shaping potential, if it has one."""
+            if (cut := step >= MOST_ROLLOUT_CYCLES * game.num_players) and game.definition.potential:
+                going = np.flatnonzero(batch.to_move != TERMINAL)
+                for seat in range(game.num_players):
+                    potentials[going, seat] = batch.potentials(going, np.full(len(going), seat))
+            return np.array(cut)
+
+        seating, origins = np.zeros(potentials.shape, int), states[rows // each]
+        played = play(
+            game,
+            [Entrant.of(self._roller)],
+            seating,
+            rows % ROLLOUTS,
+            0,
+            "prospects",
+            origins=origins,
+            until=is_too_long,
+        )
+        returns = np.where(played.returns != 0, played.returns, potentials)
         return returns.reshape(len(states), each, -1).mean(axis=1)
 
 

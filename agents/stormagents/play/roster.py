@@ -5,8 +5,8 @@ import json
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
+from stormagents.agent import Agent
 from stormagents.api import specs
 from stormagents.baselines import scripts_for
 from stormagents.search.solver import Limits, Unsolvable, solve
@@ -28,7 +28,7 @@ class _Agents:
 
     names: list[str] = field(default_factory=list)
     untrained: list[str] = field(default_factory=list)
-    loaded: dict[str, Any] = field(default_factory=dict)
+    loaded: dict[str, Agent] = field(default_factory=dict)
     lock: threading.RLock = field(default_factory=threading.RLock)
 
 
@@ -49,7 +49,8 @@ class Roster:
                 scripts = [name.removesuffix("-v0") for name in reversed(scripts_for(game))]
                 bundled = [name for name in BUNDLED if specs.has_bundled(game, name)]
                 solver = [OPTIMAL] * _is_small(game)
-                agents.untrained = [name for name in dict.fromkeys(named + bundled) if _learnt_other_rules(name, game)]
+                agents.untrained = [name for name in named if _learnt_other_rules(self._loaded(name, game), game)]
+                agents.untrained += [name for name in bundled if name not in named and not specs.has_learnt(game, name)]
                 agents.names = list(dict.fromkeys([*named, *bundled, *scripts, *solver, *SEARCHERS]))
             return agents.names
 
@@ -94,7 +95,7 @@ class Roster:
             self.agent(name, game)
         return list(seats)
 
-    def agent(self, name: str, game: Game) -> Any:
+    def agent(self, name: str, game: Game) -> Agent:
         if name not in (known := self.names(game)):
             fault = "cannot play this game with these options" if name in self.named else "is not an agent here"
             raise InputError(f"{short_repr(name)} {fault}; {suggest(name, known)}")
@@ -109,7 +110,7 @@ class Roster:
             return False
         return True
 
-    def _loaded(self, name: str, game: Game) -> Any:
+    def _loaded(self, name: str, game: Game) -> Agent:
         agents = self._agents_for(game)
         with agents.lock:
             if name not in agents.loaded:
@@ -124,9 +125,8 @@ def best_script(game: Game) -> str:
     return scripts_for(game)[-1].removesuffix("-v0")
 
 
-def _learnt_other_rules(name: str, game: Game) -> bool:
-    checkpoint = specs.checkpoint_of(name, game)
-    return bool(checkpoint and game.changes_from(checkpoint.metadata.options_nearest(game)))
+def _learnt_other_rules(agent: Agent, game: Game) -> bool:
+    return bool(game.changes_from(agent.about().get("trained_options", {})))
 
 
 def _is_small(game: Game) -> bool:

@@ -156,6 +156,7 @@ async function change(path, body = {}) {
 async function runOn(mine, ms = null, latest = null) {
   const delay = () => (ms === 0 ? 0 : pace() || ms || 0);
   running = true;
+  showButtons();
   try {
     for (let first = true; mine === errand; first = false) {
       if (!first) await pause(delay());
