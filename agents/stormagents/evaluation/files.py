@@ -49,7 +49,7 @@ class Outputs:
     picks: list[Pick] | None = None
     """The games for the report to show, where it shows any."""
     reviewed: int = 0
-    """So many of each match's first games are kept in `firsts`."""
+    """How many of each match's first games to keep in `firsts`."""
     firsts: list[Pick] = field(default_factory=list)
     paper: PathLike | None = None
     """The folder for a study's figures, tables and curves."""
@@ -58,7 +58,7 @@ class Outputs:
 
     @contextlib.contextmanager
     def sparing(self, what: str) -> Iterator[None]:
-        """Note a failure for `finish` to tell, and go on."""
+        """Catch a failure in this block, and keep it for `finish` to report."""
         try:
             yield
         except Exception as error:
@@ -66,7 +66,7 @@ class Outputs:
 
     @contextlib.contextmanager
     def recording(self, game: Game) -> Iterator[None]:
-        """While games are played. The CSV takes its name only if they all are."""
+        """Keep the CSV open while games are played. It replaces an older file only if all of them finish."""
         with contextlib.ExitStack() as stack:
             if self.csv is not None:
                 self._rows = csv.writer(stack.enter_context(open_atomically(self.csv, text=True)))
@@ -100,7 +100,7 @@ class Outputs:
                 show(result)
 
     def finish(self, result: dict[str, Any]) -> None:
-        """Write the report, and then tell of every file that failed."""
+        """Write the report and the files for a paper, and then warn of every file that failed."""
         if self.report is not None:
             with self.sparing("report"):
                 from stormagents.evaluation.report.page import write_report

@@ -55,7 +55,7 @@ class Bounds(NamedTuple):
 
 
 def return_bounds(game: Game) -> Bounds | None:
-    """A loss and a sole win. A team's score has no bounds that the contract states."""
+    """The returns of a loss and of a sole win. A team's score has no stated bounds."""
     return None if game.cooperative else Bounds(game.share_to_return(0.0), 1.0)
 
 
@@ -72,7 +72,7 @@ def win_share(game: Game, mean_return: float) -> float | None:
 
 
 def raw_interval(sample: Moments, bounds: Bounds | None) -> Interval:
-    """Between bounds, Wilson's interval at the sample's effective size, which holds where wins or losses are rare."""
+    """Wilson's interval at the sample's effective size, which holds where wins are rare. It needs bounds."""
     if bounds is None or not sample.variance:
         return mean_interval(sample, bounds)
     span = bounds.high - bounds.low

@@ -166,8 +166,8 @@ def _axes(height: float) -> Iterator[Any]:
 
 def _plot(description: str, axes: Any, handles: list[Any], names: list[str]) -> Plot:
     if handles:
-        columns = max(min(100 // (max(len(_label(name)) for name in names) + 8), len(names)), 1)
-        axes.figure.legend(handles, map(_label, names), loc="outside upper center", ncols=columns)
+        rows = -(-sum(len(_label(name)) + 9 for name in names) // 110)
+        axes.figure.legend(handles, map(_label, names), loc="outside upper center", ncols=-(-len(names) // rows))
     return Plot(description, axes.figure)
 
 

@@ -40,19 +40,24 @@ def markdown(table: Table) -> str:
 
 
 def latex(table: Table) -> str:
-    """The table needs the package `booktabs`."""
+    """The table needs the packages `booktabs` and `adjustbox`, which shrinks it if it is wider than the text."""
 
     def escaped(text: str) -> str:
         return _one_line(text).translate(str.maketrans(_LATEX))
 
-    # A row that began with [ or * would be read as an argument of the line break before it.
-    header, *rows = (f"{{}}{' & '.join(map(escaped, row))} \\\\" for row in (table.header, *table.rows))
+    def line(row: list[str]) -> str:
+        """A [ or a * at the start would be read as an argument of the line break before it."""
+        return "{}" * row[0].lstrip().startswith(("[", "*")) + " & ".join(map(escaped, row)) + r" \\"
+
+    header, *rows = map(line, (table.header, *table.rows))
     lines = [
         r"\begin{table}\centering\small",
         rf"\caption{{{escaped(f'{table.title}. {table.note}'.strip())}}}",
+        r"\begin{adjustbox}{max width=\linewidth}",
         rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
         *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
         r"\end{tabular}",
+        r"\end{adjustbox}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from stormagents.evaluation.report.tables import Result, Table, span
 
 SHOWN = 5
-"""So many of the costliest are told in full."""
+"""How many of the costliest mistakes are described in full."""
 
 
 class Mistake(NamedTuple):

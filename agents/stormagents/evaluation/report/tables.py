@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from stormagents.evaluation.report.plain import value_in_words
+
 Result = dict[str, Any]
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
@@ -137,15 +139,7 @@ def span(interval: list[float], style: str) -> str:
 def _agent_tables(result: Result, name: str, entries: list[Result]) -> list[Table]:
     measures = ["mean score [95%]"] if result["cooperative"] else ["win rate [95%]", "mean return [95%]"]
     raw = [[entry["opponent"], f"{entry['games']:,}", *_measures(entry)] for entry in entries]
-    note = _fair_share(result)
-    if trained := result["agents"][name].get("trained_against"):
-        note = f"{note} It trained against {', '.join(map(str, trained))}.".strip()
-    if teacher := result["agents"][name].get("imitated"):
-        note = f"{note} It also imitated {teacher}."
-    if learnt := result["agents"][name].get("trained_options"):
-        note = f"{note} It learnt under other options: {', '.join(learnt)}.".strip()
-    if reward := result["agents"][name].get("trained_reward"):
-        note = f"{note} It learnt on other rewards, {reward}; these are the game's own.".strip()
+    note = " ".join(filter(None, [_fair_share(result), *_history(result["agents"][name])]))
     tables = [Table(name, [other_side(result), "games", *measures], raw, note)]
     if entries[0]["corrected"]:
         rows = [[entry["opponent"], _worth(entry["corrected"]), *_measures(entry["corrected"])] for entry in entries]
@@ -153,6 +147,21 @@ def _agent_tables(result: Result, name: str, entries: list[Result]) -> list[Tabl
         note = "Worth: how many raw games, each with its own dice, would be as precise."
         tables.append(Table(title, [other_side(result), "worth", *measures], rows, note))
     return tables
+
+
+def _history(about: Result) -> list[str]:
+    """Say what a reader must know about an agent before trusting its figures."""
+    parent, judge = ((about.get("lineage", {}).get(role) or {}).get("name") for role in ("parent", "judge"))
+    facts = {
+        "It started from {}.": parent,
+        "It trained against {}.": about.get("trained_against"),
+        "It imitated {}.": about.get("imitated"),
+        "Its trades were judged by {}.": judge,
+        "It learnt under other options: {}.": [*about.get("trained_options", ())],
+        "It learnt on other rewards, {}; these are the game's own.": about.get("trained_reward"),
+        "These weights were changed: {}.": about.get("changed_weights"),
+    }
+    return [sentence.format(value_in_words(value)) for sentence, value in facts.items() if value]
 
 
 def _differences(result: Result) -> Table:
