@@ -1,7 +1,7 @@
 """The work of a study: bring each seed to its final agent, score it, and summarise the seeds of each arm."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -96,7 +96,7 @@ def run_study(arms: Sequence[Arm], workers: int, progress: Progress | None) -> l
 
 
 def _share_out(
-    title: str, jobs: dict[Any, Callable[[], Any]], workers: int, can_fork: bool, progress: Progress
+    title: str, jobs: Mapping[Any, Callable[[], Any]], workers: int, can_fork: bool, progress: Progress
 ) -> dict[Any, Any]:
     """Give each job's result under its key. The first error is raised only once every job has had its turn."""
     keys, found = list(jobs), {}

@@ -54,9 +54,9 @@ def figures(result: Result) -> dict[str, charts.Plot]:
             curves.setdefault(task, {})[label] = points
     if "suite" not in result:
         axis = "mean score" if result["cooperative"] else "mean return"
-        means = [estimate(each["mean"], each["ci95"]) for each in result["configs"]]
+        means = {each["name"]: estimate(each["mean"], each["ci95"]) for each in result["configs"]}
         return {
-            "scores": charts.ranges(dict(zip(entries, means, strict=True)), axis),
+            "scores": charts.ranges(means, axis),
             "curves": charts.panels(curves, axis),
         }
     means = {label: estimate(each["iqm"], each["ci95"]) for label, each in entries.items()}
