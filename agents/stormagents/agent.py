@@ -41,6 +41,8 @@ class Agent:
     """Whether it takes its likeliest action in place of a sample, or None if it has no such setting."""
     is_reproducible = True
     """Whether it plays a game in the same way whatever it played before, so that workers can share its games."""
+    remake: Callable[[int], "Agent"] | None = None
+    """Builds another such agent from a seed. A job uses it to give each chunk of games an agent of its own."""
     is_remote = False
     """Whether each decision is a request to a model. Such an agent plays in the job's own process."""
     values_chance_nodes = False
@@ -122,10 +124,6 @@ class Agent:
         """Return a context that a job enters before its games, and leaves once its result is saved."""
         return contextlib.nullcontext()
 
-    def reseeded(self, seed: int) -> "Agent":
-        """Return an agent for another chunk of games. One that may keep a generator is made anew, if it can be."""
-        return self
-
     def for_games(self, batch: Batch) -> "Agent":
         """Return the agent that plays a batch which has just been dealt. It is told of each step through `follow`."""
         return self
@@ -150,21 +148,13 @@ class Agent:
 KeyedAgent = MixedAgent = Agent
 
 
-def as_agent(
-    given: Any,
-    name: str | None = None,
-    make: Callable[[int], Any] | None = None,
-    methods: Sequence[str] = ("act", "begin"),
-) -> Agent:
-    """Return an `Agent` for any object that has one of `methods`.
-
-    `name` is used if the object has no name of its own. `make` builds another such object from a seed.
-    """
+def as_agent(given: Any, name: str | None = None, methods: Sequence[str] = ("act", "begin")) -> Agent:
+    """Wrap your own object as an `Agent`. It needs one of `methods`, and gets `name` if it has none of its own."""
     if isinstance(given, Agent) and given.is_native:
         return given
     if isinstance(given, type) or not any(_method(given, each) for each in methods):
         raise InputError(f"expected a spec such as 'heuristic' or an object with `act(state)`, not {short_repr(given)}")
-    return _Adapter(given, name or type(given).__name__, make)
+    return _Adapter(given, name or type(given).__name__)
 
 
 def _method(given: Any, name: str) -> Any:
@@ -181,13 +171,12 @@ class _Adapter(Agent):
     """A user's object. It is handed only copies, with dice of their own, and whatever it returns is checked."""
 
     is_native = True
+    is_reproducible = False  # it may keep a generator
 
-    def __init__(self, inner: Any, name: str, make: Callable[[int], Any] | None) -> None:
+    def __init__(self, inner: Any, name: str) -> None:
         super().__init__(game if isinstance(game := getattr(inner, "game", None), Game) else None)
-        self.make = make
         own_name = getattr(inner, "name", None)
         self.name = own_name if isinstance(own_name, str) and own_name != Agent.name else name
-        self.is_reproducible = make is not None  # it may keep a generator
         self.has_memory, self.has_values = (bool(_method(inner, each)) for each in ("begin", "values"))
         self.has_probabilities = bool(_method(inner, "probabilities")) and not self.has_memory
         self.inner = inner
@@ -241,9 +230,6 @@ class _Adapter(Agent):
     def about(self) -> dict[str, Any]:
         return {"name": self.name, **(_method(self.inner, "about") or dict)()}
 
-    def reseeded(self, seed: int) -> Agent:
-        return as_agent(self.make(seed), self.name) if self.make else self
-
     def check_game(self, game: Game) -> None:
         """A user's object may play any game."""
 
@@ -254,7 +240,7 @@ class _Adapter(Agent):
         return getattr(self.inner, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        is_ours = "inner" not in vars(self) or name in vars(self)
+        is_ours = "inner" not in vars(self) or name in vars(self) or name in ("remake", "is_reproducible")
         (super().__setattr__ if is_ours else self.inner.__setattr__)(name, value)
 
 

@@ -96,12 +96,6 @@ def test_a_horizon_ends_every_plan_after_that_many_decisions():
         assert len(value.seen) == plans
 
 
-def test_a_policy_prunes_the_first_action():
-    states, policy = decisions(MINI), stormagents.load("heuristic", MINI)
-    listed = np.isfinite(Planner(potentials, policy=policy).plan(states).action_values)
-    assert np.array_equal(listed, policy.distributions(states) > 0) and listed.sum() < states.masks().sum()
-
-
 def test_a_chance_node_without_a_value_of_its_own_is_averaged():
     checking = StateArray(MINI, [play(MINI.new_state(), "data")])
     results, _, _, chances = checking.children()

@@ -14,7 +14,7 @@ from stormagents.baselines import scripts_for
 from stormagents.console import Progress
 from stormagents.evaluation import provenance
 from stormagents.evaluation.evaluator import ALONE
-from stormagents.evaluation.files import Pick
+from stormagents.evaluation.picks import Pick
 from stormagents.evaluation.review.judge import Judge
 from stormagents.evaluation.review.mistakes import (
     HORIZON,

@@ -124,6 +124,8 @@ def build(given: Any, request: Request) -> Agent:
     if request.deterministic and agent.deterministic is False:
         agent = copy.copy(agent)
         agent.deterministic = True
+    elif request.deterministic and agent.deterministic is None and kind_of(given) in ("object", "code"):
+        warnings.warn(printable(f"deterministic changes only our networks, and not {agent.name}"), stacklevel=3)
     if changes := game.changes_from(agent.about().get("trained_options", {})):
         warnings.warn(printable(f"{agent.name} plays under other options than it learnt: {changes}"), stacklevel=3)
     return agent
@@ -196,16 +198,18 @@ def _network(spec: Spec, request: Request) -> Agent:
 def _users_agent(spec: Spec, request: Request) -> Agent:
     reference, factory = spec.argument, find_attribute(spec.argument)
 
-    def make(seed: int) -> Any:
+    def make(seed: int) -> Agent:
         try:
             made = factory(request.game, seed)
         except Exception as error:
             raise InputError(f"{reference}(game, seed) raised {type(error).__name__}: {error}") from error
         can_play = hasattr(made, "act") or hasattr(made, "begin")
         require(can_play, f"{reference} returned {short_repr(made)}, which has no act(state)")
-        return made
+        return as_agent(made, reference)
 
-    agent = as_agent(make(request.seed), reference, make if request.is_remade else None)
+    agent = make(request.seed)
+    if request.is_remade and not agent.is_reproducible:
+        agent.remake, agent.is_reproducible = make, True
     if agent.name == Agent.name:
         agent.name = reference
     return agent
@@ -318,8 +322,8 @@ def _bundled_name(file: Path) -> str:
 
 def _trained_options(checkpoint: "Checkpoint", game: Game) -> dict[str, Any]:
     options = checkpoint.metadata.options_nearest(game)
-    if checkpoint.path.parent == PRETRAINED and game.num_players not in (checkpoint.metadata.players or ()):
-        del options["num_players"]  # the manual gives the numbers that each has met
+    if checkpoint.path.parent == PRETRAINED:  # each was trained on a mix of the player counts that its preset allows
+        options["num_players"] = game.num_players
     return options
 
 

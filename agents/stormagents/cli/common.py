@@ -28,7 +28,9 @@ Workers = Annotated[
 ]
 Judge = Annotated[
     str | None,
-    typer.Option("--judge", metavar="SPEC", help="It proposes better moves, and plays on from them. [default: expert]"),
+    typer.Option(
+        "--judge", metavar="SPEC", help="It proposes better moves, and plays on. [default: expert, if it fits]"
+    ),
 ]
 JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the result as JSON.")]
 Report = Annotated[Path | None, typer.Option("--report", metavar="FILE.html", help="Write a page that opens offline.")]

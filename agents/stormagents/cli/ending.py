@@ -28,7 +28,7 @@ def ending_plainly() -> Iterator[None]:
 
             stack.enter_context(outliving_readers())
             stack.enter_context(warnings.catch_warnings())
-            warnings.showwarning = _show_warning
+            warnings.showwarning = lambda message, *_, **__: _tell("warning", message)
             warnings.simplefilter("error", NotSaved)
             yield
         except KeyboardInterrupt as stop:
@@ -42,7 +42,7 @@ def ending_plainly() -> Iterator[None]:
 
             if not isinstance(error, InputError | OSError | FloatingPointError):
                 raise
-            print(f"error: {error}", file=sys.stderr)
+            _tell("error", error)
             sys.exit(_BAD_INPUT if isinstance(error, InputError) else _FAILED)
 
 
@@ -73,7 +73,7 @@ def _signals_raised() -> Iterator[list[int]]:
         yield received
 
 
-def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
+def _tell(kind: str, message: object) -> None:
     from stormenv.io import printable
 
-    print(f"warning: {printable(str(message))}", file=sys.stderr)
+    print(f"{kind}:", "\n".join(map(printable, str(message).split("\n"))), file=sys.stderr)

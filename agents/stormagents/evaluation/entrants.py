@@ -17,4 +17,6 @@ class Entrant(NamedTuple):
         return cls(agent.name, agent)
 
     def for_chunk(self, seed: int, chunk: str) -> "Entrant":
-        return Entrant(self.name, self.agent.reseeded(seed_key(seed, chunk) % 2**31))
+        """An agent that may keep a generator is made anew, so that it plays this chunk alike in any process."""
+        remake = self.agent.remake
+        return Entrant(self.name, remake(seed_key(seed, chunk) % 2**31)) if remake else self

@@ -15,7 +15,6 @@ from stormagents.workers import one_torch_thread
 from stormenv import Game, StateArray
 from stormenv.core.encoding import VECTOR
 from stormenv.core.generator import seed_key
-from stormenv.core.state_array import as_bytes, over
 from stormenv.jit import Array, kernel
 
 _HIDDEN = (64, 32)
@@ -118,15 +117,15 @@ def _examples(
     fitted: Fitted, chunk: Chunk, decay: float, generator: np.random.Generator
 ) -> tuple[StateArray, Array, Array]:
     """Nodes, the agent's seats, and every seat's lambda-return."""
-    game, examples = chunk.played.game, []
+    examples = []
     for nodes in walk(chunk.played, chunk.seats):
         kept = generator.random(len(nodes.rows)) * len(nodes.rows) < _EXAMPLES_A_GAME * len(np.unique(nodes.rows))
         states, rows = nodes.states[kept], nodes.rows[kept]
         targets = fitted.predict(states, chunk.seats[rows])
         _look_ahead(targets, rows, chunk.played.returns, decay)
-        examples.append((as_bytes(states.records), chunk.seats[rows], targets))
-    records, seats, targets = map(np.concatenate, zip(*examples, strict=True))
-    return over(game, records.view(game.definition.state.dtype)), seats, targets
+        examples.append((states, chunk.seats[rows], targets))
+    parts, seats, targets = zip(*examples, strict=True)
+    return StateArray.concatenate(parts), np.concatenate(seats), np.concatenate(targets)
 
 
 @kernel

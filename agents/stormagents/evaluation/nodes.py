@@ -63,13 +63,6 @@ def move_weights(states: StateArray) -> Array:
     return weights
 
 
-def settled(states: StateArray) -> StateArray:
-    """Each state played on to its next choice, all with one fixed set of dice that no real game has."""
-    reached = states[:]
-    _settle_all(reached.records, states.game.rules, seed_key(0, "imagined"))
-    return reached
-
-
 def movers(states: StateArray) -> Array:
     """The seat that decides, or whose dice a chance node draws on."""
     seats = np.empty(len(states), np.int64)
@@ -104,14 +97,6 @@ def _walk(rules: Record, paths: _Paths, rows: Array, seats: Array, decisions: bo
                 count += 1
             engine.apply_id(state, rules, move)
     return count
-
-
-@kernel
-def _settle_all(states: Array, rules: Record, key: int) -> None:
-    moves, deal = local_record(MOVES), local_record(engine.DEAL)
-    for row in range(len(states)):
-        engine.shuffle(deal, key, 0)
-        engine.settle(states[row], rules, deal, moves)
 
 
 @kernel

@@ -9,7 +9,7 @@ import numpy as np
 
 from stormagents.agent import Agent, Value
 from stormagents.baselines import Scripted, scripts_for
-from stormagents.evaluation.nodes import move_weights, settled
+from stormagents.evaluation.nodes import move_weights
 from stormagents.search.planner import Planner
 from stormenv import CHANCE, TERMINAL, Game, StateArray
 from stormenv.core.generator import seed_key
@@ -20,6 +20,8 @@ from stormenv.jit import Array
 CLOSE_LOOK_SPREAD = 0.015
 """A roll gets a close look if the quick values of its outcomes have this standard deviation."""
 
+_IMAGINED = seed_key(0, "imagined")
+"""Dice and choices that no real game has."""
 _ROWS_AT_ONCE = 4096
 _CHANCE_DEPTH = 2
 _SCRIPT_WEIGHT = 0.8
@@ -77,7 +79,7 @@ def _values_after(value: Value, states: StateArray, parents: Array, moves: Array
 def _through_dice(critic: Value, states: StateArray, depth: int = _CHANCE_DEPTH) -> Array:
     """Carry a critic's values back to chance nodes: average over `depth` in a row, and sample any that follow."""
     if not depth:
-        return expected_returns(critic, settled(states))
+        return expected_returns(critic, states.roll(_IMAGINED))
     at_chance = states.to_move == CHANCE
     values, rolls = np.zeros((len(states), states.game.num_players)), np.flatnonzero(at_chance)
     values[~at_chance] = expected_returns(critic, states[~at_chance])
@@ -89,13 +91,12 @@ def _through_dice(critic: Value, states: StateArray, depth: int = _CHANCE_DEPTH)
 
 def _played_on(script: Agent, planner: Planner, states: StateArray) -> Array:
     """A network sees poorly what a roll lets its player do, so a script first plays on to the next dice."""
-    reached, key = states[:], seed_key(0, "imagined")
+    reached = states[:]
     for _ in range(_MOST_SCRIPTED_MOVES):
         if not len(rows := np.flatnonzero(reached.to_move >= 0)):
             break
         deciding = reached[rows]
-        after = deciding.after(script.decide(deciding, np.full(len(rows), key)))
-        as_bytes(reached.records)[rows] = as_bytes(after.records)
+        reached[rows] = deciding.after(script.decide(deciding, np.full(len(rows), _IMAGINED)))
     return _SCRIPT_WEIGHT * planner.values(reached) + (1 - _SCRIPT_WEIGHT) * planner.value(states)
 
 

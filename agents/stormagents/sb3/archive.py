@@ -11,7 +11,8 @@ def trained_on(path: Path) -> dict[str, Any]:
     """The game and options that our environments put on their observation space, which the library saves as JSON."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return dict(json.loads(archive.read("data"))["observation_space"]["stormenv"])
+            label = json.loads(archive.read("data"))["observation_space"]["stormenv"]
+        return {"game": str(label["game"]), "options": dict(label["options"])}
     except (zipfile.BadZipFile, KeyError, TypeError, ValueError):  # loading the model reports a damaged file
         return {}
 

@@ -25,8 +25,7 @@ def _samples(states: StateArray, samples: int) -> StateArray:
     seeds = np.array([zlib.crc32(view.tobytes()) for view in decisions.observe(decisions.to_move)], np.int64)
     for sample in range(samples):
         parts.append(states[:])
-        resampled = decisions.resample(decisions.to_move, seeds * samples + sample)
-        as_bytes(parts[-1].records)[deciding] = as_bytes(resampled.records)
+        parts[-1][deciding] = decisions.resample(decisions.to_move, seeds * samples + sample)
     return StateArray.concatenate(parts)
 
 

@@ -2,9 +2,10 @@
 
 import abc
 import threading
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
+from pydantic import model_validator
 
 from stormagents.agent import Agent, Value
 from stormagents.quantities import Flag
@@ -24,31 +25,35 @@ TIE = 1e-9
 _NODES_AT_ONCE = 2**15
 _PLANS_WORTH_A_THREAD = 16
 _counting = threading.Lock()
-_NO_MASKS = np.zeros((0, 0), bool)
 
 
 class Search(Settings):
-    """How hard the planner looks."""
+    """The settings of a `Planner`, which trade its time for its strength."""
 
     budget: Annotated[int, between(1, 100_000)] = 2000
-    """The most positions that one plan may list."""
+    """The most positions that one plan may expand."""
     horizon: Annotated[int, between(1, 1000)] = 1000
-    """The most decisions in a row that one plan may list."""
+    """The most decisions in a row that one plan may hold."""
     depth: Annotated[int, between(0, 4)] = 0
-    """1 looks through the next dice, 2 also plans the turn after them, and so on."""
+    """How far the best plans are searched: 1 averages over the next dice, 2 also plans the turn after, and so on."""
     width: Annotated[int, between(0, 1000)] = 4
-    """How many of the best plans get that closer look, as offers always do."""
+    """How many of the best plans are searched deeper. Offers are searched deeper even at depth 0."""
     margin: Annotated[float, between(0.0, 1e6)] = 1e6
-    """Plans that seem this much worse than the best do not get it."""
+    """A plan whose value is this far below the best is not searched deeper."""
     offers: Flag = True
+    """Whether it makes offers, in a game that has trades."""
     offer_cost: Annotated[float, between(1e-6, 1e6)] = 1e-4
-    """What an offer must be expected to gain."""
+    """The expected gain below which it makes no offer."""
     doubt: Annotated[float, between(1e-6, 1e6)] = 0.05
-    """How far a partner's idea of an offer's worth is likely to be from the planner's, in log odds of winning."""
-    least_chance: Annotated[float, between(0.0, 1.0)] = 0.02
-    """A policy prunes the actions that are less likely than this, beside its likeliest."""
+    """The error that it expects in a partner's valuation of an offer, in log odds of winning."""
     samples: Annotated[int, between(0, 1000)] = 8
-    """Where there are secrets, how many samples a plan is averaged over. With 0 it plans in the position given."""
+    """In a game with secrets, how many samples a plan is averaged over. With 0 it plans in the position given."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _stored_keys(cls, data: Any) -> Any:
+        """Stored configs and checkpoints have `least_chance`, which never changed how they play."""
+        return {key: value for key, value in data.items() if key != "least_chance"} if isinstance(data, dict) else data
 
     def deeper(self) -> Self:
         """A slower setting, which also plans the decision after the next dice, for four plans or more."""
@@ -63,20 +68,20 @@ class Plans(NamedTuple):
 
 
 class Planner:
-    """Plans in any game, by any value. Each position's plan is independent of the others that come with it."""
+    """Searches the mover's decisions up to the next dice, and ranks where they lead by `value`.
 
-    def __init__(
-        self, value: Value, search: Search | None = None, policy: Agent | None = None, threads: int = 1
-    ) -> None:
+    It works in any game that supports planning. A position's plan does not depend on the others in the same call.
+    """
+
+    def __init__(self, value: Value, search: Search | None = None, *, threads: int = 1) -> None:
         self.value = value
         self.search = search or Search()
-        self.policy = policy
         self.threads = threads
         self.positions = 0
         """How many positions it has expanded so far."""
 
     def plan(self, states: StateArray) -> Plans:
-        """Plan from decisions, and look through chance nodes."""
+        """Return each position's value under its best plan, and the value of each first action."""
         if states.game.has_secrets and self.search.samples and len(states):
             return Plans(*averaged(self._plan_in_parts, states, self.search.samples))
         return self._plan_in_parts(states)
@@ -89,13 +94,14 @@ class Planner:
         return Plans(*map(np.concatenate, zip(*plans, strict=True)))
 
     def values(self, states: StateArray) -> Array:
-        """The value of any node. Where the game learns none, as in the middle of a throw, it is planned."""
+        """Return the value of any node. Where `value` does not apply, as in the middle of a throw, it searches on."""
         known, values = is_valued(states), np.empty((len(states), states.game.num_players))
         values[known] = self._leaf_values(states[known])
         values[~known] = self._plan(states[~known], 0, is_first=False).values
         return values
 
     def agent(self, game: Game, seed: int = 0) -> "PlanningAgent":
+        """Return an agent that plays by this planner."""
         return PlanningAgent(self, game, seed)
 
     def _plan(self, states: StateArray, depth: int, *, is_first: bool) -> Plans:
@@ -107,9 +113,9 @@ class Planner:
         limits.doubt, limits.loser = search.doubt, 0.0 if game.cooperative else game.share_to_return(0.0)
         rows = np.flatnonzero(states.to_move != TERMINAL)
         roots = states[rows]
-        graph, allowed, done = _new_graph(roots, search.budget), self._allowed(roots), 0
+        graph, done = _new_graph(roots, search.budget), 0
         while done < len(rows):
-            count = kernels.grow(graph, game.rules, limits, roots.records[done:], allowed[done:])
+            count = kernels.grow(graph, game.rules, limits, roots.records[done:])
             with _counting:
                 self.positions += int(graph.starts[count])
             values = self._node_values(graph, limits, over(game, graph.states[: graph.starts[count]]), depth, is_first)
@@ -119,14 +125,6 @@ class Planner:
             plans.action_values[rows[done : done + count]] = action_values
             done += count
         return plans
-
-    def _allowed(self, roots: StateArray) -> Array:
-        if self.policy is None:
-            return _NO_MASKS
-        allowed, deciding = roots.masks(), roots.to_move >= 0
-        chances = self.policy.distributions(roots[deciding])
-        allowed[deciding] &= chances >= self.search.least_chance * chances.max(axis=1, keepdims=True)
-        return allowed
 
     def _node_values(self, graph: Graph, limits: Record, nodes: StateArray, depth: int, is_first: bool) -> Array:
         """Value every leaf. Then plan on from those of the best plans, and drop the rest that could have been."""

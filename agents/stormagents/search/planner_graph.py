@@ -72,8 +72,8 @@ class Graph(NamedTuple):
 
 
 @kernel
-def grow(graph: Graph, rules: Record, limits: Record, roots: Array, allowed: Array) -> int:
-    """Plan from as many roots as there is room for, and return how many that is. `allowed` may mask their actions."""
+def grow(graph: Graph, rules: Record, limits: Record, roots: Array) -> int:
+    """Plan from as many roots as there is room for, and return how many that is."""
     moves, count, edges = local_record(MOVES), 0, 0
     for root in range(len(roots)):
         if count + limits.budget + MAX_MOVES >= len(graph.nodes) or edges + most_edges(limits) >= len(graph.edges):
@@ -83,7 +83,7 @@ def grow(graph: Graph, rules: Record, limits: Record, roots: Array, allowed: Arr
         graph.slots[slot_of(graph, graph.words, count)] = count
         mover = roots[root].to_move
         _begin(graph.nodes[count], Kind.DICE if mover == CHANCE else Kind.CHOICE, root, 1.0)
-        count, edges = _grow_levels(graph, rules, limits, count, edges, moves, allowed)
+        count, edges = _grow_levels(graph, rules, limits, count, edges, moves)
         _sort(graph, graph.starts[root], count)
         graph.starts[root + 1] = count
     return len(roots)
@@ -101,9 +101,7 @@ def _begin(node: Record, kind: int, root: int, reach: float) -> None:
 
 
 @kernel
-def _grow_levels(
-    graph: Graph, rules: Record, limits: Record, first: int, edges: int, moves: Record, allowed: Array
-) -> tuple[int, int]:
+def _grow_levels(graph: Graph, rules: Record, limits: Record, first: int, edges: int, moves: Record) -> tuple[int, int]:
     """Breadth first. A level that overruns the budget is taken back whole, so that all plans are cut alike."""
     begin, count, last_edge = first, first + 1, edges + most_edges(limits) - MAX_MOVES
     level = 0
@@ -119,7 +117,7 @@ def _grow_levels(
             elif kind == Kind.CHOICE and level >= limits.horizon and not has_open_offer(graph.states[node], rules):
                 graph.nodes[node].kind = Kind.UNFINISHED
             elif kind > Kind.OVER:
-                count, edges = _expand(graph, rules, limits, first, node, count, edges, moves, allowed)
+                count, edges = _expand(graph, rules, limits, first, node, count, edges, moves)
             if node > first and (count - first > limits.budget or edges > last_edge):
                 for cut in range(begin, end):
                     _begin(graph.nodes[cut], _when_cut(graph.nodes[cut].kind), graph.nodes[cut].root, 0.0)
@@ -146,15 +144,7 @@ def _when_cut(kind: int) -> int:
 
 @kernel
 def _expand(
-    graph: Graph,
-    rules: Record,
-    limits: Record,
-    first: int,
-    number: int,
-    count: int,
-    edges: int,
-    moves: Record,
-    allowed: Array,
+    graph: Graph, rules: Record, limits: Record, first: int, number: int, count: int, edges: int, moves: Record
 ) -> tuple[int, int]:
     root, state, node, later = graph.states[first], graph.states[number], graph.nodes[number], local_record(MOVES)
     engine.list_moves(state, rules, moves)
@@ -165,10 +155,8 @@ def _expand(
     for position in range(moves.count):
         block, index = moves.block[position], moves.index[position]
         move, child = engine.move_id(state, rules, moves, position), graph.states[count]
-        if node.kind == Kind.CHOICE:
-            is_masked = number == first and len(allowed) > 0
-            if not (allowed[node.root, move] if is_masked else worth_trying(state, rules, root, block, index)):
-                continue
+        if node.kind == Kind.CHOICE and not worth_trying(state, rules, root, block, index):
+            continue
         overwrite(child, state)
         engine.apply_move(child, rules, block, index)
         weight = moves.weight[position] / total if node.kind == Kind.DICE else ACTION_COST

@@ -99,5 +99,5 @@ def _after(states: StateArray, lines: Array) -> StateArray:
     reached = states[:]
     for actions in lines.T:
         rows = np.flatnonzero(actions != NO_MOVE)
-        reached.records[rows] = reached[rows].after(actions[rows]).records
+        reached[rows] = reached[rows].after(actions[rows])
     return reached
