@@ -1,5 +1,6 @@
 """Games as a data set."""
 
+import itertools
 import json
 import runpy
 from pathlib import Path
@@ -28,6 +29,37 @@ def test_the_rows_of_a_game_play_it_again(brief):
         batch.step([row["action"]])
     assert batch.to_move[0] == stormenv.TERMINAL
     assert [row["return"] for row in rows] == [batch.state(0).returns()[row["seat"]] for row in rows]
+    for row in (row for row in rows if row["terminated"]):
+        assert np.array_equal(row["next_observation"], batch.state(0).observation(row["seat"]))
+
+
+@pytest.mark.parametrize("opponents", [None, ["random"]])
+def test_each_seats_rows_are_the_transitions_of_one_trajectory(brief, opponents):
+    assert stormagents.record("greedy", brief, opponents, games=6, out="games.parquet")["format"] == 2
+    trajectories = {}
+    for row in pq.read_table("games.parquet").to_pylist():
+        trajectories.setdefault((row["game"], row["seat"]), []).append(row)
+    assert len(trajectories) == (6 if opponents else 24)
+    for *earlier, last in trajectories.values():
+        for row, following in itertools.pairwise([*earlier, last]):
+            assert (row["next_observation"], row["next_mask"]) == (following["observation"], following["mask"])
+            assert (row["reward"], row["terminated"]) == (0, False)
+        assert last["terminated"] and last["reward"] == last["return"] != 0 and not any(last["next_mask"])
+
+
+def test_a_runs_options_are_kept_when_its_game_is_named(runs):
+    options = stormagents.record(runs[0], "royale", games=1, out="games.parquet")["options"]
+    assert (options["num_players"], options["max_hp"]) == (2, 3)
+
+
+def test_nothing_has_a_name_on_disk_while_it_records_so_a_kill_leaves_nothing(mini):
+    def look(_, mask):
+        found.extend(Path().iterdir())
+        return mask.argmax()
+
+    found = []
+    assert stormagents.record(stormagents.from_function(look, mini), games=65, out="games.parquet")["rows"]
+    assert found == [] and [*Path().iterdir()] == [Path("games.parquet")]
 
 
 def test_against_opponents_only_the_agents_decisions_are_kept(duel):

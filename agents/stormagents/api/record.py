@@ -28,8 +28,8 @@ def record(
 ) -> dict[str, Any]:
     """Write a Parquet file with a row for each of the agent's decisions, and return its description.
 
-    The agent plays `games` in every seat, or else that many against each of `opponents`, taking the seats in turn.
-    The other keywords are those of `evaluate`.
+    Without `opponents` the agent plays every seat of `games` games. With them it plays that many against each, and
+    takes the seats in turn. The other keywords are those of `evaluate`.
     """
     refuse_torchrun("record")
     need("pyarrow", "record")

@@ -1,4 +1,4 @@
-"""What a language model is told. The wording is part of the agent: a change needs a new PROMPT_VERSION."""
+"""What a language model is told. Its wording and the reading of replies change only with PROMPT_VERSION."""
 
 import json
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from stormagents.text.story import guide_of
 from stormenv import Game, State
 from stormenv.core.options import changed_options
 
-PROMPT_VERSION = 1
+PROMPT_VERSION = 2
 
 _HOW_TO_ANSWER = 'Choose one legal move. End your reply with the line "Answer: " and that move\'s name.'
 
