@@ -90,11 +90,12 @@ def freeze_judgements(mini):
     if not Path("review-1.json").exists():
         golden_game(mini).save("reviewed.replay-1.yaml")
         write_atomically("review-1.json", json.dumps(stormagents.review("reviewed.replay-1.yaml", "optimal")) + "\n")
-    if not Path("transcript-1.jsonl").exists():
-        agent = stormagents.from_text(lambda _: "Answer: pass", mini, transcript="transcript-1.jsonl")
-        agent.act(stormenv.Batch(mini, 1).state(0))
-    if not Path("decisions-1.parquet").exists():
-        stormagents.record("greedy-v0", mini, games=2, out="decisions-1.parquet")
+    if not Path("transcript-2.jsonl").exists():
+        agent = stormagents.from_text(lambda _: "Answer: pass", mini, transcript="transcript-2.jsonl")
+        with agent.job():
+            agent.act(stormenv.Batch(mini, 1).state(0))
+    if not Path("decisions-2.parquet").exists():
+        stormagents.record("greedy-v0", mini, games=2, out="decisions-2.parquet")
 
 
 if __name__ == "__main__":

@@ -89,15 +89,18 @@ def test_a_reviews_command_finds_the_same_mistakes(tmp_path, monkeypatch):
         assert [new[key] for key in keys] == pytest.approx([old[key] for key in keys])
 
 
-def test_a_transcript_gives_back_its_reply(tmp_path):
-    transcript = Transcript(shutil.copy(STORED / "transcript-1.jsonl", tmp_path))
-    assert transcript.replies == {stored("transcript-1.jsonl")["key"]: "Answer: pass"}
-    assert transcript.pending == transcript.replies.keys()
+@pytest.mark.parametrize(("version", "is_finished"), [(1, False), (2, True)])
+def test_a_transcript_gives_back_its_reply(tmp_path, version, is_finished):
+    transcript = Transcript(shutil.copy(STORED / f"transcript-{version}.jsonl", tmp_path))
+    key = json.loads(transcript.path.read_text().splitlines()[0])["key"]
+    assert transcript.replies == {key: "Answer: pass"} and (key not in transcript.pending) == is_finished
 
 
 @pytest.mark.extra
-def test_a_data_sets_command_writes_its_rows_again(tmp_path):
-    pq, sample = pytest.importorskip("pyarrow.parquet", reason="needs the record extra"), STORED / "decisions-1.parquet"
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_data_sets_command_writes_its_rows_again(tmp_path, version):
+    pq = pytest.importorskip("pyarrow.parquet", reason="needs the record extra")
+    sample = STORED / f"decisions-{version}.parquet"
     repeat(json.loads(pq.read_metadata(sample).metadata[b"stormenv"]), "--workers", 1, "--out", tmp_path / "now")
     then = pq.read_table(sample)
     assert pq.read_table(tmp_path / "now", columns=then.column_names).equals(then)
