@@ -33,9 +33,9 @@ def fingerprint(setup: Setup) -> dict[str, str]:
 
 def agent_digest(spec: str, agent: Agent) -> str | None:
     """Give the digest of the file or the user's code that an agent was loaded from. A built-in script has none."""
-    digest = agent.about().get("sha256")
-    is_code = re.fullmatch(REFERENCE, spec) and spec.partition(":")[0] in sys.modules
-    return digest or (code_digest(spec) if is_code else None)
+    module, _, name = spec.partition(":")
+    is_code = name.isidentifier() and hasattr(sys.modules.get(module), name)
+    return agent.about().get("sha256") or (code_digest(spec) if is_code else None)
 
 
 def changed_inputs(earlier: Mapping[str, str], now: Mapping[str, str]) -> list[str]:

@@ -73,7 +73,8 @@ def _refuse_changes(saved: dict[str, Any], changed: list[str], setup: Setup, fol
     if not saved:
         # A run that was killed in its first save has at most its first checkpoint, and starts again.
         steps = [step for step, _ in folder.checkpoints()]
-        if folder.final.exists() or len(steps) > 1 or max(steps, default=0) >= 2 * setup.config.checkpoint_every:
+        is_pruned = setup.config.keep_checkpoints and max(steps, default=0) >= 2 * setup.config.checkpoint_every
+        if folder.final.exists() or len(steps) > 1 or is_pruned:
             raise InputError(f"{folder.resume} is missing, so this run cannot resume; {_ADVICE}")
         return
     for key in setup.config.fixed_on_resume:
