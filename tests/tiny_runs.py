@@ -21,7 +21,10 @@ TINY = {
     "checkpoint_every": 512,
     "threads": 1,
     "policy": {"hidden": [16], "action_width": 8},
-    "ppo": {"n_envs": 32, "n_steps": 8, "batch_size": 128, "n_epochs": 1},
+    # No schedule depends on `total_steps`, so that a run which is resumed with more steps equals a whole one.
+    "ppo": {"n_envs": 32, "n_steps": 8, "batch_size": 128, "learning_rate": 1e-3, "ent_coef": 0.01},
+    "critic": {"hidden": [16], "batch_size": 128, "learning_rate": 1e-3, "td_lambda": 0.7},
+    "offers_from": 0,
     "evaluation": {"games": 6, "opponents": ["random"]},
 }
 

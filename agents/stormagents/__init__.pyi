@@ -13,7 +13,9 @@ from .api.train import resume as resume
 from .api.train import train as train
 from .baselines import register_script as register_script
 from .functions import from_function as from_function
+from .nets.networks import Blocks as Blocks
 from .nets.networks import Network as Network
+from .ppo.learner import PPO as PPO
 from .sb3.vecenv import SeatVecEnv as SeatVecEnv
 from .search.planner import Planner as Planner
 from .search.planner import Search as Search

@@ -1,4 +1,7 @@
-"""What a game may tell the turn planner and a value network. Every part is optional."""
+"""What a game may tell the turn planner, a value network and a policy that sees successors.
+
+Every part is optional.
+"""
 
 import functools
 import pkgutil
@@ -21,6 +24,16 @@ def has_open_offer(state: Record, rules: Record) -> Any:
 
 
 @hook
+def fill_offer(state: Record, rules: Record) -> Any:
+    """If the open offer asks for nothing yet, make it ask for all that the partner could give. Say whether it did."""
+
+
+@hook
+def close_offer(state: Record, rules: Record, accepted: bool) -> Any:
+    """End the open offer as it stands, as if it were accepted or rejected, and return the seat that it was made to."""
+
+
+@hook
 def worth_trying(state: Record, rules: Record, root: Record, block: int, index: int) -> Any:
     """Whether a plan that began at `root` should try this legal action. Some action must be."""
 
@@ -33,6 +46,11 @@ def always(state: Record, rules: Record) -> bool:
 @kernel
 def never(state: Record, rules: Record) -> bool:
     return False
+
+
+@kernel
+def leave_open(state: Record, rules: Record, accepted: bool) -> int:
+    return state.to_move
 
 
 @kernel
@@ -59,6 +77,8 @@ class Planning:
     """Oldest first. Without any, a value network reads each seat's ordinary observation."""
     is_valued: Callable[..., bool] = always
     has_open_offer: Callable[..., bool] = never
+    fill_offer: Callable[..., bool] = never
+    close_offer: Callable[..., int] = leave_open
     worth_trying: Callable[..., bool] = any_action
 
 
@@ -67,6 +87,6 @@ def planning_of(definition: Any) -> Planning:
     """A game's `Planning`, whose kernels from now on answer the hooks."""
     given = definition.planning
     planning = pkgutil.resolve_name(given) if isinstance(given, str) else given or Planning()
-    for each in (is_valued, has_open_offer, worth_trying):
+    for each in (is_valued, has_open_offer, fill_offer, close_offer, worth_trying):
         each.register(definition.state.dtype, getattr(planning, each.__name__))
     return planning

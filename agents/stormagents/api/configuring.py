@@ -12,7 +12,7 @@ from typing import Any
 from stormagents.api import specs
 from stormagents.baselines import default_opponents
 from stormagents.imports import REFERENCE, find_attribute, importable
-from stormagents.ppo.config import PpoConfig
+from stormagents.ppo.config import TaughtConfig
 from stormagents.sb3.config import Sb3Config
 from stormagents.td.config import TdConfig
 from stormagents.training.config import CONFIG_FORMAT, SELF, PolicyConfig, RunConfig, own_word
@@ -38,7 +38,7 @@ from stormenv.io import (
 )
 
 ALGORITHMS: dict[str, tuple[type[RunConfig], str]] = {
-    "ppo": (PpoConfig, "stormagents.ppo.learner:PpoLearner"),
+    "ppo": (TaughtConfig, "stormagents.ppo.teachers:TaughtPPO"),
     "td": (TdConfig, "stormagents.td.learner:TdLearner"),
     "sb3": (Sb3Config, "stormagents.sb3.learner:Sb3Learner"),
 }

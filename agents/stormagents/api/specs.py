@@ -173,7 +173,6 @@ def _network(spec: Spec, request: Request) -> Agent:
     from stormagents.nets.agent import NetworkAgent
     from stormagents.nets.checkpoint import ValueMetadata
     from stormagents.nets.lookahead import LookaheadAgent
-    from stormagents.nets.recurrent_agent import RecurrentAgent
     from stormagents.nets.value_agent import ValueAgent
 
     game, seed, name = request.game, request.seed, spec.innermost.text
@@ -191,8 +190,7 @@ def _network(spec: Spec, request: Request) -> Agent:
         return LookaheadAgent(network, checkpoint.policy, game, seed, deterministic=True, **about)
     if isinstance(checkpoint.metadata, ValueMetadata):
         return ValueAgent(checkpoint.value_network(game), checkpoint.value, game, seed, **about)
-    network = checkpoint.network(game, trust=request.trust)
-    return (RecurrentAgent if network.recurrence else NetworkAgent)(network, checkpoint.policy, game, seed, **about)
+    return NetworkAgent(checkpoint.network(game, trust=request.trust), checkpoint.policy, game, seed, **about)
 
 
 def _users_agent(spec: Spec, request: Request) -> Agent:

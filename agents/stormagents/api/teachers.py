@@ -1,8 +1,7 @@
-"""The teachers of royale's `ppo-v2`, which its three configs name."""
+"""The teachers of royale's `ppo-v2`, which the stored runs of its training name."""
 
 import numpy as np
 
-from stormagents.agent import MixedAgent
 from stormagents.api.specs import load
 from stormagents.search.planner import BestActionAgent
 from stormenv import Game, StateArray
@@ -16,7 +15,7 @@ class Mover(BestActionAgent):
 
     def __init__(self, game: Game, seed: int = 0) -> None:
         super().__init__(game, seed)
-        self.mover = _mixed("lookahead:ppo-v1", game)
+        self.mover = load("lookahead:ppo-v1", game)
         self.trades = np.array([name.startswith(_TRADING) for name in game.action_names])
 
     def _best(self, states: StateArray) -> Array:
@@ -33,7 +32,7 @@ class Trader(Mover):
 
     def __init__(self, game: Game, seed: int = 0) -> None:
         super().__init__(game, seed)
-        self.trader = _mixed("expert-v0", game)
+        self.trader = load("expert-v0", game)
 
     def _best(self, states: StateArray) -> Array:
         best = super()._best(states)
@@ -42,9 +41,3 @@ class Trader(Mover):
         is_moving = ~(experts & self.trades).any(axis=1) & moves.any(axis=1)
         best[rows] = np.where(is_moving[:, None], moves, experts)
         return best
-
-
-def _mixed(spec: str, game: Game) -> MixedAgent:
-    agent = load(spec, game)
-    assert isinstance(agent, MixedAgent)
-    return agent

@@ -1,34 +1,25 @@
-"""A network as an agent."""
+"""A policy network as an agent."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
 
-from stormagents.agent import KeyedAgent, MixedAgent
+from stormagents.agent import Agent
+from stormagents.nets.actor import Actor, Outputs
 from stormagents.nets.checkpoint import Metadata
 from stormagents.nets.networks import Network, log_softmax
 from stormagents.nets.observer import Observer
-from stormagents.nets.running import Inference, Outputs, SparseInference, inference_of
 from stormagents.nets.sampling import sample
-from stormenv import Game, StateArray
-from stormenv.io import InputError
+from stormagents.search.successors import without_offers
+from stormenv import Game, State, StateArray
+from stormenv.io import InputError, require
 from stormenv.jit import Array
 
-CHUNK = 64
-"""Positions go through torch this many at a time, padded, so that none is affected by its company."""
 
-_SPARSE_CHUNK = 256
-
-Logits = tuple[slice, Outputs]
-"""Of one chunk."""
-
-
-class PolicyAgent(KeyedAgent):
-    """What policies with and without memory share."""
-
-    _inference: Inference | None = None
+class NetworkAgent(Agent):
+    _actor: Actor | None = None
     _weights: list[torch.nn.Parameter]
     _seen: list[tuple[int, int]]
 
@@ -44,29 +35,35 @@ class PolicyAgent(KeyedAgent):
     ) -> None:
         super().__init__(game, seed)
         self.network = network
-        self.metadata = self.facts = metadata  # `facts` is its released name
+        self.metadata = metadata
         self.observer = Observer(game, metadata.encoding, metadata.vary)
         self.deterministic = deterministic
         self.name = about.get("name", "network")
-        self.chunk: int | None = CHUNK
-        """None takes all positions at once. It is quicker, but their last digits then depend on each other."""
+        self.has_memory = network.recurrence is not None
+        self.has_probabilities = self.has_values = not self.has_memory
+        self.simulated = 0
+        """The number of successors that it has valued."""
         self._about = about
 
     @property
-    def inference(self) -> Inference:
+    def actor(self) -> Actor:
         """It follows a `network` that is replaced, or whose weights are loaded or edited."""
-        if self._inference is None or self._inference.network is not self.network or self._seen != self._edits():
-            self._inference, self._weights = inference_of(self.network), list(self.network.parameters())
+        if self._actor is None or self._actor.network is not self.network or self._seen != self._edits():
+            self._actor, self._weights = Actor(self.network, self.observer), list(self.network.parameters())
             self._seen = self._edits()
-        return self._inference
+        return self._actor
 
     def _edits(self) -> list[tuple[int, int]]:
         return [(each.data_ptr(), 0 if each.is_inference() else each._version) for each in self._weights]
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_actor": None}
+
     def about(self) -> dict[str, Any]:
-        metadata = self.metadata.about("imitated")
-        metadata |= self.metadata.architecture.model_dump(include={"memory"})
-        return {"name": self.name, **self._about, **metadata, "sampling": "argmax" if self.deterministic else "sampled"}
+        about = {"name": self.name, **self._about, **self.metadata.about("imitated")}
+        about |= {"memory": self.metadata.architecture.memory} if self.has_memory else {}
+        sampling = "argmax" if self.deterministic else "sampled"
+        return about | {"successors": self.metadata.successors is not None, "sampling": sampling}
 
     def check_game(self, game: Game) -> None:
         super().check_game(game)
@@ -75,34 +72,45 @@ class PolicyAgent(KeyedAgent):
                 raise InputError(f"{self.name} was trained with other actions or observations than these options give")
             self.game = game
 
-    def _actions(self, states: StateArray, chunks: Iterable[Logits], keys: Array) -> Array:
-        if self.deterministic:
-            return _chances(states, chunks).argmax(axis=1)
-        actions = np.empty(len(states), np.int64)
-        for part, outputs in chunks:
-            actions[part] = outputs.actions[sample(outputs.logits, outputs.rows, keys[part])[0]]
-        return actions
-
-    def _distributions(self, states: StateArray, chunks: Iterable[Logits]) -> Array:
-        chances = _chances(states, chunks)
-        if self.deterministic:
-            return (np.arange(chances.shape[1]) == chances.argmax(axis=1)[:, None]).astype(np.float64)
-        return chances
-
-
-class NetworkAgent(PolicyAgent, MixedAgent):
     def decide(self, states: StateArray, keys: Array) -> Array:
-        return self._actions(states, self._logits(states), keys)
+        return self.choose(self._outputs(states), keys)
 
     def distributions(self, states: StateArray) -> Array:
-        return self._distributions(states, self._logits(states))
+        return self.probabilities_of(self._outputs(states), self.deterministic)
 
-    def chances(self, states: StateArray) -> Array:
-        """The policy's own probabilities."""
-        return _chances(states, self._logits(states))
+    def policy_probabilities(self, states: StateArray) -> Array:
+        """Give the softmax of the logits, even if the agent is deterministic."""
+        return self.probabilities_of(self._outputs(states), False)
+
+    def _outputs(self, states: StateArray) -> Outputs:
+        advice = "play each seat of each game with its own `agent.begin(seat)`"
+        require(not self.has_memory, f"{self.name} has memory; {advice}")
+        return self.run(states)
+
+    def run(self, states: StateArray, memories: Array | None = None) -> Outputs:
+        outputs = self.actor(states, states.masks(), memories)
+        self.simulated += outputs.successors.simulated if outputs.successors else 0
+        return outputs
+
+    def choose(self, outputs: Outputs, keys: Array) -> Array:
+        if self.deterministic:
+            return self.probabilities_of(outputs, False).argmax(axis=1)
+        return outputs.actions[sample(outputs.logits, outputs.rows, keys)[0]]
+
+    def probabilities_of(self, outputs: Outputs, deterministic: bool | None) -> Array:
+        rows, count = outputs.rows, len(outputs.values)
+        log_probs = log_softmax(torch.from_numpy(outputs.logits).double(), torch.from_numpy(rows), count)
+        probabilities = np.zeros((count, self.game.num_actions))
+        probabilities[rows, outputs.actions] = np.exp(log_probs.numpy())
+        if deterministic:
+            return (np.arange(self.game.num_actions) == probabilities.argmax(axis=1)[:, None]).astype(np.float64)
+        return probabilities
 
     def values(self, states: StateArray) -> Array:
-        """(len(states), num_players): the critic's estimate of each seat's return. It was trained on decisions."""
+        """Estimate each seat's return, by the critic of the successors or else by the value head."""
+        require(self.has_values, f"{self.name} has memory, and cannot value a position without its past")
+        if scorer := self.actor.scorer:
+            return scorer.value(without_offers(states)[0])
         viewers, seats = np.maximum(states.to_move, 0), states.game.num_players
         relative = self.values_seen_by(states, viewers)
         if states.game.cooperative:
@@ -110,44 +118,46 @@ class NetworkAgent(PolicyAgent, MixedAgent):
         return np.take_along_axis(relative, (np.arange(seats) - viewers[:, None]) % seats, 1)
 
     def values_seen_by(self, states: StateArray, viewers: Array) -> Array:
-        """The returns that the critic expects for each viewer, and then for the seats after it."""
-        relative = np.empty((len(states), states.game.num_players))
-        inference = self.inference
-        for part, observations in self._chunks(states, viewers, inference):
-            values = inference.values(observations)[: part.stop - part.start, : relative.shape[1]]
-            relative[part] = values / self.metadata.reward_scale
+        """Give the returns that the value head expects for each viewer, and then for the seats after it."""
+        relative = self.actor.values(states, viewers)[:, : states.game.num_players] / self.metadata.reward_scale
+        relative = relative.astype(np.float64)
         if self.metadata.shaping:
             relative[:, 0] += self.metadata.shaping * states.potentials(viewers)
         return relative
 
-    def _logits(self, states: StateArray) -> Iterator[Logits]:
-        masks, inference = states.masks(), self.inference
-        for part, observations in self._chunks(states, states.to_move, inference):
-            yield part, inference(observations, masks[part])
+    def begin(self, seat: int) -> Agent:
+        return Player(self) if self.has_memory else self
 
-    def _chunks(self, states: StateArray, seats: Array, inference: Inference) -> Iterator[tuple[slice, Array]]:
-        if isinstance(inference, SparseInference):
-            return in_chunks(states, seats, self.observer, _SPARSE_CHUNK, padded=False)
-        return in_chunks(states, seats, self.observer, self.chunk)
-
-
-def _chances(states: StateArray, chunks: Iterable[Logits]) -> Array:
-    chances = np.zeros((len(states), states.game.num_actions))
-    for part, (rows, actions, logits, *_) in chunks:
-        log_chances = log_softmax(torch.from_numpy(logits).double(), torch.from_numpy(rows), part.stop - part.start)
-        chances[part][rows, actions] = np.exp(log_chances.numpy())
-    return chances
+    def act_together(self, players: Sequence["Player"], states: StateArray, keys: Array) -> Array:
+        self.check_game(states.game)
+        outputs = self.run(states, np.stack([player.memory for player in players]))
+        for player, memory, mask in zip(players, outputs.memories, states.masks(), strict=True):
+            if mask.sum() > 1:  # training plays forced moves without the network, so they leave no trace
+                player.memory = memory.copy()
+        return self.choose(outputs, keys)
 
 
-def in_chunks(
-    states: StateArray, seats: Array, view: Observer | str, size: int | None = CHUNK, *, padded: bool = True
-) -> Iterator[tuple[slice, Array]]:
-    """The rows of each chunk, and their observations, by an encoding's name too, padded with zeros to `size`."""
-    observer = Observer(states.game, view, {}) if isinstance(view, str) else view
-    size = size or max(len(states), 1)
-    for start in range(0, len(states), size):
-        part = slice(start, min(start + size, len(states)))
-        cells = observer(states if len(states) <= size else states[part], seats[part])
-        if padded and len(cells) < size:
-            cells = np.concatenate([cells, np.zeros((size - len(cells), *cells.shape[1:]), np.float32)])
-        yield part, cells
+class Player(Agent):
+    """The memory of one seat in one game. An action moves it on, and asking for probabilities does not."""
+
+    def __init__(self, agent: NetworkAgent) -> None:
+        super().__init__(agent.game)
+        self.agent, self.key, self.name = agent, agent.key, agent.name
+        self.memory = np.zeros(agent.metadata.architecture.memory, np.float32)
+
+    def act(self, state: State) -> int:
+        self._calls, self.agent._calls = self.agent._calls, self.agent._calls + 1  # so that no two players draw alike
+        return super().act(state)
+
+    def decide(self, states: StateArray, keys: Array) -> Array:
+        return self.agent.act_together([self], states, keys)
+
+    def distributions(self, states: StateArray) -> Array:
+        outputs = self.agent.run(states, np.tile(self.memory, (len(states), 1)))
+        return self.agent.probabilities_of(outputs, self.agent.deterministic)
+
+    def saved(self) -> list[float]:
+        return self.memory.tolist()
+
+    def restore(self, saved: list[float]) -> None:
+        self.memory[:] = saved

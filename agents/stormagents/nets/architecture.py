@@ -1,9 +1,9 @@
 """The shape of a policy network, as a config and a checkpoint give it."""
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_serializer, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from stormagents.imports import REFERENCE
 from stormagents.quantities import as_list
@@ -42,8 +42,3 @@ class Architecture(Settings):
         if self.settings and self.is_built_in:
             raise SettingError(("settings",), f"these are for a network of your own, and `{self.kind}` takes none")
         return self
-
-    @model_serializer(mode="wrap")
-    def _without_unused_keys(self, dump: Any) -> dict[str, Any]:
-        """Earlier releases know neither."""
-        return {key: value for key, value in dump(self).items() if value or key not in ("memory", "settings")}

@@ -13,6 +13,7 @@ from stormagents.nets.architecture import Architecture, Hidden
 from stormagents.nets.lineage import OPPONENT, TEACHER, Lineage, Source
 from stormagents.nets.networks import Network, build_network
 from stormagents.nets.observer import Observer, is_function
+from stormagents.nets.successors import new_successor_head
 from stormagents.nets.tensorfile import read_tensors, write_tensors
 from stormagents.nets.value import ValueNetwork, new_value_network
 from stormagents.nets.value_inputs import ValueInputs
@@ -57,20 +58,40 @@ class _Provenance(Settings):
         return options
 
 
+class CriticMetadata(Settings):
+    """The critic by which a policy values its successors."""
+
+    encoding: str
+    layout: str
+    hidden: Hidden
+
+
 class Metadata(_Provenance):
     """The metadata of a policy."""
 
     architecture: Architecture
     shaping: Size
-    """The critic predicts `reward_scale` x (return - `shaping` x potential)."""
+    """The value head predicts `reward_scale` x (return - `shaping` x potential)."""
     imitated: str | None
+    successors: CriticMetadata | None = None
 
     @property
     def game_encoding(self) -> str:
         return "vector" if is_function(self.encoding) else self.encoding
 
     def fits(self, game: Game) -> bool:
-        return layout_digest(game, self.encoding) == self.layout
+        critic = self.successors
+        is_valued = critic is None or ValueInputs(game, critic.encoding).digest == critic.layout
+        return is_valued and layout_digest(game, self.encoding) == self.layout
+
+    def new_network(self, game: Game, seed: int = 0) -> Network:
+        """Build the network that this describes, with untrained weights."""
+        shown = Observer(game, self.encoding, self.vary).seen_as(game)
+        network = build_network(shown, self.architecture, seed)
+        if critic := self.successors:
+            inputs = ValueInputs(game, critic.encoding, self.vary)
+            network.successors = new_successor_head(game, inputs, critic.hidden, self.reward_scale, seed)
+        return network
 
 
 class ValueMetadata(_Provenance):
@@ -147,7 +168,7 @@ class Checkpoint:
         policy, game = self.policy, self.seen_as(game)
         if (code := self._users_code()) and not trust:
             raise InputError(f"{self.path} would import and run {code}; allow that with --trust")
-        network = build_network(Observer(game, policy.encoding, policy.vary).seen_as(game), policy.architecture)
+        network = policy.new_network(game)
         self._load_into(network)
         return network
 

@@ -23,6 +23,7 @@ class LookaheadAgent(NetworkAgent):
     def check_fit(name: str, policy: Metadata) -> None:
         """Refuse a policy that this search cannot improve. A critic knows only where its policy has been."""
         advice = f"play {name} itself, or plan with a value network from `algorithm: td`"
+        require(not policy.successors, f"{name} already sees where each action leads; play it without `lookahead:`")
         require(policy.game in _HELPED_GAMES, f"lookahead is only for royale, and weakens other policies; {advice}")
         require(policy.reward == "game", f"lookahead needs a critic of the game's returns, and {name} has none")
         require(not policy.architecture.memory, f"lookahead takes no policy with memory, and {name} is one")
@@ -31,16 +32,16 @@ class LookaheadAgent(NetworkAgent):
         return self.distributions(states).argmax(axis=1)
 
     def distributions(self, states: StateArray) -> Array:
-        chances = self.chances(states)
-        chosen = chances.argmax(axis=1)
-        likely = chances > MIN_RELATIVE_PROBABILITY * chances.max(axis=1, keepdims=True)
+        probabilities = self.policy_probabilities(states)
+        chosen = probabilities.argmax(axis=1)
+        likely = probabilities > MIN_RELATIVE_PROBABILITY * probabilities.max(axis=1, keepdims=True)
         open_rows = np.flatnonzero(likely.sum(axis=1) > 1)
         if len(open_rows):
             positions, actions = np.nonzero(likely[open_rows])
             parents = states[open_rows[positions]]
             values = self._afterstate_values(parents.after(actions), parents.to_move)
             ratings = np.full((len(open_rows), states.game.num_actions), -np.inf)
-            prior = PRIOR_WEIGHT * np.log(chances[open_rows[positions], actions])
+            prior = PRIOR_WEIGHT * np.log(probabilities[open_rows[positions], actions])
             ratings[positions, actions] = values * self.metadata.reward_scale + prior
             chosen[open_rows] = ratings.argmax(axis=1)
         return (np.arange(states.game.num_actions) == chosen[:, None]).astype(np.float64)

@@ -7,7 +7,7 @@ import inspect
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -24,7 +24,8 @@ from stormenv.core.encoding import GRID
 from stormenv.io import InputError, require, short_repr, suggest
 from stormenv.jit import Array
 
-_ROW_MULTIPLE = 64
+if TYPE_CHECKING:
+    from stormagents.nets.successors import SuccessorHead
 
 
 class Choices(NamedTuple):
@@ -46,56 +47,26 @@ def legal_pairs(masks: Array) -> tuple[Array, Array]:
     return divmod(masks.ravel().nonzero()[0], masks.shape[1])
 
 
-class LossInputs(NamedTuple):
-    """A minibatch, and what the network made of it. An afterstate has no choices, and its action is -1."""
-
-    observations: Tensor
-    choices: Choices
-    log_probs: Tensor
-    """Of each of `choices`."""
-    actions: Tensor
-    values: Tensor
-    """The observer's, from this pass."""
-    targets: Tensor
-    """For `values`."""
-    advantages: Tensor
-    progress: float
-    """The share of `total_steps` that has passed."""
-
-
 class Network(nn.Module):
-    """The base of every policy. A subclass is built as `Subclass(game, architecture, **settings)`.
+    """The base class of every policy network. A subclass is built as `Subclass(game, architecture, **settings)`.
 
     `forward` returns a logit for each of `choices`, and values of shape (len(observations), 8): the expected return of
     the observer and then of the seats after it. A value head with one column will do if only training needs it.
     """
 
-    fast = False
-    """The trainer sets this to run the large layers in bfloat16."""
-
     def __init__(self) -> None:
         super().__init__()
         self.recurrence: Recurrence | None = None
-        """With `policy.memory`, the part whose state is appended to each observation before `forward` gets it."""
+        """With `policy.memory`, the GRU whose state is appended to each observation before `forward` gets it."""
+        self.successors: SuccessorHead | None = None
+        """With `successors`, the module that adds to each logit after `forward` has given it."""
 
     def forward(self, observations: Tensor, choices: Choices) -> tuple[Tensor, Tensor]:
         raise NotImplementedError
 
-    def extra_losses(self, minibatch: LossInputs) -> Mapping[str, Tensor]:
-        """Terms to add to PPO's loss, by name. Each is one number, a mean over the minibatch, and gets a curve."""
+    def extra_losses(self, minibatch: Any) -> Mapping[str, Tensor]:
+        """Return terms to add to PPO's loss, by name. Each is a mean over the minibatch, and gets a curve."""
         return {}
-
-    def run(self, layers: nn.Module, inputs: Tensor) -> Tensor:
-        """`layers(inputs)`, at the precision that the trainer chose."""
-        if not self.fast:
-            return layers(inputs)
-        # oneDNN builds and keeps a routine for each new shape, so it is shown only a few.
-        count = len(inputs)
-        padded = inputs.to(torch.bfloat16)
-        if count % _ROW_MULTIPLE and inputs.is_cpu:
-            padded = torch.cat([padded, padded.new_zeros((-count % _ROW_MULTIPLE, *inputs.shape[1:]))])
-        with torch.autocast(inputs.device.type, torch.bfloat16):
-            return layers(padded)[:count].float()
 
 
 def linear(inputs: int, outputs: int, gain: float = math.sqrt(2)) -> nn.Linear:
@@ -139,8 +110,8 @@ class Mlp(Network):
         self.critic = linear(architecture.hidden[-1], MAX_SEATS, 0.1)
 
     def forward(self, observations: Tensor, choices: Choices) -> tuple[Tensor, Tensor]:
-        summary = self.run(self.trunk, observations.flatten(1))
-        return self.run(self.actor, summary)[choices], self.critic(summary)
+        summary = self.trunk(observations.flatten(1))
+        return self.actor(summary)[choices], self.critic(summary)
 
 
 class Sb3Mlp(Network):
@@ -163,10 +134,11 @@ class Sb3Mlp(Network):
         return self.action_net(actor)[choices], self.value_net(critic)
 
 
-class BlockPolicy(Network):
+class Blocks(Network):
     """Scores an action from a summary of the position and the features of the entities that the action names.
 
-    What it learns about shooting one rival, or walling one space, therefore holds for all of them.
+    What it learns about shooting one rival, or walling one space, therefore holds for all of them. To change
+    the layers that sum up the position, subclass it and override `make_trunk`.
     """
 
     def __init__(self, game: Game, architecture: Architecture) -> None:
@@ -186,6 +158,7 @@ class BlockPolicy(Network):
         self.register_buffer("is_a", torch.from_numpy(layout.identities), persistent=False)
 
     def make_trunk(self, game: Game, architecture: Architecture) -> nn.Module:
+        """Return a module from flat observations to `architecture.hidden[-1]` features."""
         return perceptron(game.encoding.size, architecture.hidden)
 
     def terms(self, context: Tensor | None) -> Terms:
@@ -193,15 +166,15 @@ class BlockPolicy(Network):
 
     def forward(self, observations: Tensor, choices: Choices) -> tuple[Tensor, Tensor]:
         flat = observations.flatten(1)
-        summary = self.run(self.trunk, flat)
-        terms = self.terms(self.run(self.context, summary))
+        summary = self.trunk(flat)
+        terms = self.terms(self.context(summary))
         is_plain = flat.is_cpu and flat.dtype == torch.float32 and not flat.requires_grad
         if is_plain and not torch.compiler.is_exporting():
             return compiled_scores(terms, self.layout, flat, *choices), self.critic(summary)
         return plain_scores(terms, self.cells, flat, *choices), self.critic(summary)
 
 
-class ConvPolicy(BlockPolicy):
+class Conv(Blocks):
     """The block policy over a convolutional trunk, for the grid encoding."""
 
     def make_trunk(self, game: Game, architecture: Architecture) -> nn.Module:
@@ -232,7 +205,7 @@ class _ConvTrunk(nn.Module):
 
 def build_network(game: Game, architecture: Architecture, seed: int = 0) -> Network:
     """A new network. Torch's global generator is left as it was."""
-    built_in: dict[str, Any] = {"mlp": Mlp, "blocks": BlockPolicy, "conv": ConvPolicy, "sb3": Sb3Mlp}
+    built_in: dict[str, Any] = {"mlp": Mlp, "blocks": Blocks, "conv": Conv, "sb3": Sb3Mlp}
     kind: Any = built_in.get(architecture.kind) or find_attribute(architecture.kind)
     is_a_network = isinstance(kind, type) and issubclass(kind, Network)
     require(is_a_network, f"{architecture.kind} is not a subclass of stormagents.Network")

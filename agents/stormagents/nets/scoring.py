@@ -63,11 +63,6 @@ def scores(terms: Terms, pairs: Pairs) -> Array:
     return logits
 
 
-def add_score_gradients(gradients: Terms, terms: Terms, pairs: Pairs, slopes: Array) -> None:
-    """Add what follows from a slope for each logit."""
-    _backward(terms, pairs, *_room(terms, LANES), np.empty(len(terms.features), np.int64), slopes, gradients)
-
-
 def _room(terms: Terms, pairs: int) -> tuple[Array, Array]:
     """For the features that each pair names, and for its hidden units."""
     columns, width = terms.features.shape
@@ -81,9 +76,10 @@ class _CompiledScores(torch.autograd.Function):
         return torch.from_numpy(scores(saved.terms, pairs))
 
     @staticmethod
-    def backward(saved: Any, *slopes: Tensor) -> Any:
+    def backward(saved: Any, *logit_gradients: Tensor) -> Any:
         gradients = [torch.zeros(term.shape, dtype=torch.float32) for term in saved.terms]
-        add_score_gradients(Terms(*map(_array, gradients)), saved.terms, saved.pairs, _array(slopes[0]))
+        live, upstream = np.empty(len(saved.terms.features), np.int64), _array(logit_gradients[0])
+        _backward(saved.terms, saved.pairs, *_room(saved.terms, LANES), live, upstream, Terms(*map(_array, gradients)))
         return None, *gradients
 
 
@@ -122,17 +118,17 @@ def _forward(terms: Terms, pairs: Pairs, named: Array, hidden: Array, logits: Ar
 
 @kernel
 def _backward(
-    terms: Terms, pairs: Pairs, named: Array, hidden: Array, live: Array, slopes: Array, gradients: Terms
+    terms: Terms, pairs: Pairs, named: Array, hidden: Array, live: Array, logit_gradients: Array, gradients: Terms
 ) -> None:
-    for first in range(0, len(slopes), LANES):
-        count = min(len(slopes) - first, LANES)
+    for first in range(0, len(logit_gradients), LANES):
+        count = min(len(logit_gradients) - first, LANES)
         for pair in range(first, first + count):
-            action, slope, units = pairs.actions[pair], slopes[pair], hidden[pair - first]
+            action, upstream, units = pairs.actions[pair], logit_gradients[pair], hidden[pair - first]
             readout = terms.readouts[action]
             _fill(terms, pairs, pair, named[pair - first], units)
-            add(gradients.readouts[action], units, slope)
-            for unit in range(len(units)):  # each unit gives way to its slope
-                units[unit] = readout[unit] * (slope if units[unit] > 0 else np.float32(0))
+            add(gradients.readouts[action], units, upstream)
+            for unit in range(len(units)):  # each unit is replaced by its gradient
+                units[unit] = readout[unit] * (upstream if units[unit] > 0 else np.float32(0))
             add(gradients.context[pairs.rows[pair]], units, 1.0)
             add(gradients.biases[action], units, 1.0)
         add_transposed_product(gradients.features, named[:count], hidden, live)

@@ -48,11 +48,13 @@ class ValueNetwork(nn.Module):
         return outputs if self.cooperative else outputs.masked_fill(playing == 0, _OUT)
 
 
-def new_value_network(inputs: ValueInputs, game: Game, hidden: Sequence[int], scale: float, seed: int) -> ValueNetwork:
-    """Torch's global generator is left as it was."""
+def new_value_network(
+    inputs: ValueInputs, game: Game, hidden: Sequence[int], scale: float, seed: int, predicts_scores: bool = False
+) -> ValueNetwork:
+    """It predicts scores in a team game, or on request. Torch's global generator is left as it was."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        return ValueNetwork(inputs.size, hidden, game.cooperative, scale)
+        return ValueNetwork(inputs.size, hidden, game.cooperative or predicts_scores, scale)
 
 
 class NetworkValue:
@@ -69,11 +71,7 @@ class NetworkValue:
             self.potential_weight = network.potential_weight.item()
 
     def __call__(self, states: StateArray) -> Array:
-        seats, at_once = states.game.num_players, _AT_ONCE if self.device.type == "cpu" else _AT_ONCE_ON_A_GPU
-        outputs, playing = np.empty((2, len(states), 1 if states.game.cooperative else seats))
-        for start in range(0, len(states), at_once):
-            part = slice(start, start + at_once)
-            outputs[part], playing[part] = self._outputs(states[part])
+        outputs, playing = self.outputs(states)
         if states.game.cooperative:
             return np.where(playing > 0, outputs, states.returns())
         shares = softmax(np.where(playing > 0, outputs, _OUT), axis=1)
@@ -81,6 +79,15 @@ class NetworkValue:
             settled = states.game.return_to_share(states.returns()) * (1 - playing)
             shares = settled + playing * shares * (1 - settled.sum(axis=1, keepdims=True))
         return states.game.share_to_return(shares)
+
+    def outputs(self, states: StateArray) -> tuple[Array, Array]:
+        """Give what `ValueNetwork.forward` does, and which seats are playing."""
+        at_once = _AT_ONCE if self.device.type == "cpu" else _AT_ONCE_ON_A_GPU
+        outputs, playing = np.empty((2, len(states), states.game.num_players if self.inputs.each_seat else 1))
+        for start in range(0, len(states), at_once):
+            part = slice(start, start + at_once)
+            outputs[part], playing[part] = self._outputs(states[part])
+        return outputs, playing
 
     def _outputs(self, states: StateArray) -> tuple[Array, Array]:
         features, playing = self.inputs(states, pinned=self.device.type == "cuda")

@@ -29,7 +29,11 @@ class Inputs(NamedTuple):
 class ValueInputs:
     """One of a game's value encodings, or else one of its ordinary ones, and then any options that `vary`."""
 
-    def __init__(self, game: Game, name: str | None = None, vary: Varied | None = None) -> None:
+    def __init__(
+        self, game: Game, name: str | None = None, vary: Varied | None = None, each_seat: bool = False
+    ) -> None:
+        """A team has one row of features, unless it is to have one for `each_seat`."""
+        self.each_seat = each_seat or not game.cooperative
         own = {each.name: each for each in planning_of(game.definition).encodings}
         self.name = versioned(name) if name else [game.encoding_names[0], *own][-1]
         if chosen := own.get(self.name):
@@ -50,7 +54,7 @@ class ValueInputs:
 
     def __call__(self, states: StateArray, *, pinned: bool = False) -> Inputs:
         """A GPU fetches `pinned` memory faster."""
-        shape = len(states), 1 if states.game.cooperative else states.game.num_players, self.size
+        shape = len(states), states.game.num_players if self.each_seat else 1, self.size
         features = torch.empty(shape, pin_memory=True).numpy() if pinned else np.empty(shape, np.float32)
         inputs = Inputs(features, np.zeros(shape[:2], np.float32))
         _writer(*self._kernels)(states.records, states.game.rules, self.encoding.places, *inputs)

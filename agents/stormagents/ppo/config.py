@@ -1,29 +1,29 @@
 """PPO's keys. docs/training.md explains each."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import model_validator
 
+from stormagents.nets.architecture import Hidden
 from stormagents.quantities import Flag, Share, Size
-from stormagents.training.config import PolicyConfig, Schedule, Scheduled
-from stormenv.core.constants import MAX_SEATS
-from stormenv.io import ANY_CASE, KeyPath, SettingError, Settings, between
+from stormagents.training.config import GAME, PolicyConfig, Schedule, Scheduled, ValueFitting
+from stormenv.io import KeyPath, SettingError, Settings, between
 
 MOST_ROLLOUT = 2**21
 
 
 class Hyperparameters(Settings):
-    n_envs: Annotated[int, between(1, 65_536)] = 512
+    n_envs: Annotated[int, between(1, 65_536)] = 256
     n_steps: Annotated[int, between(1, 65_536)] = 32
     batch_size: Annotated[int, between(2, MOST_ROLLOUT)] = 1024
-    n_epochs: Annotated[int, between(1, 100)] = 2
-    learning_rate: Scheduled = Schedule.constant(1e-3)
+    n_epochs: Annotated[int, between(1, 100)] = 1
+    learning_rate: Scheduled = Schedule(start=2e-3, end=0)
     gamma: Share = 1.0
-    gae_lambda: Share = 0.9
+    gae_lambda: Share = 0.8
     clip_range: Scheduled = Schedule.constant(0.2)
     clip_range_vf: Scheduled | None = None
     normalize_advantage: Flag = True
-    ent_coef: Scheduled = Schedule.constant(0.01)
+    ent_coef: Scheduled = Schedule(start=0.03, end=0)
     vf_coef: Size = 0.5
     max_grad_norm: Annotated[float, between(1e-6, 1e6)] = 0.5
     target_kl: Size | None = None
@@ -42,6 +42,35 @@ class Hyperparameters(Settings):
         return self
 
 
+class CriticSettings(ValueFitting):
+    hidden: Hidden = (64, 64)
+    reuse: Annotated[float, between(0.01, 100.0)] = 1.25
+    learning_rate: Scheduled = Schedule(start=3e-3, end=0)
+    td_lambda: Scheduled = Schedule(start=0.8, end=0.5)
+    averaging: Share = 0.5
+
+
+class PpoConfig(PolicyConfig):
+    fixed_on_resume = (*PolicyConfig.fixed_on_resume, "ppo.n_envs", "successors", "critic.hidden")
+
+    ppo: Hyperparameters = Hyperparameters()
+    critic: CriticSettings = CriticSettings()
+    successors: Flag | None = None
+    luck_weight: Share = 0.2
+    offers_from: Share = 0.3
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_precision(cls, keys: Any) -> Any:
+        """Stored configs may have this key, which chose between float32 and the less exact bfloat16."""
+        return {key: keys[key] for key in keys if key != "precision"} if isinstance(keys, dict) else keys
+
+    @property
+    def plays_for_the_outcome(self) -> bool:
+        """Whether a seat's discounted rewards add up to the game's own return."""
+        return self.reward == GAME and self.shaping.is_zero and self.ppo.gamma == 1
+
+
 class Imitation(Settings):
     teacher: str = "heuristic"
     weight: Scheduled = Schedule.constant(0)
@@ -52,19 +81,9 @@ class Trades(Settings):
     weight: Size = 0.0
 
 
-class PpoConfig(PolicyConfig):
-    fixed_on_resume = (*PolicyConfig.fixed_on_resume, "ppo.n_envs")
-
-    precision: Annotated[Literal["auto", "float32", "bfloat16"], ANY_CASE] = "auto"
-    ppo: Hyperparameters = Hyperparameters()
-    luck_weight: Share = 1.0
+class TaughtConfig(PpoConfig):
     imitation: Imitation = Imitation()
     trades: Trades = Trades()
-
-    @property
-    def buffer_size(self) -> int:
-        """A rollout, what the one before left open, and with `luck_weight` an afterstate for each decision."""
-        return self.ppo.rollout * (2 if self.luck_weight < 1 else 1) + self.ppo.n_envs * MAX_SEATS
 
     def agent_specs(self) -> dict[str, KeyPath]:
         teacher = {} if self.imitation.weight.is_zero else {self.imitation.teacher: ("imitation", "teacher")}

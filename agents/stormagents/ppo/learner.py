@@ -1,32 +1,29 @@
-"""The second half of a PPO step: advantages along each seat's trajectory, and an update on the legal actions alone."""
+"""The second half of a PPO step: advantages, and the clipped update of the policy on its legal actions."""
 
-import copy
 import math
 import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping
-from typing import Any, NoReturn
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
-from stable_baselines3.common.utils import explained_variance, update_learning_rate
 from torch import Tensor
 
 from stormagents.cluster import Cluster
 from stormagents.imports import hook_error
-from stormagents.nets.agent import NetworkAgent
-from stormagents.nets.checkpoint import Metadata
-from stormagents.nets.networks import Choices, LossInputs, Network, all_values, log_softmax, row_sums
+from stormagents.nets.actor import Actor, runs_sparse
+from stormagents.nets.checkpoint import CriticMetadata, Metadata
+from stormagents.nets.networks import Choices, all_values, log_softmax, row_sums
 from stormagents.nets.observer import appended
-from stormagents.nets.running import runs_sparse
-from stormagents.ppo import compiled_loss, preparing
-from stormagents.ppo.buffer import NO_ACTION, Decisions
+from stormagents.ppo import preparing
 from stormagents.ppo.config import PpoConfig
-from stormagents.ppo.objective import LEAST_AGREEMENT, OTHER_SEATS_WEIGHT, Coefficients, Minibatch
-from stormagents.ppo.policy import Policy, give_spaces
-from stormagents.ppo.rollouts import Rollouts
-from stormagents.ppo.sequences import Sequences
+from stormagents.ppo.critic import Critic, critic_inputs, new_critic_network
+from stormagents.ppo.minibatches import Part, links, minibatches
+from stormagents.ppo.rollouts import Collector, Rollout, joined
+from stormagents.threads import Threads
+from stormagents.training.devices import Adam
 from stormagents.training.league import League
 from stormagents.training.learner import Diverged, Setup, Tree
 from stormagents.training.policy_learner import PolicyLearner
@@ -34,219 +31,248 @@ from stormenv.core.constants import MAX_SEATS
 from stormenv.io import require, short_repr
 from stormenv.jit import Array
 
-_LEARNED_FROM = ("observations", "masks", "taught", "actions", "log_probs", "values", "seats", "memories")
-_OTHER_CURVES = ("loss", "gradient_norm", "learning_rate", "explained_variance")
+OTHER_SEATS_WEIGHT = 0.5
+"""The weight of the other seats, together, in the loss of the value head. The mover's own has weight 1."""
+
+WARM_UP_ROUNDS = 64
+"""A trained policy that gets a new critic raises its learning rate over this many rounds, while the critic learns."""
 
 
-class PpoLearner(PolicyLearner, MaskablePPO):
-    policy: Policy
-    config: PpoConfig
+@dataclass
+class Minibatch:
+    """Some of the learner's decisions, and what the network makes of them now. Tensors have a row a decision."""
+
+    observations: Tensor
+    choices: Choices
+    """The legal (row, action) pairs."""
+    log_probs: Tensor
+    """The log-probability of each of `choices`, with its gradient."""
+    actions: Tensor
+    log_ratios: Tensor
+    """The log of the played action's probability now, over what it was when it was played."""
+    advantages: Tensor
+    """They are normalised, unless `ppo.normalize_advantage` is off."""
+    seat_values: Tensor
+    """The value head's outputs, with their gradient: the mover's return, and then those of the seats after it."""
+    columns: dict[str, Tensor]
+    """These rows of each column that `PPO.columns` gave."""
+    progress: float
+    """The share of `total_steps` that has passed."""
+
+    @property
+    def values(self) -> Tensor:
+        return self.seat_values[:, 0]
+
+    @property
+    def targets(self) -> Tensor:
+        return self.columns["seat_targets"][:, 0]
+
+
+class PPO(PolicyLearner):
+    """Proximal policy optimisation (Schulman et al., 2017) by self-play, with a centralised critic.
+
+    To change it, subclass it, override `advantages` or `loss`, and set `algorithm: my_module:MyClass`.
+    """
+
+    Config: TypeAlias = PpoConfig
     _trains_memory = True
 
     @classmethod
-    def prepare(cls, setup: Setup) -> PpoConfig:
-        super().prepare(setup)
-        return preparing.resolved(setup)
+    def prepare(cls, setup: Setup) -> Any:
+        return preparing.resolved(setup, super().prepare(setup))
 
     def __init__(self, setup: Setup, league: League, cluster: Cluster) -> None:
-        config, shown = setup.config, {"observation": setup.config.observation, "vary": setup.config.vary}
-        ours = {"n_envs", "learning_rate", "clip_range", "clip_range_vf", "ent_coef", "sequence_length"}
-        MaskablePPO.__init__(
-            self,
-            Policy,
-            None,  # type: ignore[arg-type]
-            policy_kwargs=Policy.arguments(setup.game, config.policy, config.seed, **shown),
-            device=cluster.device(config.device),
-            _init_setup_model=False,
-            **config.ppo.model_dump(exclude=ours),
-        )
-        PolicyLearner.__init__(self, setup, league, cluster, config.ppo.n_envs)
-        self.network.fast = config.precision == "bfloat16"
-        self.optimizer = self.policy.optimizer
-        self.progress = 0.0
+        super().__init__(setup, league, cluster, setup.config.ppo.n_envs)
+        config, head = self.config, self.network.successors
+        self.optimizer = Adam([each for each in self.network.parameters() if each.requires_grad], 0.0, eps=1e-5)
         self.rng = np.random.default_rng([config.seed, cluster.rank, 1])
-        teacher = preparing.teacher(setup)
-        if isinstance(teacher, NetworkAgent):
-            teacher = copy.copy(teacher)
-            teacher.chunk = None
-        self.rollouts = Rollouts(config, self.games, self.network, self.observer, teacher, preparing.judge(setup))
-        self.is_sparse = runs_sparse(self.network)
-        if self.is_sparse:
-            torch.set_num_threads(1)  # what is left to torch is too small to share out
+        self.progress = 0.0
+        self.figures: dict[str, list[Tensor]] = defaultdict(list)
+        self.threads = self.actor_threads = Threads(config.own_threads)
+        if runs_sparse(self.network) and self.observer.function is None:
+            torch.set_num_threads(1)  # the layers are too small for torch to share out
+        else:
+            self.actor_threads = Threads(1)  # users' code and torch's generator see one thread
 
-    def _new_network(self) -> Network:
-        give_spaces(self, self.setup.game)
-        self._setup_model()
-        return self.policy.network
-
-    def _setup_model(self) -> None:
-        """Unlike the stock set-up, this seeds no global generator and makes no buffer."""
-        self._setup_lr_schedule()
-        arguments: Any = (self.observation_space, self.action_space, self.lr_schedule)
-        self.policy = Policy(*arguments, **self.policy_kwargs).to(self.device)
-
-    def learn(self, *arguments: Any, **keywords: Any) -> NoReturn:
-        raise NotImplementedError("this PPO plays its own games and has no environment; run it with stormagents.train")
+        network = head.critic if head else new_critic_network(config, setup.game).to(self.device)
+        self.critic = Critic(network, config, setup.game, self.games, self.threads)
+        inherits_critic = head and setup.init_from and setup.init_from.policy.successors
+        self.warm_up = WARM_UP_ROUNDS if setup.init_from and not inherits_critic else 0
+        self.memories = {}
+        for seating in self.games.seatings:
+            seating.discount = config.ppo.gamma
+            self.memories[seating] = np.zeros((*seating.players.shape, config.policy.memory), np.float32)
 
     def advance(self, progress: float) -> tuple[int, dict[str, float]]:
-        config, rollouts, start = self.config, self.rollouts, time.perf_counter()
-        self.progress = progress
-        self.games.set_shaping(0.0)  # the rollouts shape each decision themselves
-        rollouts.shaping = config.shaping.at(progress)
-        rollouts.teaching = config.imitation.weight.at(progress) > 0
-        rollouts.collect()
+        """Play one round, and then update the critic and the policy."""
+        config, start = self.config, time.perf_counter()
+        self.progress, self.figures = progress, defaultdict(list)
+        actor = Actor(self.network.eval(), self.observer, chunk=None)
+        td_lambda, may_offer = min(config.critic.td_lambda.at(progress), 1.0), progress >= config.offers_from
+        collector = Collector(actor, self.critic, self.actor_threads, td_lambda, may_offer)
+        played = [collector.collect(*each, config.ppo.n_steps) for each in self.memories.items()]
+        rollouts, examples = zip(*played, strict=True)
+        self.simulated += collector.simulated
+        for past in self.games.league.snapshots.values():
+            self.simulated, past.simulated = self.simulated + past.simulated, 0  # type: ignore[attr-defined]
         collected = time.perf_counter()
-        curves = self.train(rollouts.decisions)
-        rollouts.drop_finished()
-        return rollouts.length, curves | {"time/rollout_share": (collected - start) / (time.perf_counter() - start)}
 
-    def train(self, decisions: Decisions) -> dict[str, float]:  # type: ignore[override]
-        """PPO's update on the finished decisions. Returns its diagnostics."""
-        ppo = self.config.ppo
-        update_learning_rate(self.policy.optimizer, learning_rate := ppo.learning_rate.at(self.progress))
-        advantages = decisions.advantages(self.gamma, self.gae_lambda)
-        policy_advantages = decisions.policy_advantages(
-            advantages, self.gamma, self.gae_lambda, self.config.luck_weight
-        )
-        if self.rollouts.judge:
-            policy_advantages += decisions.credits()
-        finished = decisions.finished()
-        columns = {
-            name: getattr(decisions, name)[: decisions.count] for name in _LEARNED_FROM if name in decisions.names
-        }
-        columns |= {"advantages": advantages, "policy_advantages": policy_advantages}
-        columns = {name: torch.as_tensor(column).to(self.device) for name, column in columns.items()}
-        seen: dict[str, list[Tensor]] = defaultdict(list)
-        weights, parameters = Coefficients.at(self.config, self.progress), list(self.network.parameters())
+        self.critic.remember(examples)
+        columns = joined([self.columns(rollout) for rollout in rollouts])
+        updates = [lambda: self._update(columns), lambda: self.critic.fit.update(progress, config.ppo.n_steps)]
+        # The two share no weights, and so run side by side, unless they have other ranks to talk to.
+        parts = self.threads.map(lambda part: [each() for each in updates[part]], 2, 1 if self.cluster.size == 1 else 2)
+        curves, critic_loss = (result for part in parts for result in part)
 
-        for minibatch in self._minibatches(decisions, policy_advantages):
-            for parameter in parameters:
-                parameter.grad = None
-            if self.is_sparse:
-                measures = compiled_loss.backward(self.network, columns, minibatch, weights, self.rollouts.threads)
-            else:
-                measures = self._loss(columns, minibatch, weights)
-                measures["loss"].backward()
-            figures = torch.stack(list(measures.values())).detach()
-            self.cluster.sum_in_place([figures, *(each.grad for each in parameters if each.grad is not None)])
-            norm = torch.nn.utils.clip_grad_norm_(parameters, self.max_grad_norm)
-            for name, figure in zip((*measures, "gradient_norm"), (*figures, norm), strict=True):
-                seen[name].append(figure)
-            if self.target_kl is not None and seen["approx_kl"][-1].item() > 1.5 * self.target_kl:
+        curves |= {"critic_loss": critic_loss, "explained_variance": _explained_variance(rollouts)}
+        rollout_share = {"time/rollout_share": (collected - start) / (time.perf_counter() - start)}
+        return len(columns["actions"]), {f"train/{name}": figure for name, figure in curves.items()} | rollout_share
+
+    def advantages(self, rollout: Rollout) -> Array:
+        """Return the advantage of each move for the seat that made it, in shape (steps, games).
+
+        This is generalised advantage estimation up to the next dice. What follows the dice is mostly luck, and counts
+        at `luck_weight`, which trades that noise for the critic's bias.
+        """
+        luck = rollout.throws_dice[:, :, None] * (rollout.returns - rollout.afterstate_values)
+        advantages = rollout.action_values - rollout.values + self.config.luck_weight * luck
+        goes_on = ~(rollout.throws_dice | rollout.ended)
+        traces = goes_on * np.where(rollout.leaves_offer, 1.0, self.config.ppo.gae_lambda)
+        for step in reversed(range(len(advantages) - 1)):
+            advantages[step] += traces[step, :, None] * rollout.discounts[step] * advantages[step + 1]
+        return rollout.own(advantages)
+
+    def loss(self, minibatch: Minibatch) -> Tensor:
+        """Return the loss to descend, as a mean over the minibatch."""
+        ppo, progress, columns = self.config.ppo, minibatch.progress, minibatch.columns
+        ratios, advantages, clip = minibatch.log_ratios.exp(), minibatch.advantages, ppo.clip_range.at(progress)
+        policy_loss = -torch.min(advantages * ratios, advantages * ratios.clamp(1 - clip, 1 + clip)).mean()
+        entropy = -(minibatch.log_probs.exp() * minibatch.log_probs).sum() / len(ratios)
+
+        # The value head is an auxiliary task for the trunk. Advantages come from the critic.
+        values = minibatch.seat_values
+        if ppo.clip_range_vf is not None:
+            limit = ppo.clip_range_vf.at(progress)
+            values = values.clamp(columns["old_values"] - limit, columns["old_values"] + limit)
+        value_loss = ((values - columns["seat_targets"]).square() * columns["seat_weights"]).sum(dim=1).mean()
+
+        self.record(policy_gradient_loss=policy_loss, value_loss=value_loss, entropy=entropy)
+        self.record(clip_fraction=((ratios - 1).abs() > clip).float().mean())
+        return policy_loss - ppo.ent_coef.at(progress) * entropy + ppo.vf_coef * value_loss
+
+    def record(self, **figures: Tensor) -> None:
+        """Add a point to each curve `train/<name>`. A round's point is the mean over its minibatches."""
+        for name, figure in figures.items():
+            self.figures[name].append(figure.detach())
+
+    def columns(self, rollout: Rollout) -> dict[str, Array]:
+        """Return what the update needs of a rollout, with a row for each of the learner's decisions."""
+        kept, players = rollout.is_learner, rollout.rewards.shape[2]
+        advantages = np.asarray(self.advantages(rollout), np.float32)
+        message = f"gave shape {advantages.shape}, and must give (steps, games), which is {kept.shape}"
+        require(advantages.shape == kept.shape, f"{self.config.algorithm}.advantages {message}")
+
+        # The value head learns whole returns, without shaping, and counts the seats from the mover.
+        states = rollout.states[kept.ravel()]
+        returns = rollout.returns[kept] + self.config.reward_scale * states.returns()
+        for seat in range(players if self.games.shaping else 0):
+            returns[:, seat] += self.config.reward_scale * self.games.shaping * states.potentials(seat)
+        targets, weights = np.zeros((2, len(states), MAX_SEATS), np.float32)
+        targets[:, :players] = np.take_along_axis(returns, (states.to_move[:, None] + np.arange(players)) % players, 1)
+        weights[:, 0], weights[:, 1:players] = 1, OTHER_SEATS_WEIGHT / max(players - 1, 1)
+
+        columns = {"advantages": advantages[kept], "seat_targets": targets, "seat_weights": weights}
+        return rollout.decisions | columns | ({"links": links(rollout)} if self.network.recurrence else {})
+
+    def _update(self, columns: dict[str, Array]) -> dict[str, float]:
+        ppo, parameters = self.config.ppo, self.optimizer.param_groups[0]["params"]
+        self.warm_up = max(self.warm_up - 1, 0)
+        learning_rate = ppo.learning_rate.at(self.progress) * (1 - self.warm_up / WARM_UP_ROUNDS) ** 2
+        self.optimizer.param_groups[0]["lr"] = learning_rate
+        self.network.train()
+        for part in minibatches(columns, ppo, self.rng, self.cluster):
+            self.optimizer.zero_grad()
+            divergence = torch.zeros((), device=self.device)
+            if part.share:
+                minibatch = self._forward(part)
+                loss = self.loss(minibatch) + self._extra_losses(minibatch)
+                (loss * part.share).backward()
+                divergence = part.share * (minibatch.log_ratios.expm1() - minibatch.log_ratios).mean().detach()
+                self.record(loss=loss)
+            for each in parameters if self.cluster.size > 1 else ():
+                each.grad = torch.zeros_like(each) if each.grad is None else each.grad
+            self.cluster.sum_in_place([divergence, *(each.grad for each in parameters if each.grad is not None)])
+            norm = torch.nn.utils.clip_grad_norm_(parameters, ppo.max_grad_norm)
+            self.record(approx_kl=divergence, gradient_norm=norm)
+            if ppo.target_kl is not None and divergence.item() > 1.5 * ppo.target_kl:
                 break
-            self.policy.optimizer.step()
+            self.optimizer.step()
 
         # Reading a figure makes a GPU finish its queue, so they are read last.
-        curves = {name: float(np.mean(torch.stack(each).tolist())) for name, each in seen.items()}
+        ranks = self.cluster.gather({name: torch.stack(each).mean().item() for name, each in self.figures.items()})
+        names = dict.fromkeys(name for figures in ranks for name in figures)
+        curves = {name: float(np.mean([figures[name] for figures in ranks if name in figures])) for name in names}
         for name, mean in curves.items():
             if not math.isfinite(mean):
                 raise Diverged(f"the {name.replace('_', ' ')} is {mean}")
-        curves["learning_rate"] = learning_rate
-        if len(finished) > 1:
-            guesses = decisions.values[finished, 0]
-            curves["explained_variance"] = explained_variance(guesses, guesses + advantages[finished, 0])
-        return {f"train/{name}": figure for name, figure in curves.items()}
+        return curves | {"learning_rate": learning_rate}
 
-    def _minibatches(self, decisions: Decisions, policy_advantages: Array) -> list[Minibatch]:
-        """Every epoch's. They are of near-equal size, so none is a leftover of one, and each rank has as many."""
-        count = math.ceil(self.config.ppo.rollout / self.config.ppo.batch_size)
-        if self.network.recurrence:
-            sequences = Sequences(decisions.following[: decisions.count], self.config.ppo.sequence_length)
-            parts = [part for _ in range(self.n_epochs) for part in sequences.shuffled(self.rng, count)]
-        else:
-            orders = [self.rng.permutation(decisions.finished()) for _ in range(self.n_epochs)]
-            parts = [(part, []) for order in orders for part in np.array_split(order, count)]
-        own = [policy_advantages[part[decisions.actions[part] != NO_ACTION]].astype(np.float64) for part, _ in parts]
-        sums = [(len(part), len(each), each.sum(), each @ each) for (part, _), each in zip(parts, own, strict=True)]
-        minibatches = []
-        for part, (entries, size, total, squares) in zip(parts, self.cluster.sum(np.array(sums)).tolist(), strict=True):
-            if self.normalize_advantage and size > 1:
-                spread = math.sqrt(max(squares - total**2 / size, 0) / (size - 1)) + 1e-8
-                minibatches.append(Minibatch(*part, entries, size, total / size, spread))
-            elif entries:
-                minibatches.append(Minibatch(*part, entries, 1.0 if size == 0 else size, 0.0, 1.0))
-        return minibatches
+    def _forward(self, part: Part) -> Minibatch:
+        columns = {name: torch.from_numpy(array).to(self.device) for name, array in part.columns.items()}
+        network, observations, actions = self.network, columns["observations"], columns["actions"]
+        choices = Choices(*(torch.from_numpy(each).to(self.device) for each in part.choices))
+        if network.recurrence:
+            memories = network.recurrence.unrolled(observations, columns["memories"], part.widths)
+            observations = appended(observations, memories)
+        logits, values = network(observations, choices)
+        if network.successors:
+            logits = logits + network.successors(columns["features"])
+        log_probs = log_softmax(logits, choices.rows, len(actions))
+        was_played = choices.actions == actions.index_select(0, choices.rows)
+        log_ratios = row_sums(log_probs * was_played, choices.rows, len(actions)) - columns["old_log_probs"]
+        outputs = log_probs, actions, log_ratios, columns["advantages"], all_values(values)
+        return Minibatch(observations, choices, *outputs, columns, self.progress)
 
-    def _loss(self, columns: Mapping[str, Tensor], minibatch: Minibatch, weights: Coefficients) -> dict[str, Tensor]:
-        """This rank's share of the minibatch's loss, and of each diagnostic."""
-        size = len(minibatch.positions)
-        positions = torch.from_numpy(minibatch.positions).to(self.device)
-
-        def column(name: str) -> Tensor:
-            return columns[name].index_select(0, positions)
-
-        def mean(values: Tensor) -> Tensor:
-            return values.sum() / minibatch.choices
-
-        observations, choices = column("observations"), Choices.of(column("masks"))
-        if recurrence := self.network.recurrence:
-            observations = appended(
-                observations, recurrence.unrolled(observations, column("memories"), minibatch.widths)
-            )
-        logits, values = self.network(observations, choices)
-        log_chances = log_softmax(logits, choices.rows, size)
-        chances = log_chances.exp()
-        actions = column("actions")
-        taken, is_a_choice = choices.actions == actions.index_select(0, choices.rows), actions != NO_ACTION
-        log_ratio = row_sums(log_chances * taken, choices.rows, size) - column("log_probs")
-
-        raw, clip_range, ratio = column("advantages"), weights.clip, log_ratio.exp()
-        advantage = is_a_choice * (column("policy_advantages") - minibatch.mean) / minibatch.spread
-        policy_loss = -mean(torch.min(advantage * ratio, advantage * ratio.clamp(1 - clip_range, 1 + clip_range)))
-
-        change = (all_values(values) - column("values")).clamp(-weights.value_clip, weights.value_clip)
-        errors, others = (change - raw).square(), column("seats")[:, None] - 1
-        is_other = torch.arange(MAX_SEATS - 1, device=self.device) < others
-        value_loss = errors[:, 0].sum() / minibatch.entries
-        others_loss = (errors[:, 1:] * is_other / others.clamp(min=1)).sum() / minibatch.entries
-        entropy = -mean(chances * log_chances)
-
-        loss = policy_loss - weights.entropy * entropy + weights.value * (value_loss + OTHER_SEATS_WEIGHT * others_loss)
-        measures = {
-            "policy_gradient_loss": policy_loss,
-            "value_loss": value_loss,
-            "entropy": entropy,
-            "approx_kl": mean(ratio - 1 - log_ratio),
-            "clip_fraction": mean((ratio - 1).abs() > clip_range),
-        }
-        if weights.imitation:
-            agreement = row_sums(chances * column("taught")[choices], choices.rows, size)
-            loss = loss - weights.imitation * mean(is_a_choice * (agreement + LEAST_AGREEMENT).log())
-            measures["teacher_agreement"] = mean(agreement)
-        if not self.config.policy.is_built_in:
-            own, targets = all_values(values)[:, 0], column("values")[:, 0] + raw[:, 0]
-            inputs = LossInputs(observations, choices, log_chances, actions, own, targets, advantage, self.progress)
-            for name, term in self._extra_losses(inputs, measures).items():
-                measures[name] = term * (size / minibatch.entries)
-                loss = loss + measures[name]
-        return measures | {"loss": loss}
-
-    def _extra_losses(self, inputs: LossInputs, taken: Collection[str]) -> dict[str, Tensor]:
+    def _extra_losses(self, minibatch: Minibatch) -> Tensor | int:
         hook = f"{self.config.policy.kind}.extra_losses"
         try:
-            terms = dict(self.network.extra_losses(inputs))
+            terms = dict(self.network.extra_losses(minibatch))
         except Exception as error:
             raise hook_error(hook, error) from error
         for name, term in terms.items():
-            require(name not in taken and name not in _OTHER_CURVES, f"{hook} gave `{name}`, a name that PPO uses")
+            require(name not in preparing.OWN_CURVES, f"{hook} gave `{name}`, a name that PPO uses")
             found = f"shape {tuple(term.shape)}" if isinstance(term, Tensor) else short_repr(term)
             require(found == "shape ()", f"{hook} gave {found} for `{name}`, and must give a tensor of one number")
             if not term.isfinite():
                 raise Diverged(f"{hook} gave {term.item()} for `{name}`")
-        return terms
+        self.record(**terms)
+        return sum(terms.values())
 
     def _metadata(self, step: int) -> Metadata:
-        rollouts = self.rollouts
-        own = {"reward_scale": rollouts.reward_scale, "shaping": rollouts.shaping}
-        imitated = rollouts.teacher.name if rollouts.teacher else None
-        return super()._metadata(step).model_copy(update=own | {"imitated": imitated})
+        config, inputs = self.config, critic_inputs(self.config, self.setup.game)
+        critic = CriticMetadata(encoding=inputs.name, layout=inputs.digest, hidden=config.critic.hidden)
+        own = {"shaping": 0.0, "successors": critic if config.successors else None}
+        return super()._metadata(step).model_copy(update=own)
 
     def saved(self) -> tuple[Tree, Tree]:
-        shared = {"shaping": self.rollouts.shaping} | self._saved_network()
-        return shared, {"rollouts": self.rollouts.saved(), "rng": self.rng.bit_generator.state}
+        (shared, own), (critic, window) = super().saved(), self.critic.fit.saved()
+        for table, memories in zip(own["games"]["tables"], self.memories.values(), strict=True):
+            table |= {"memories": memories.copy()} if memories.size else {}
+        shared |= {"critic": critic, "warm_up": self.warm_up}
+        return shared, own | window | {"rng": self.rng.bit_generator.state}
 
     def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
-        self.rollouts.shaping = float(shared["shaping"])
-        self._restore_network(shared)
-        self.rollouts.restore(own["rollouts"])
+        games = own["games"] if "games" in own else own["rollouts"]  # its name in format 1
+        super().restore(shared, {"games": games})
+        for table, memories in zip(games["tables"], self.memories.values(), strict=True):
+            memories[:] = table.get("memories", 0)
         self.rng.bit_generator.state = own["rng"]
+        self.warm_up = shared.get("warm_up", WARM_UP_ROUNDS)
+        if "critic" in shared:  # format 1 has only the value head
+            self.critic.fit.restore(shared["critic"], own)
+
+
+def _explained_variance(rollouts: tuple[Rollout, ...]) -> float:
+    values = np.concatenate([each.own(each.values).ravel() for each in rollouts])
+    returns = np.concatenate([each.own(each.returns).ravel() for each in rollouts])
+    return float(1 - np.var(returns - values) / max(np.var(returns), 1e-12))

@@ -2,70 +2,41 @@
 
 import math
 
-import numpy as np
-import torch
-
-from stormagents.agent import MixedAgent
-from stormagents.evaluation.values import has_values
-from stormagents.nets.networks import build_network
-from stormagents.nets.running import runs_sparse
-from stormagents.ppo.buffer import columns
+from stormagents.nets.observer import is_function
+from stormagents.nets.value_inputs import ValueInputs
 from stormagents.ppo.config import PpoConfig
-from stormagents.ppo.trades import ANSWERS, TradeJudge
+from stormagents.ppo.critic import critic_inputs
 from stormagents.training.learner import Setup
 from stormagents.training.policy_learner import observer_of
-from stormagents.training.scale import reward_scale
-from stormenv import Game
 from stormenv.io import SettingError
 
 MOST_ROLLOUT_BYTES = 4 * 2**30
-"""On the CPU. A GPU may hold four times as much."""
+
+OWN_CURVES = (
+    *("loss", "policy_gradient_loss", "value_loss", "critic_loss", "entropy", "approx_kl", "clip_fraction"),
+    *("gradient_norm", "learning_rate", "explained_variance", "teacher_agreement"),
+)
 
 
-def resolved(setup: Setup) -> PpoConfig:
-    config, game = setup.config, setup.game
-    if config.ppo.n_envs < len(setup.variants):
-        raise SettingError(("ppo", "n_envs"), "there must be at least one game for each of `players` and `vary`")
-    shown = observer_of(setup).seen_as(game)
-    each = sum(
-        math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype in columns(shown, config.policy.memory).values()
-    )
-    limit = MOST_ROLLOUT_BYTES * (1 if config.device == "cpu" else 4)
-    if (needed := each * config.buffer_size) > limit:
-        message = f"a rollout would take {needed / 2**30:.1f} GiB, over the limit of {limit >> 30}"
-        raise SettingError(("ppo", "n_steps"), f"{message}; lower n_steps or n_envs")
-    if not config.shaping.is_zero and game.definition.potential is None:
-        raise SettingError(("shaping",), f"{game.id} has no potential to shape with")
-    if config.policy.memory and config.luck_weight < 1:
-        raise SettingError(("luck_weight",), "afterstates do not fit into a memory of decisions; leave it at 1")
-    teacher(setup)
-    judge(setup)
-    precision = _precision(config, shown) if config.precision == "auto" else config.precision
-    return config.model_copy(update={"precision": precision, "reward_scale": config.reward_scale or reward_scale(game)})
+def resolved(setup: Setup, config: PpoConfig) -> PpoConfig:
+    game, inputs = setup.game, critic_inputs(config, setup.game)
+    seats = max(each.num_players for each in setup.variants) if inputs.each_seat else 1
+    floats = math.prod(observer_of(setup).shape) + 2 * config.critic.window * seats * inputs.size
+    setup.check_size("ppo", config.ppo.n_envs, 4 * floats * config.ppo.rollout, MOST_ROLLOUT_BYTES)
+    if any(ValueInputs(each, inputs.name).size != ValueInputs(game, inputs.name).size for each in setup.variants):
+        raise SettingError(("vary",), f"{', '.join(config.vary)} cannot all vary: {inputs.name} would change")
 
-
-def teacher(setup: Setup) -> MixedAgent | None:
-    if setup.config.imitation.weight.is_zero:
-        return None
-    if not isinstance(agent := setup.agents[setup.config.imitation.teacher], MixedAgent):
-        raise SettingError(
-            ("imitation", "teacher"), "it must be a scripted player, `optimal` or a checkpoint without memory"
-        )
-    return agent
-
-
-def judge(setup: Setup) -> TradeJudge | None:
-    trades = setup.config.trades
-    if not trades.weight:
-        return None
-    if not set(ANSWERS) <= set(setup.game.action_names):
-        raise SettingError(("trades",), f"{setup.game.id} has no trades to judge, which end in `accept` or `reject`")
-    if not has_values(agent := setup.agents[trades.judge]):
-        raise SettingError(("trades", "judge"), "it must have values, as `expert` and checkpoints without memory do")
-    return TradeJudge(agent, trades.weight * (setup.config.reward_scale or 1.0))
-
-
-def _precision(config: PpoConfig, shown: Game) -> str:
-    """bfloat16 on a CPU that has instructions for it, where it speeds up all but the networks that run sparse."""
-    native = config.device == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-    return "bfloat16" if native and not runs_sparse(build_network(shown, config.policy)) else "float32"
+    parent = setup.init_from.policy if setup.init_from else None
+    successors = config.successors
+    if successors is None:
+        is_plain = config.plays_for_the_outcome and not is_function(config.observation)
+        successors = is_plain and (parent is None or parent.successors is not None)
+    if successors and not config.plays_for_the_outcome:
+        reason = "a successor's value is its chance of winning or its score"
+        raise SettingError(("successors",), f"{reason}, so this needs `reward: game`, no `shaping` and `ppo.gamma: 1`")
+    if parent and parent.successors:
+        if not successors:
+            raise SettingError(("init_from",), "it sees successors, and cannot go on without them")
+        if parent.successors.hidden != config.critic.hidden:
+            raise SettingError(("init_from",), f"it needs `critic: {{hidden: {list(parent.successors.hidden)}}}`")
+    return config.model_copy(update={"successors": successors})

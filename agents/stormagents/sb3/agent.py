@@ -13,7 +13,7 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.vec_env import VecNormalize
 
 from stormagents.agent import Agent
-from stormagents.nets.agent import in_chunks
+from stormagents.nets.actor import CHUNK, padded
 from stormagents.nets.sampling import sample
 from stormagents.sb3.archive import statistics_files
 from stormenv import Game, StateArray
@@ -109,8 +109,11 @@ class ZipAgent(Agent):
 
     def _logits(self, states: StateArray) -> Array:
         logits = np.empty((len(states), states.game.num_actions))
-        for part, observations in in_chunks(states, states.to_move, self.encoding):
+        observations = states.observe(states.to_move, self.encoding)
+        for start in range(0, len(states), CHUNK):
             with torch.inference_mode():
-                choices = self.policy.get_distribution(torch.from_numpy(self.normalise(observations)))
-            logits[part] = choices.distribution.logits[: part.stop - part.start].numpy()
+                seen = torch.from_numpy(self.normalise(padded(observations[start:], CHUNK)))
+                logits[start : start + CHUNK] = self.policy.get_distribution(seen).distribution.logits[
+                    : len(states) - start
+                ]
         return logits

@@ -3,22 +3,15 @@
 from typing import Annotated
 
 from stormagents.nets.architecture import Hidden
-from stormagents.quantities import Share
 from stormagents.search.planner import Search
-from stormagents.training.config import RunConfig, Schedule, Scheduled
+from stormagents.training.config import RunConfig, Schedule, Scheduled, ValueFitting
 from stormenv.io import Settings, between
 
 
-class Hyperparameters(Settings):
+class Hyperparameters(ValueFitting):
     n_envs: Annotated[int, between(1, 65_536)] = 1024
     n_steps: Annotated[int, between(1, 65_536)] = 16
-    batch_size: Annotated[int, between(2, 2**21)] = 512
-    window: Annotated[int, between(1, 1000)] = 4
-    reuse: Annotated[float, between(0.01, 100.0)] = 3.0
-    learning_rate: Scheduled = Schedule(start=3e-3, end=3e-4)
-    td_lambda: Scheduled = Schedule(start=0.85, end=0.6)
     exploration: Scheduled = Schedule.constant(0.01)
-    averaging: Share = 0.8
     search: Search = Search(offers=False)
     """How the learner plans while it trains."""
 

@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from stormagents.search.planner import Planner, any_of, best_actions, is_valued
+from stormagents.search.successors import afterstates
 from stormagents.training.league import LEARNER
 from stormagents.training.learner import Diverged
 from stormagents.training.seating import Seating
 from stormenv import CHANCE, StateArray
-from stormenv.core import engine, planning
-from stormenv.core.moves import MOVES
-from stormenv.jit import Array, Record, kernel, local_record
+from stormenv.jit import Array
 
 
 class Step(NamedTuple):
@@ -56,14 +55,13 @@ def _step(seating: Seating, planner: Planner, exploration: float) -> Step:
     explores = rng.random(len(rows)) < exploration * legal.sum(axis=1)
     actions[rows] = any_of(np.where(explores[:, None], legal, best), rng.integers(2**63, size=len(rows)))
 
-    afterstates = states.after(actions[rows])
-    rolls = afterstates.to_move == CHANCE
-    _finish_throws(afterstates.records, batch.game.rules, batch.games.deals[rows])
+    rolls = states.after(actions[rows]).to_move == CHANCE
+    reached = afterstates(states, actions[rows], batch.games.deals[rows])
     seating.settle(batch.step(actions))
     seating.deal_again()
     ended, last = seating.left
     is_greedy = best[np.arange(len(rows)), actions[rows]]
-    return Step(rows, states, plans.values, is_greedy, rolls, afterstates, ended, planner.values(last))
+    return Step(rows, states, plans.values, is_greedy, rolls, reached, ended, planner.values(last))
 
 
 def examples_of(steps: list[Step], future: Array, td_lambda: float) -> Examples:
@@ -83,16 +81,3 @@ def examples_of(steps: list[Step], future: Array, td_lambda: float) -> Examples:
         states += [step.states[valued], step.afterstates[at_chance]]
         targets += [future[step.rows][valued], following[at_chance]]
     return Examples(StateArray.concatenate(states), np.concatenate(targets), sum(len(step.rows) for step in steps))
-
-
-@kernel
-def _finish_throws(states: Array, rules: Record, deals: Array) -> None:
-    """Roll what the batch is about to, from copies of its dice, as far as a position that has a value."""
-    moves = local_record(MOVES)
-    for row in range(len(states)):
-        state = states[row]
-        engine.play_forced(state, rules, moves)
-        while state.to_move == CHANCE and not planning.is_valued(state, rules):
-            position = engine.draw(deals[row], moves)
-            engine.apply_move(state, rules, moves.block[position], moves.index[position])
-            engine.play_forced(state, rules, moves)

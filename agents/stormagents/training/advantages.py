@@ -6,12 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stormenv.io import require
-from stormenv.jit import Array, kernel
-
-OPEN = -1
-"""The seat has neither decided again nor finished."""
-CLOSED = -2
-"""It was the seat's last decision, and `final` holds what followed."""
+from stormenv.jit import Array
 
 
 class Advantages(NamedTuple):
@@ -49,46 +44,15 @@ def seat_advantages(
     last = np.zeros((games, players), np.float32) if last_values is None else np.array(last_values, np.float32)
     require(last.shape == (games, players), f"last_values must be {(games, players)}, not {last.shape}")
 
-    following, earned, final = np.full(seats.shape, OPEN), *np.zeros((2, steps, games), np.float32)
-    upcoming, since = np.full(last.shape, OPEN if last_values is None else CLOSED), np.zeros_like(last)
+    advantages, known = np.zeros(seats.shape, np.float32), np.zeros(seats.shape, bool)
+    # For each seat: the rewards since its latest decision, and the lambda-return of what follows them.
+    earned, future = np.zeros_like(last), np.full_like(last, np.nan) if last_values is None else last
     for step in reversed(range(steps)):
-        upcoming[ended[step]], since[ended[step]], last[ended[step]] = CLOSED, 0, 0
-        since += rewards[step]
+        earned[ended[step]] = future[ended[step]] = 0
+        earned += rewards[step]
         rows = np.flatnonzero(seats[step] >= 0)
         own = rows, seats[step, rows]
-        following[step, rows], earned[step, rows], final[step, rows] = upcoming[own], since[own], last[own]
-        upcoming[own], since[own] = step * games + rows, 0
-
-    count = seats.size
-    advantages, potentials = np.zeros((count, 1), np.float32), np.zeros(count, np.float32)
-    columns, discounts = (values.reshape(count, 1).copy(), final.reshape(count, 1)), np.full(count, float(gamma))
-    estimate(following.ravel(), earned.ravel(), potentials, *columns, discounts, float(gae_lambda), advantages)
-    return Advantages(advantages.reshape(seats.shape), following != OPEN)
-
-
-@kernel
-def estimate(
-    following: Array,
-    rewards: Array,
-    potentials: Array,
-    values: Array,
-    final: Array,
-    discounts: Array,
-    gae_lambda: float,
-    advantages: Array,
-) -> None:
-    """Each decision links to its seat's next. Column 0 is the decider's, and any others are the later seats'."""
-    for decision in range(len(advantages) - 1, -1, -1):
-        after = following[decision]
-        if after == OPEN:
-            continue
-        for seat in range(advantages.shape[1]):
-            if after == CLOSED:
-                future = final[decision, seat]
-            else:
-                future = values[after, seat] + gae_lambda * advantages[after, seat]
-            if seat == 0:
-                # Potential-based shaping (Ng, Harada and Russell, 1999). The potential after the end is 0.
-                future += 0 if after == CLOSED else potentials[after]
-                future = rewards[decision] + discounts[decision] * future - potentials[decision]
-            advantages[decision, seat] = future - values[decision, seat]
+        known[step, rows] = ~np.isnan(future[own])
+        advantages[step, rows] = np.where(known[step, rows], earned[own] + gamma * future[own] - values[step, rows], 0)
+        earned[own], future[own] = 0, values[step, rows] + gae_lambda * advantages[step, rows]
+    return Advantages(advantages, known)

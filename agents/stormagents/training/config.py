@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_se
 from stormagents.cluster import own_cores
 from stormagents.imports import REFERENCE
 from stormagents.nets.architecture import Architecture
-from stormagents.quantities import Size, Steps, as_list
+from stormagents.quantities import Share, Size, Steps, as_list
 from stormagents.training.pinning import as_released
 from stormenv.io import ANY_CASE, Document, KeyPath, Settings, between, short_repr, suggest, validate
 
@@ -21,7 +21,7 @@ PAST = "past"
 GAME = "game"
 PLACE = "place"
 
-MACHINE_KEYS = {"device", "precision", "threads"}
+MACHINE_KEYS = {"device", "threads"}
 """The keys that say how a machine computes a run, and not what the run is."""
 
 
@@ -57,6 +57,17 @@ def _number_or_line(value: Any) -> Any:
 
 
 Scheduled = Annotated[Schedule, BeforeValidator(_number_or_line)]
+
+
+class ValueFitting(Settings):
+    """How a value network is fitted. docs/value_learning.md explains each key."""
+
+    batch_size: Annotated[int, between(2, 2**21)] = 512
+    window: Annotated[int, between(1, 1000)] = 4
+    reuse: Annotated[float, between(0.01, 100.0)] = 3.0
+    learning_rate: Scheduled = Schedule(start=3e-3, end=3e-4)
+    td_lambda: Scheduled = Schedule(start=0.85, end=0.6)
+    averaging: Share = 0.8
 
 
 class League(Settings):

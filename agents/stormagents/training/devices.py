@@ -12,7 +12,6 @@ from torch import Tensor
 from stormagents.cluster import local_ranks
 from stormagents.training.idle_threads import sleeping_when_crowded
 from stormenv.io import InputError
-from stormenv.jit import Array
 
 
 def available(name: str) -> str:
@@ -74,11 +73,3 @@ class Adam(torch.optim.Adam):
         """Torch asks the current GPU at every step whether it is capturing a graph, and so takes memory on it."""
 
     _cuda_graph_capture_health_check = _accelerator_graph_capture_health_check
-
-
-def copy_rows(array: Array, rows: Array, out: Tensor) -> None:
-    """`out[:] = array[rows]`. A GPU fetches them from pinned memory while the caller goes on."""
-    staged = out if out.is_cpu else torch.empty(out.shape, dtype=out.dtype, pin_memory=out.is_cuda)
-    torch.index_select(torch.from_numpy(array), 0, torch.from_numpy(rows), out=staged)
-    if staged is not out:
-        out.copy_(staged, non_blocking=out.is_cuda)

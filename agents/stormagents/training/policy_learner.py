@@ -11,11 +11,10 @@ from torch import Tensor
 from torch.distributions import Categorical
 
 from stormagents.cluster import Cluster
-from stormagents.nets.agent import NetworkAgent, PolicyAgent
+from stormagents.nets.agent import NetworkAgent
 from stormagents.nets.checkpoint import Checkpoint, Metadata, save_checkpoint
 from stormagents.nets.networks import Choices, Network, all_values, build_network, check_outputs
 from stormagents.nets.observer import Observer, appended
-from stormagents.nets.recurrent_agent import RecurrentAgent
 from stormagents.nets.widening import can_widen, widened
 from stormagents.training.config import PolicyConfig
 from stormagents.training.devices import seeded
@@ -73,16 +72,13 @@ class PolicyLearner(Learner):
         super().__init__(setup, league, cluster, games)
         self.device = torch.device(cluster.device(self.config.device))
         self.observer = observer_of(setup)
-        self.network = self._new_network().to(self.device)
+        self.network = self._metadata(0).new_network(setup.game, self.config.seed).to(self.device)
         if setup.init_from:
             _load_first_weights(self.network, setup)
 
-    def _new_network(self) -> Network:
-        return build_network(self.observer.seen_as(self.setup.game), self.config.policy, self.config.seed)
-
     def ask(self, batch: Batch) -> tuple[Categorical, Tensor]:
         """For the seat that is to move in each row: the policy over all action ids, and that seat's value."""
-        observations = torch.from_numpy(self.observer(batch.states[:], batch.to_move)).to(self.device)
+        observations = torch.from_numpy(self.observer(batch.states, batch.to_move)).to(self.device)
         choices = Choices.of(batch.masks, self.device)
         logits, values = self.network(observations, choices)
         every = logits.new_full(batch.masks.shape, -math.inf).index_put(choices, logits)
@@ -100,7 +96,7 @@ class PolicyLearner(Learner):
     def _gradients(self) -> list[Tensor]:
         return [parameter.grad for parameter in self.network.parameters() if parameter.grad is not None]
 
-    def agent(self) -> PolicyAgent:
+    def agent(self) -> NetworkAgent:
         agent = self.snapshot(self.weights())
         agent.network.cpu()
         return agent
@@ -108,12 +104,12 @@ class PolicyLearner(Learner):
     def weights(self) -> Weights:
         return self.network.state_dict()
 
-    def snapshot(self, weights: Weights) -> PolicyAgent:
+    def snapshot(self, weights: Weights) -> NetworkAgent:
         """The network is built anew, as a checkpoint's is. A copy would fail on tensors that `forward` has kept."""
-        network = build_network(self.observer.seen_as(self.setup.game), self.config.policy)
+        network = (metadata := self._metadata(0)).new_network(self.setup.game)
         network.load_state_dict(weights)
         network.to(self.device).eval().requires_grad_(False)
-        return (RecurrentAgent if network.recurrence else NetworkAgent)(network, self._metadata(0), self.setup.game)
+        return NetworkAgent(network, metadata, self.setup.game)
 
     def write_checkpoint(self, path: Path, step: int) -> None:
         save_checkpoint(path, self._metadata(step), self.network)
@@ -126,7 +122,7 @@ class PolicyLearner(Learner):
             observations = appended(observations, torch.zeros(len(observations), memory))
         logits, was_training = [], self.network.training
         for network in (self.network.eval(), loaded):
-            with torch.no_grad(), seeded(0, self.config.device):
+            with torch.no_grad(), seeded(0, str(self.device)):
                 logits.append(network(observations.to(self.device), Choices.of(masks, self.device))[0])
         self.network.train(was_training)
         advice = "keep whatever it draws at random in parameters or buffers"
@@ -137,16 +133,11 @@ class PolicyLearner(Learner):
         return Metadata(**self.setup.provenance(step), architecture=self.config.policy, imitated=None, **plain)
 
     def saved(self) -> tuple[Tree, Tree]:
-        return self._saved_network(), {"games": self.games.saved()}
+        optimizer = list(self.optimizer.state_dict()["state"].items())
+        return {"network": self.weights(), "optimizer": optimizer}, {"games": self.games.saved()}
 
     def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
-        self._restore_network(shared)
         self.games.restore(own["games"])
-
-    def _saved_network(self) -> Tree:
-        return {"network": self.weights(), "optimizer": list(self.optimizer.state_dict()["state"].items())}
-
-    def _restore_network(self, shared: Mapping[str, Any]) -> None:
         self.network.load_state_dict(shared["network"])
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": dict(shared["optimizer"])})
 
@@ -165,6 +156,9 @@ def _load_first_weights(network: Network, setup: Setup) -> None:
         raise InputError(f"it needs `observation: {known.encoding}`{vary} and `policy: {policy}`")
     checkpoint.seen_as(game)  # which refuses another game
     weights = checkpoint.weights if known.encoding == setup.config.observation else widened(checkpoint, game)
+    if not (network.successors and known.successors):  # that part is then left out, or starts anew
+        weights = {name: each for name, each in weights.items() if not name.startswith("successors.")}
+        weights |= network.successors.state_dict(prefix="successors.") if network.successors else {}
     try:
         network.load_state_dict(weights)
     except RuntimeError as error:

@@ -5,14 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from stormagents.agent import Agent
 from stormagents.cluster import Cluster
 from stormagents.training.config import PolicyConfig, RunConfig
 from stormagents.training.league import LEARNER, League
 from stormagents.training.rewards import Reward, reward_function
 from stormenv import Batch, Game, StateArray
-from stormenv.core.asking import ask
-from stormenv.core.players import Players, begun
+from stormenv.core.players import Players
 from stormenv.core.stepping import StepResult
 from stormenv.io import InputError, require
 from stormenv.jit import Array
@@ -54,23 +52,20 @@ class Seating:
         """The learner's seats in the games that ended this round, and their returns, decisions and earnings."""
         self._saved = ("players", "returns", "finished", *["earned"] * bool(reward))
 
-    def deciders(self, part: slice = slice(None)) -> Array:
-        """Who is to move in each row, or in a part of the rows."""
-        return self.players[self.rows[part], self.batch.to_move[part]]
+    def deciders(self) -> Array:
+        """Who is to move in each row."""
+        return self.players[self.rows, self.batch.to_move]
 
     def learner_seats(self) -> Array:
         """The seat that is to move in each row, or -1 where it is an opponent's."""
         return np.where(self.deciders() == LEARNER, self.batch.to_move, -1)
-
-    def ask(self, agent: Agent, rows: Array) -> Array:
-        return ask(self.remembering.of(agent, self.batch, rows), self.batch, rows)
 
     def opponents_actions(self) -> Array:
         """An action for each row, or -1 where the learner is to move."""
         actions, deciders = np.full(self.batch.size, -1), self.deciders()
         for player, agent in (self.league.agents | self.league.snapshots).items():
             if len(theirs := np.flatnonzero(deciders == player)):
-                actions[theirs] = self.ask(agent, theirs)
+                actions[theirs] = self.remembering.ask(agent, self.batch, theirs)
         return actions
 
     def play(self, actions: Array) -> tuple[Array, Array]:
@@ -86,11 +81,11 @@ class Seating:
 
     def step(self, actions: Array, rows: Array) -> StepResult:
         """Play these actions in these rows, and note in `paid` what that earns each seat."""
-        before = self.batch.states[rows] if self.reward else None
+        before = self.batch.states_at(rows) if self.reward else None
         result, playing = self.batch.step(actions, rows), ~self.finished[rows]
         paid = result.rewards[rows]
         if self.reward and before is not None and len(rows):
-            paid = self.reward(before, self.batch.states[rows], paid) * playing
+            paid = self.reward(before, self.batch.states_at(rows), paid) * playing
             self.earned[rows] += paid
         if self.shaping:
             earlier = self.potentials[rows]
@@ -107,7 +102,7 @@ class Seating:
 
     def _note_potentials(self, rows: Array) -> None:
         if self.shaping:
-            states = self.batch.states[rows]
+            states = self.batch.states_at(rows)
             for seat in range(self.seats):
                 self.potentials[rows, seat] = states.potentials(np.full(len(rows), seat))
 
@@ -129,7 +124,7 @@ class Seating:
         decisions = self.batch.games.deals["decisions"][over, : self.seats]
         self.totals += ours.sum(), self.returns[over][ours].sum(), decisions[ours].sum(), self.earned[over][ours].sum()
         self.earned[over] = 0
-        self.left = over, self.batch.states[over]
+        self.left = over, self.batch.states_at(over)
         self.remembering.end(self.batch, over)
         self.deal(over, self.batch.game_ids[over] + self.batch.games.plan["stride"].item())
         return over
@@ -171,7 +166,7 @@ class Seating:
         for name in self._saved:
             getattr(self, name)[:] = saved[name]
         for row, seat, memory in saved.get("opponents", ()):
-            player = begun((self.league.agents | self.league.snapshots)[self.players[row, seat]], seat)
+            player = (self.league.agents | self.league.snapshots)[self.players[row, seat]].begin(seat)
             player.restore(memory)
             self.remembering.by_row.setdefault(row, {})[seat] = player
 

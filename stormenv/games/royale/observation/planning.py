@@ -1,11 +1,12 @@
-"""What the turn planner needs to know of royale."""
+"""What the turn planner, and a policy that sees successors, need to know of royale."""
 
 from stormenv.games.royale.actions import Act
 from stormenv.games.royale.observation import value
 from stormenv.games.royale.options import RoyaleRules
-from stormenv.games.royale.rules.board import Loot
+from stormenv.games.royale.rules.board import LOCATIONS, LOOT_CARDS, Loot
 from stormenv.games.royale.rules.decks import total
-from stormenv.games.royale.state import Phase, RoyaleState
+from stormenv.games.royale.rules.turn import apply_action
+from stormenv.games.royale.state import Phase, RoyaleState, face_up
 from stormenv.kit import NOBODY, Planning, kernel
 
 
@@ -18,6 +19,24 @@ def is_valued(state: RoyaleState, rules: RoyaleRules) -> bool:
 @kernel
 def has_open_offer(state: RoyaleState, rules: RoyaleRules) -> bool:
     return state.partner != NOBODY
+
+
+@kernel
+def fill_offer(state: RoyaleState, rules: RoyaleRules) -> bool:
+    if total(state.asked) > 0:
+        return False
+    for location in range(LOCATIONS):
+        state.asked[location] = state.owner[location] == state.partner
+    for card in range(LOOT_CARDS):
+        state.asked[LOCATIONS + card] = face_up(state, state.partner, card)
+    return True
+
+
+@kernel
+def close_offer(state: RoyaleState, rules: RoyaleRules, accepted: bool) -> int:
+    partner = state.partner
+    apply_action(state, rules, Act.ACCEPT if accepted else Act.REJECT, 0)
+    return partner
 
 
 @kernel
@@ -38,5 +57,10 @@ def worth_trying(state: RoyaleState, rules: RoyaleRules, root: RoyaleState, acti
 
 
 PLANNING = Planning(
-    encodings=(value.ENCODING,), is_valued=is_valued, has_open_offer=has_open_offer, worth_trying=worth_trying
+    encodings=(value.ENCODING,),
+    is_valued=is_valued,
+    has_open_offer=has_open_offer,
+    fill_offer=fill_offer,
+    close_offer=close_offer,
+    worth_trying=worth_trying,
 )

@@ -1,0 +1,103 @@
+"""Fitting a value network to the targets of the latest rounds. It serves `td`, and PPO's critic."""
+
+import copy
+import math
+from collections import deque
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from stormagents.nets.value import ValueNetwork
+from stormagents.nets.value_inputs import ValueInputs
+from stormagents.threads import Threads
+from stormagents.training.config import ValueFitting
+from stormagents.training.devices import Adam
+from stormagents.training.learner import Diverged, Tree
+from stormagents.training.seating import Games
+from stormenv import StateArray
+from stormenv.jit import Array
+
+
+class Examples(NamedTuple):
+    """The positions of one round and one set of options, as the network reads them."""
+
+    features: Tensor
+    playing: Tensor
+    targets: Tensor
+
+
+class ValueFit:
+    """It trains a copy of the network. `average`, a moving average of that copy's weights, is the one to play by."""
+
+    def __init__(
+        self, average: ValueNetwork, inputs: ValueInputs, settings: ValueFitting, games: Games, threads: Threads
+    ) -> None:
+        self.average, self.inputs, self.settings, self.games, self.threads = average, inputs, settings, games, threads
+        self.network = copy.deepcopy(average.requires_grad_(False)).requires_grad_(True)
+        self.device = average.potential_weight.device
+        self.optimizer = Adam(self.network.parameters(), settings.learning_rate.start)
+        self.window: deque[list[Examples]] = deque(maxlen=settings.window)
+
+    def add(self, played: Iterable[tuple[StateArray, Array]]) -> None:
+        """Add a round: for each seating, some positions and the return that each seat should expect in them."""
+        self.window.append([self._examples(states, returns) for states, returns in played])
+
+    def _examples(self, states: StateArray, returns: Array) -> Examples:
+        parts = self.threads.map(lambda rows: self.inputs(states[rows], pinned=self.device.type == "cuda"), len(states))
+        features, playing = (
+            torch.cat([torch.from_numpy(each).to(self.device) for each in column])
+            for column in zip(*parts, strict=True)
+        )
+        targets = returns[:, : playing.shape[1]] if self.network.cooperative else states.game.return_to_share(returns)
+        return Examples(features, playing, torch.from_numpy(targets).float().to(self.device))
+
+    def update(self, progress: float, moves: int) -> float:
+        """Learn after a round of `moves` in every game, and return the mean loss. Every rank takes as many steps."""
+        settings, rng, cluster = self.settings, self.games.rng, self.games.cluster
+        self.optimizer.param_groups[0]["lr"] = settings.learning_rate.at(progress)
+        counts = [
+            math.ceil(settings.reuse * each.batch.size * moves / settings.batch_size) for each in self.games.seatings
+        ]
+        losses, parameters = [], list(self.network.parameters())
+        for seating in rng.permutation(np.repeat(np.arange(len(counts)), counts)):
+            examples = self.window[rng.integers(len(self.window))][seating]
+            size = len(examples.targets)
+            rows = torch.from_numpy(rng.integers(max(size, 1), size=settings.batch_size if size else 0)).to(self.device)
+            loss = self._loss(*(column.index_select(0, rows) for column in examples)) / cluster.size
+            self.optimizer.zero_grad()
+            loss.backward()
+            losses.append(loss.detach())
+            cluster.sum_in_place([losses[-1], *(each.grad for each in parameters if each.grad is not None)])
+            self.optimizer.step()
+        if not math.isfinite(mean_loss := torch.stack(losses).mean().item()):
+            raise Diverged(f"the value network's loss is {mean_loss}")
+        for average, latest in zip(self.average.parameters(), parameters, strict=True):
+            average.lerp_(latest.detach(), 1 - settings.averaging)
+        return mean_loss
+
+    def _loss(self, features: Tensor, playing: Tensor, targets: Tensor) -> Tensor:
+        """Give the squared error of a score, or the KL divergence of the win probabilities."""
+        outputs = self.network(features, playing)
+        if self.network.cooperative:
+            errors = ((outputs - targets) * self.network.score_scale).square() * playing
+        else:
+            shares = nn.functional.normalize(targets.clamp(min=0) * playing, p=1, dim=1)
+            errors = nn.functional.kl_div(outputs.log_softmax(dim=1), shares, reduction="none")
+        return errors.sum() / max(len(errors), 1)
+
+    def saved(self) -> tuple[Tree, Tree]:
+        """Give what all ranks share, and this rank's own."""
+        networks = {"network": self.network.state_dict(), "average": self.average.state_dict()}
+        return networks | {"optimizer": list(self.optimizer.state_dict()["state"].items())}, {
+            "window": list(self.window)
+        }
+
+    def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
+        self.network.load_state_dict(shared["network"])
+        self.average.load_state_dict(shared["average"])
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": dict(shared["optimizer"])})
+        for round_ in own["window"]:
+            self.window.append([Examples(*(column.to(self.device) for column in examples)) for examples in round_])
