@@ -11,6 +11,7 @@ import pytest
 import stormagents
 import stormenv
 from stormagents.text.replies import read_move
+from stormagents.text.transcript import Transcript
 from stormenv.core.replay import Replay
 from stormenv.io import InputError
 
@@ -192,6 +193,16 @@ def test_a_transcript_that_was_saved_again_is_read_and_extended(mini, encoding, 
     Path("t.jsonl").write_bytes(text.encode(encoding))
     evaluate_paying(mini, 5)
     assert evaluate_paying(mini)[0] == cost - 10
+
+
+def test_a_line_may_be_cut_anywhere_but_a_damaged_one_is_named():
+    line = json.dumps({"format": 2, "key": "k", "in_job": True, "prompt": "é {a} }", "move": None, "reply": "}"})
+    for length in range(len(line)):
+        Path("t.jsonl").write_text(f"{line[:length]}\n{line}\n{line[:length]}")
+        assert Transcript("t.jsonl").replies == {"k": "}"}
+    Path("t.jsonl").write_text(f"{line}\n{line[:-1]},}}\n")
+    with pytest.raises(InputError, match="line 2, is not JSON"):
+        Transcript("t.jsonl")
 
 
 def test_a_users_module_called_chat_keeps_its_name(mini, monkeypatch):

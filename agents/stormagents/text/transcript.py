@@ -1,6 +1,5 @@
 """A transcript keeps every prompt and reply as a line of JSON, so that an interrupted job pays for no reply twice."""
 
-import contextlib
 import json
 import os
 import re
@@ -9,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from stormenv.io import PathLike, check_outputs, require, write_atomically
+from stormenv.io import InputError, PathLike, check_outputs, require, write_atomically
 from stormenv.io.textfile import read_text
 
 TRANSCRIPT_FORMAT = 2
@@ -32,11 +31,11 @@ class Transcript:
         self.replies: dict[str, str] = {}
         self.pending: set[str] = set()
         text = read_text(self.path, _MOST_BYTES) if self.path.is_file() else ""
-        entries, start = list(_objects(text)), text.strip()[: len(_OPENING)]
-        foreign = f"{self.path} is not a transcript; name another file"
+        entries, start = list(_objects(text, self.path)), text.strip()[: len(_OPENING)]
+        foreign = f"{self.path} is not a transcript in JSON Lines; name another file"
         require(start.startswith("{") if entries else _OPENING.startswith(start), foreign)
         for entry in entries:
-            require(isinstance(version := entry.get("format"), int), foreign)
+            require(isinstance(version := entry.get("format"), int | float), foreign)
             require(version in (1, TRANSCRIPT_FORMAT), f"{self.path} is in a newer format; upgrade stormenv")
             if isinstance(entry.get("spent"), list):
                 self.pending.difference_update(entry["spent"])
@@ -67,8 +66,11 @@ class Transcript:
                 file.write(line if file.read(1) in (b"", b"\n") else b"\n" + line)
 
 
-def _objects(text: str) -> Iterator[dict[str, Any]]:
-    """Each object that begins a line, but for one that a kill or a full disk cut short."""
-    for start in re.finditer(r"^[ \t]*(?=\{)", text, re.MULTILINE):
-        with contextlib.suppress(json.JSONDecodeError):
-            yield json.JSONDecoder().raw_decode(text, start.end())[0]
+def _objects(text: str, path: Path) -> Iterator[dict[str, Any]]:
+    """Each object that begins a line. One that a kill or a full disk cut short is passed over."""
+    for line in re.finditer(r"^[ \t]*(\{.*)", text, re.MULTILINE):
+        try:
+            yield json.JSONDecoder().raw_decode(text, line.start(1))[0]
+        except json.JSONDecodeError as error:
+            if line[1].endswith("}") and error.pos < line.end() and not error.msg.startswith("Unterminated"):
+                raise InputError(f"{path}, line {error.lineno}, is not JSON: {error.msg}") from None
