@@ -79,29 +79,30 @@ def _listing(path: Path) -> str:
 
 def _public_names() -> Iterator[str]:
     """Each exported name that the manual's code uses, with those of its members that the manual uses too."""
-    taught = _words_in_code()
+    code = _code_of_manual()
+    words = set(re.findall(r"\b[A-Za-z]\w*", code))
+    attributes = set(re.findall(r"(?:\.|`|def |\b(?=\w+=))([A-Za-z]\w*)", code))
     for module in map(importlib.import_module, MODULES):
-        yield f"## {module.__name__}\n"
-        for name in sorted(taught.intersection(module.__all__), key=str.lower):
-            if not inspect.ismodule(value := getattr(module, name)):
-                members = sorted(taught.intersection(_members(value)))
+        exported = {name: getattr(module, name) for name in sorted(words.intersection(module.__all__), key=str.lower)}
+        yield f"## {module.__name__}\n" if exported else ""
+        for name, value in exported.items():
+            if not inspect.ismodule(value):
+                members = sorted(attributes & _members(value))
                 yield f"::: {module.__name__}.{name}\n    options: {json.dumps({'members': members})}\n"
 
 
-def _words_in_code() -> set[str]:
-    """The public identifiers in the manual's code blocks and code spans, and in the examples that it links to."""
+def _code_of_manual() -> str:
+    """The manual's code blocks and code spans, with their backticks, and the examples."""
     pages = [page for page in (ROOT / "README.md", *DOCS.rglob("*.md")) if page.name != "contributing.md"]
-    code = [span for page in pages for _, span in re.findall(r"(`+)(.+?)\1", page.read_text("utf-8"), re.DOTALL)]
-    code += [example.read_text("utf-8") for example in (ROOT / "examples").glob("*.py")]
-    return set(re.findall(r"\b[A-Za-z]\w*", " ".join(code)))
+    code = [span[0] for page in pages for span in re.finditer(r"(`+).+?\1", page.read_text("utf-8"), re.DOTALL)]
+    return " ".join([*code, *(example.read_text("utf-8") for example in (ROOT / "examples").glob("*.py"))])
 
 
 def _members(value: Any) -> set[str]:
-    """A class's methods, fields and the attributes that it assigns."""
+    """A class's methods, fields and instance attributes."""
     if not (inspect.isclass(value) and value.__module__.startswith("storm")):
         return set()
-    assigned = re.findall(r"\bself\.(\w+)(?:: .+)? = ", inspect.getsource(value))
-    return {*vars(value), *inspect.get_annotations(value), *assigned}
+    return {*vars(value), *inspect.get_annotations(value), *re.findall(r"\bself\.(\w+)", inspect.getsource(value))}
 
 
 def _commands() -> Iterator[str]:
