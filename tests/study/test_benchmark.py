@@ -83,10 +83,11 @@ def test_results_become_references_and_unequal_budgets_are_never_compared():
         small((), None, beside="half.json")
 
 
-def test_a_rollout_that_overshoots_the_budget_counts():
+def test_a_rollout_that_overshoots_the_budget_counts_and_a_planner_is_model_based():
     td = {"algorithm": "td", "value": {"hidden": [8, 8]}, "td": {"n_envs": 8, "n_steps": 8, "batch_size": 32}}
     greedy = TINY | {"ppo": {"n_envs": 32, "n_steps": 16}}
     result = small([greedy, td], seeds=1, tasks="mini")
+    assert [each["track"] for each in result["entries"]] == ["model-free", "model-based"]
     assert result["entries"][0]["budget"] == 2 and result["pairs"] == []
 
 

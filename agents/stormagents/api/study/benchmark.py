@@ -101,7 +101,7 @@ def benchmark(
 
     scored = iter(run_study(arms, workers, progress))
     words = [os.fspath(each) if isinstance(each, str | os.PathLike) else label for label, each in named.items()]
-    words += ["--suite", suite, "--budget", f"{budget:g}", *["--trust"] * bool(trust)]
+    words += ["--suite", suite, "--budget", str(float(budget)), *["--trust"] * bool(trust)]
     words += ["--seeds", str(seeds), "--out", os.fspath(out or "")] * bool(named)
     lists = {"tasks": tasks or (), "name": names, "set": settings, "agents": as_list(agents) or (), "beside": beside}
     words += [word for flag, values in lists.items() for value in values for word in (f"--{flag}", str(value))]

@@ -132,7 +132,7 @@ class Run:
 
         named = Checkpoint.read(file).metadata.model_dump_json(include={"architecture", "encoding"})
         code = re.compile(r'"([\w.]+:[\w.]+)"')
-        is_known = set(code.findall(named)) <= set(code.findall(json.dumps(self.config, default=str)))
+        is_known = set(code.findall(named)) <= set(code.findall(json.dumps(self.folder.read_config(), default=str)))
         return Player(str(file), self.trust or is_known)
 
     def _scored_as(self, test: Test) -> Any:
