@@ -52,7 +52,15 @@ def first_move(view):
     return view["groups"][0]["choices"][0]["name"]
 
 
-@pytest.mark.parametrize("headers", [{"Host": "elsewhere.example"}, {"Origin": "http://elsewhere.example"}])
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "elsewhere.example"},
+        {"Host": "elsewhere.example:port"},
+        {"Host": "[elsewhere"},
+        {"Origin": "http://elsewhere.example"},
+    ],
+)
 def test_another_host_or_origin_is_refused(client, headers):
     assert client.post("/api/tables", json=DUEL, headers=headers).status_code == 403
     assert client.post("/api/tables", json=DUEL, headers={"Origin": "http://127.0.0.1:8765"}).status_code == 200

@@ -1,5 +1,6 @@
 """Keeps strangers and other sites' pages away from the server, and requests small."""
 
+import re
 import secrets
 
 from fastapi import FastAPI, Request
@@ -32,13 +33,14 @@ def guard(app: FastAPI, address: str, token: str) -> None:
     @app.middleware("http")
     async def check(request: Request, answer: RequestResponseEndpoint) -> Response:
         host, kind = request.headers.get("host", ""), request.headers.get("content-type", "")
+        name = re.sub(r":\d+$", "", host).strip("[]").lower()  # any port will do, since a tunnel may change it
         cookie = f"stormenv-{request.url.port}"  # a browser shares cookies among the ports of a host
         if token and is_token(request.query_params.get("token", "")):
             response: Response = RedirectResponse("/", 303)
             response.set_cookie(cookie, token, httponly=True)
         elif token and not is_token(request.cookies.get(cookie, "")):
             response = _refusal(403, "open the whole link that `stormenv play` printed, with its token")
-        elif not token and request.url.hostname not in (*_LOOPBACK, address.lower()):
+        elif not token and name not in (*_LOOPBACK, address.lower()):
             response = _refusal(403, "that Host is not this server's; use the address that it printed")
         elif request.headers.get("origin", f"http://{host}") != f"http://{host}":
             response = _refusal(403, "requests from other sites' pages are refused")

@@ -75,8 +75,9 @@ class LiveGame:
         if not isinstance(seats, list) or len(seats) != game.num_players:
             seats = [_UNKNOWN] * game.num_players
         live = cls(roster, game, [str(name)[:200] for name in seats], seed if _is_seed(seed) else 0)
-        if not live.own_seats and (evaluated := replay.notes.get("agent_seat")) in range(game.num_players):
-            live.own_seats, live._notes = [int(evaluated)], {"agent_seat": evaluated}
+        for seat in range(game.num_players):
+            if not live.own_seats and seat == replay.notes.get("agent_seat"):
+                live.own_seats, live._notes = [seat], {"agent_seat": seat}
         for move in replay.moves:
             live.nodes.append(live._after(live.nodes[-1], move))
         if set(live.seats) <= {PERSON, *roster.names(game)}:

@@ -76,7 +76,9 @@ def typed_game(name: str, typed: Mapping[str, str]) -> Game:
     try:
         return Game(definition, validate(definition.options, Document(_values(definition, typed))))
     except InputError as error:
-        raise InputError(_with_titles(str(error), _titles(Game(definition, definition.options())))) from None
+        raise InputError(
+            _with_titles(str(error), _titles(Game(definition, definition.options.model_validate({}))))
+        ) from None
 
 
 def _titles(game: Game) -> dict[str, str]:
