@@ -9,8 +9,8 @@ shaping: 1
 policy: {hidden: [128, 128]}
 sb3:
   n_envs: 512
-  n_steps: 32
-  batch_size: 1024
+  n_steps: 8
+  batch_size: 512
   n_epochs: 4
   learning_rate: {start: 1e-3, end: 0}
   gamma: 1

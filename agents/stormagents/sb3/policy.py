@@ -16,7 +16,6 @@ from stormagents.nets.architecture import Architecture
 from stormagents.nets.checkpoint import Metadata
 from stormagents.nets.networks import Choices, Network, all_values, build_network
 from stormagents.nets.observer import Observer, Varied
-from stormagents.training.devices import Adam
 from stormenv import Game
 from stormenv.envs.shared.arguments import observation_box
 
@@ -37,7 +36,7 @@ class EveryAction(nn.Module):
 
 
 class Policy(MaskableActorCriticPolicy):
-    """Its keyword arguments are plain data, so a saved model names nothing but this class."""
+    """One of our networks as a custom policy. `recipe` is plain data, so a saved model names only this class."""
 
     def __init__(
         self,
@@ -60,14 +59,13 @@ class Policy(MaskableActorCriticPolicy):
         return self.mlp_extractor.network  # type: ignore[return-value]
 
     def _build(self, lr_schedule: Schedule) -> None:
-        game = stormenv.load(self.recipe["game"], **self.recipe["options"])
-        game = Observer(game, self.recipe.get("observation", game.encoding.name), self.recipe.get("vary", {})).seen_as(
-            game
-        )
-        network = build_network(game, Architecture(**self.recipe["architecture"]), self.recipe["seed"])
+        recipe = self.recipe
+        game = stormenv.load(recipe["game"], **recipe["options"])
+        game = Observer(game, recipe.get("observation", game.encoding.name), recipe.get("vary", {})).seen_as(game)
+        network = build_network(game, Architecture(**recipe["architecture"]), recipe["seed"])
         self.mlp_extractor = _Heads(network, game)  # type: ignore[assignment]
         self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
-        self.optimizer = Adam(self.parameters(), lr_schedule(1), eps=1e-5)
+        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5)
 
     def _get_action_dist_from_latent(self, latent_pi: Tensor) -> MaskableDistribution:
         return self.action_dist.proba_distribution(action_logits=latent_pi)
@@ -110,7 +108,7 @@ def network_in(policy: MaskableActorCriticPolicy) -> nn.Module:
 
 
 def give_spaces(model: Any, game: Game) -> None:
-    """What a model would otherwise take from its environment."""
+    """Give a model what it would otherwise take from its environment."""
     model.observation_space = observation_box(game)
     model.action_space = spaces.Discrete(game.num_actions)
     model.n_envs = 1
