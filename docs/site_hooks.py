@@ -1,6 +1,5 @@
 """What MkDocs adds to the Markdown, which is written to be read in the repository too. `make docs` builds the site."""
 
-import importlib
 import inspect
 import json
 import os
@@ -12,13 +11,12 @@ from typing import Any
 import typer.main
 from mkdocs.structure.files import File
 
+import stormagents
+import stormenv
 from stormagents.cli import app
 
 DOCS = Path(__file__).resolve().parent
 ROOT = DOCS.parent
-
-MODULES = ["stormenv", "stormagents", "stormenv.royale_v0", "stormenv.chasers_v0", "stormenv.riders_v0"]
-MODULES += ["stormenv.replays", "stormenv.kit", "stormenv.drawing", "stormenv.conformance"]
 
 _LINK = re.compile(r"(?<=\]\()(?!\w+:|#)[^)#]+")
 
@@ -82,7 +80,8 @@ def _public_names() -> Iterator[str]:
     code = _code_of_manual()
     words = set(re.findall(r"\b[A-Za-z]\w*", code))
     attributes = set(re.findall(r"(?:\.|`|def |\b(?=\w+=))([A-Za-z]\w*)", code))
-    for module in map(importlib.import_module, MODULES):
+    submodules = filter(inspect.ismodule, (getattr(stormenv, name) for name in stormenv.__all__))
+    for module in (stormenv, stormagents, *submodules):
         exported = {name: getattr(module, name) for name in sorted(words.intersection(module.__all__), key=str.lower)}
         yield f"## {module.__name__}\n" if exported else ""
         for name, value in exported.items():

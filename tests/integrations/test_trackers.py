@@ -6,9 +6,11 @@ import pytest
 
 import stormagents
 from driving import EXAMPLES
-from promises.freeze_runs import RUNS
+from tiny_runs import TINY
 
 pytestmark = [pytest.mark.slow, pytest.mark.extra]
+
+SHORT = TINY | {"game": "chasers", "rules": {"preset": "mini"}, "total_steps": 1024}
 
 
 class Raising(stormagents.Callback):
@@ -33,10 +35,10 @@ def _offline(tmp_path, monkeypatch):
 
 def train_three_runs(tracker):
     """One finishes, one breaks and one is interrupted."""
-    stormagents.train(RUNS["ppo"], "finished", quiet=True, callbacks=[tracker()])
+    stormagents.train(SHORT, "finished", quiet=True, callbacks=[tracker()])
     for name, error in {"failed": ZeroDivisionError, "interrupted": KeyboardInterrupt}.items():
         with pytest.raises(error):
-            stormagents.train(RUNS["ppo"], name, quiet=True, callbacks=[tracker(), Raising(error)])
+            stormagents.train(SHORT, name, quiet=True, callbacks=[tracker(), Raising(error)])
 
 
 def test_mlflow_nests_under_an_active_run_and_shows_how_each_ended():
