@@ -22,8 +22,8 @@ def fingerprint(setup: Setup) -> dict[str, str]:
     run, so their code may change.
     """
     config = setup.config.model_dump(mode="json", exclude=MACHINE_KEYS)
-    digests = {CONFIG: hashlib.sha256(json.dumps(config).encode()).hexdigest()}
-    digests[INIT_FROM] = setup.init_from and setup.init_from.sha256()
+    digests: dict[str, str | None] = {CONFIG: hashlib.sha256(json.dumps(config).encode()).hexdigest()}
+    digests[INIT_FROM] = setup.init_from.sha256() if setup.init_from else None
     digests |= {spec: agent_digest(spec, agent) for spec, agent in setup.agents.items()}
     hooks = (config["algorithm"], config["observation"], config["reward"], config.get("policy", {}).get("kind", ""))
     digests |= {hook: code_digest(hook) for hook in hooks if re.fullmatch(REFERENCE, hook)}

@@ -34,7 +34,8 @@ def resumed_trainer(setup: Setup, folder: RunFolder, cluster: Cluster) -> tuple[
 
     The leader reads the folder for all, so the other machines need no shared disk.
     """
-    config, saved, changed = setup.config, {}, []
+    config, changed = setup.config, []
+    saved: dict[str, Any] = {}
     if cluster.leads and folder.config.exists():
         saved = read_resume(folder.resume) if folder.resume.exists() else {}
         changed = config.differences(_config_so_far(saved, folder))

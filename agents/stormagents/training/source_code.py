@@ -86,7 +86,7 @@ def _local_imports(statement: ast.stmt, home: ModuleSpec | None) -> Iterator[Mod
         if isinstance(node, ast.Import):
             names += [each.name for each in node.names]
         elif isinstance(node, ast.ImportFrom) and (not node.level or (home and home.parent)):
-            base = importlib.util.resolve_name("." * node.level + (node.module or ""), home and home.parent)
+            base = importlib.util.resolve_name("." * node.level + (node.module or ""), getattr(home, "parent", ""))
             names += [base, *(f"{base}.{each.name}" for each in node.names)]
     for name in names:
         if _local_spec(name.partition(".")[0]) and (spec := _local_spec(name)) and str(spec.origin).endswith(".py"):
