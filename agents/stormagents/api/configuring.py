@@ -144,7 +144,7 @@ def _point_to_our_keys(document: Document, model: type[RunConfig]) -> None:
     sections = {
         name: type(field.default).model_fields for name, field in fields.items() if isinstance(field.default, Settings)
     }
-    ours = {key: f"{name}.{key}" for name in sections for key in sections[name]}
+    ours = {key: f"{name}.{key}" for name in reversed(sections) for key in sections[name]}
     ours |= {key: key for key in fields} | _OTHER_TOOLS_KEYS
     for name, value in document.data.items():
         inner = value if isinstance(value, dict) else {}

@@ -56,7 +56,8 @@ class Actor:
 
     def values(self, states: StateArray, seats: Array) -> Array:
         """Give the value head's outputs for these seats' views."""
-        return self._forward(self.observer(states, seats), seats[:0], seats[:0], np.zeros((len(seats), 0)))[1]
+        no_memories = np.zeros((len(seats), 0), np.float32)
+        return self._forward(self.observer(states, seats), seats[:0], seats[:0], no_memories)[1]
 
     def _forward(self, observations: Array, rows: Array, actions: Array, memories: Array) -> tuple[Array, Array, Array]:
         if self.sparse:

@@ -81,6 +81,10 @@ class PPO(PolicyLearner):
     def prepare(cls, setup: Setup) -> Any:
         return preparing.resolved(setup, super().prepare(setup))
 
+    @classmethod
+    def _unmet_need(cls, config: Any, critic: CriticMetadata) -> str | None:
+        return preparing.unmet_need(config, critic)
+
     def __init__(self, setup: Setup, league: League, cluster: Cluster) -> None:
         super().__init__(setup, league, cluster, setup.config.ppo.n_envs)
         config, head = self.config, self.network.successors
@@ -175,8 +179,9 @@ class PPO(PolicyLearner):
         # The value head learns whole returns, without shaping, and counts the seats from the mover.
         states = rollout.states[kept.ravel()]
         returns = rollout.returns[kept] + self.config.reward_scale * states.returns()
-        for seat in range(players if self.games.shaping else 0):
-            returns[:, seat] += self.config.reward_scale * self.games.shaping * states.potentials(seat)
+        if self.games.shaping:
+            potentials = np.stack([states.potentials(seat) for seat in range(players)], axis=1) * ~states.finished()
+            returns += self.config.reward_scale * self.games.shaping * potentials
         targets, weights = np.zeros((2, len(states), MAX_SEATS), np.float32)
         targets[:, :players] = np.take_along_axis(returns, (states.to_move[:, None] + np.arange(players)) % players, 1)
         weights[:, 0], weights[:, 1:players] = 1, OTHER_SEATS_WEIGHT / max(players - 1, 1)

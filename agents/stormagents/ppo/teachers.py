@@ -45,8 +45,9 @@ class TaughtPPO(PPO):
             judge = self.setup.agents[trades.judge]
             taken, refused = (judge.values(offered.after(np.full(len(offered), each))) for each in (accept, reject))
             gains[accepted] = taken - refused
+        goes_on = ~(rollout.throws_dice | rollout.ended)
         for step in reversed(range(len(gains) - 1)):
-            gains[step] += ~(rollout.throws_dice | rollout.ended)[step, :, None] * gains[step + 1]
+            gains[step] += goes_on[step, :, None] * gains[step + 1]
         return advantages + trades.weight * self.config.reward_scale * rollout.own(gains)
 
     def columns(self, rollout: Rollout) -> dict[str, Array]:

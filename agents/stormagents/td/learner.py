@@ -22,7 +22,7 @@ from stormagents.training.config import GAME
 from stormagents.training.league import League, Weights
 from stormagents.training.learner import Learner, Setup, Tree, blaming
 from stormagents.training.scale import reward_scale
-from stormagents.training.value_fit import ValueFit
+from stormagents.training.value_fit import ValueFit, window_bytes
 from stormenv.io import InputError, SettingError
 
 MOST_WINDOW_BYTES = 2**31
@@ -42,9 +42,8 @@ class TdLearner(Learner):
             inputs = ValueInputs(game, config.value.encoding, config.vary)
         if any(ValueInputs(each, inputs.name).digest != inputs.digest for each in setup.variants):
             raise SettingError(("vary",), f"{', '.join(config.vary)} cannot all vary: {inputs.name} would change")
-        seats = 1 if game.cooperative else max(each.num_players for each in setup.variants)
-        examples = 2 * config.td.window * config.td.n_envs * config.td.n_steps  # decisions and afterstates
-        setup.check_size("td", config.td.n_envs, examples * seats * inputs.size * 4, MOST_WINDOW_BYTES)
+        size = window_bytes(game, config.td, config.td.n_envs * config.td.n_steps)
+        setup.check_size("td", config.td.n_envs, size, MOST_WINDOW_BYTES)
         with blaming("init_from"):
             _first_network(setup, inputs)
         return config.model_copy(update={"value": config.value.model_copy(update={"encoding": inputs.name})})
@@ -99,7 +98,7 @@ class TdLearner(Learner):
         own: dict[str, Any] = {
             "encoding": self.inputs.name,
             "layout": self.inputs.digest,
-            "reward_scale": self.network.score_scale,
+            "reward_scale": self.average.score_scale,
         }
         own |= {"hidden": self.config.value.hidden, "search": self.config.search}
         return ValueMetadata(**self.setup.provenance(step) | own | changes)

@@ -12,7 +12,7 @@ from torch.distributions import Categorical
 
 from stormagents.cluster import Cluster
 from stormagents.nets.agent import NetworkAgent
-from stormagents.nets.checkpoint import Checkpoint, Metadata, save_checkpoint
+from stormagents.nets.checkpoint import Checkpoint, CriticMetadata, Metadata, save_checkpoint
 from stormagents.nets.networks import Choices, Network, all_values, build_network, check_outputs
 from stormagents.nets.observer import Observer, appended
 from stormagents.nets.widening import can_widen, widened
@@ -48,6 +48,7 @@ class PolicyLearner(Learner):
                 check_outputs(network, policy.kind, *observer.examples(setup.game))
         if setup.init_from:
             with blaming("init_from"):
+                cls._check_start(setup)
                 _load_first_weights(network, setup)
         if not setup.config.shaping.is_zero and setup.game.definition.potential is None:
             raise SettingError(("shaping",), f"{setup.game.id} has no potential to shape with")
@@ -62,11 +63,27 @@ class PolicyLearner(Learner):
         free = set() if config.policy.is_built_in else {"kind", "settings"}
         if any(value != getattr(config.policy, key) for key, value in known.architecture if key not in free):
             return False
-        if known.vary != config.vary:
+        if known.vary != config.vary or (known.successors and cls._unmet_need(config, known.successors)):
             return False
         return known.encoding == config.observation or (
             observer_of(setup).is_plain and can_widen(checkpoint, setup.game)
         )
+
+    @classmethod
+    def _unmet_need(cls, config: Any, critic: CriticMetadata) -> str | None:
+        """Say what a config lacks to go on from a policy that sees successors, which plays badly without them."""
+        return "`algorithm: ppo`"
+
+    @classmethod
+    def _check_start(cls, setup: Setup) -> None:
+        assert setup.init_from is not None
+        known = setup.init_from.policy
+        if known.successors and (need := cls._unmet_need(setup.config, known.successors)):
+            raise InputError(f"it sees successors, and so needs {need}")
+        if not cls.can_start_from(setup):
+            vary = f", `vary: {json.dumps(known.vary)}`" if known.vary != setup.config.vary else ""
+            policy = known.architecture.model_dump(mode="json")
+            raise InputError(f"it needs `observation: {known.encoding}`{vary} and `policy: {policy}`")
 
     def __init__(self, setup: Setup, league: League, cluster: Cluster, games: int = 256) -> None:
         super().__init__(setup, league, cluster, games)
@@ -150,13 +167,9 @@ def _load_first_weights(network: Network, setup: Setup) -> None:
     checkpoint, game = setup.init_from, setup.game
     assert checkpoint is not None
     known = checkpoint.policy
-    if not PolicyLearner.can_start_from(setup):
-        vary = f", `vary: {json.dumps(known.vary)}`" if known.vary != setup.config.vary else ""
-        policy = known.architecture.model_dump(mode="json")
-        raise InputError(f"it needs `observation: {known.encoding}`{vary} and `policy: {policy}`")
     checkpoint.seen_as(game)  # which refuses another game
     weights = checkpoint.weights if known.encoding == setup.config.observation else widened(checkpoint, game)
-    if not (network.successors and known.successors):  # that part is then left out, or starts anew
+    if not (network.successors and known.successors):  # the head is yet to be built, or starts anew
         weights = {name: each for name, each in weights.items() if not name.startswith("successors.")}
         weights |= network.successors.state_dict(prefix="successors.") if network.successors else {}
     try:

@@ -4,7 +4,7 @@ import copy
 import math
 from collections import deque
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,16 +17,21 @@ from stormagents.training.config import ValueFitting
 from stormagents.training.devices import Adam
 from stormagents.training.learner import Diverged, Tree
 from stormagents.training.seating import Games
-from stormenv import StateArray
+from stormenv import Game, StateArray
+from stormenv.core.constants import MAX_SEATS
+from stormenv.core.state_array import over
 from stormenv.jit import Array
 
+Examples = list[Array]
+"""One round of one seating, in two columns: each position's bytes, and its targets.
 
-class Examples(NamedTuple):
-    """The positions of one round and one set of options, as the network reads them."""
+A position takes a fifth of the room of its features, or less, in memory and in the resume file.
+"""
 
-    features: Tensor
-    playing: Tensor
-    targets: Tensor
+
+def window_bytes(game: Game, settings: ValueFitting, moves: int) -> int:
+    """Give the most room that the window takes, with rounds of so many moves. Each gives up to two positions."""
+    return 2 * settings.window * moves * (game.definition.state.dtype.itemsize + 4 * MAX_SEATS)
 
 
 class ValueFit:
@@ -46,13 +51,22 @@ class ValueFit:
         self.window.append([self._examples(states, returns) for states, returns in played])
 
     def _examples(self, states: StateArray, returns: Array) -> Examples:
-        parts = self.threads.map(lambda rows: self.inputs(states[rows], pinned=self.device.type == "cuda"), len(states))
-        features, playing = (
-            torch.cat([torch.from_numpy(each).to(self.device) for each in column])
-            for column in zip(*parts, strict=True)
-        )
-        targets = returns[:, : playing.shape[1]] if self.network.cooperative else states.game.return_to_share(returns)
-        return Examples(features, playing, torch.from_numpy(targets).float().to(self.device))
+        columns = slice(None if self.inputs.each_seat else 1)
+        targets = returns[:, columns] if self.network.cooperative else states.game.return_to_share(returns)
+        return [states.records[:, None].view(np.uint8), targets.astype(np.float32)]
+
+    def _sample(self, seating: int) -> list[Tensor]:
+        """Draw a minibatch from one round of the window: its features, its seats in play and its targets."""
+        rng, game = self.games.rng, self.games.seatings[seating].batch.game
+        examples = self.window[rng.integers(len(self.window))][seating]
+        size = len(examples[-1])
+        rows = rng.integers(max(size, 1), size=self.settings.batch_size if size else 0)
+        *inputs, targets = (column[rows] for column in examples)
+        if len(inputs) == 1:  # a window from a resume file of format 1 has the features already
+            states = over(game, inputs[0].view(game.definition.state.dtype)[:, 0])
+            parts = self.threads.map(lambda part: self.inputs(states[part]), len(states), 1024)
+            inputs = [np.concatenate(column) for column in zip(*parts, strict=True)]
+        return [torch.from_numpy(each).to(self.device) for each in (*inputs, targets)]
 
     def update(self, progress: float, moves: int) -> float:
         """Learn after a round of `moves` in every game, and return the mean loss. Every rank takes as many steps."""
@@ -63,10 +77,7 @@ class ValueFit:
         ]
         losses, parameters = [], list(self.network.parameters())
         for seating in rng.permutation(np.repeat(np.arange(len(counts)), counts)):
-            examples = self.window[rng.integers(len(self.window))][seating]
-            size = len(examples.targets)
-            rows = torch.from_numpy(rng.integers(max(size, 1), size=settings.batch_size if size else 0)).to(self.device)
-            loss = self._loss(*(column.index_select(0, rows) for column in examples)) / cluster.size
+            loss = self._loss(*self._sample(seating)) / cluster.size
             self.optimizer.zero_grad()
             loss.backward()
             losses.append(loss.detach())
@@ -91,13 +102,12 @@ class ValueFit:
     def saved(self) -> tuple[Tree, Tree]:
         """Give what all ranks share, and this rank's own."""
         networks = {"network": self.network.state_dict(), "average": self.average.state_dict()}
-        return networks | {"optimizer": list(self.optimizer.state_dict()["state"].items())}, {
-            "window": list(self.window)
-        }
+        optimizer = list(self.optimizer.state_dict()["state"].items())
+        return networks | {"optimizer": optimizer}, {"window": list(self.window)}
 
     def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
         self.network.load_state_dict(shared["network"])
         self.average.load_state_dict(shared["average"])
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": dict(shared["optimizer"])})
         for round_ in own["window"]:
-            self.window.append([Examples(*(column.to(self.device) for column in examples)) for examples in round_])
+            self.window.append([[np.asarray(column) for column in examples] for examples in round_])
