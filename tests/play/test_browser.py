@@ -334,7 +334,8 @@ def test_a_passed_screen_stays_covered_until_the_next_person_claims_it(page, ser
         expect_cover(page, 0)
         claim(page, 0)
     page.get_by_role("button", name="Save").click()
-    expect(page.locator("#dialog")).to_contain_text("every player's secrets")
+    expect(page.locator("#notice")).to_contain_text("the others' secrets")
+    page.errors.clear()
     assert "med_kit" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
 

@@ -231,6 +231,7 @@ def test_a_shared_game_is_sent_only_to_the_page_that_claimed_the_screen(client):
             post(client, page, "take-over", at=0, seats=view["seats"], warned=True),
         ]
         assert all("not been claimed" in each.json()["error"] for each in refusals)
+    assert "the others' secrets" in get(client, view, "/replay", warned=True).json()["error"]
     copy = post(client, view, "take-over", at=view["last"], seats=view["seats"], warned=True).json()
     assert copy["is_covered"] and get(new_server(), view).json() == covered
 

@@ -120,6 +120,8 @@ def _add_game_routes(app: FastAPI, games: HostedGames) -> None:
     @app.get("/api/tables/{key}/replay")
     def save(key: str, warned: bool = False, claim: Short = "") -> Json:
         with games[key].reading(claim) as live:
+            if live.is_shared and not live.is_over:
+                raise InputError("The file would show you the others' secrets. The game is kept under Earlier games.")
             _require_warning(live, "save", warned)
             return {"text": live.replay().dumps()}
 

@@ -49,7 +49,7 @@ def view(live: LiveGame, stop: int | None = None, known: str = "") -> dict[str, 
         "can_undo": live.can_undo,
         "has_secrets": game.has_secrets,
         "viewer": live.viewer,
-        "warnings": live.warnings,
+        "warnings": live.warnings | ({"save": ""} if live.is_shared and not live.is_over else {}),  # which is refused
         "at": stop,
         "last": last,
         "to_move": state.to_move if state.to_move >= 0 else None,
