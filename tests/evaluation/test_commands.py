@@ -141,12 +141,12 @@ def test_a_lone_run_enters_its_checkpoints(runs):
     assert "against training steps" in Path("r.html").read_text("utf-8")
 
 
-def test_runs_of_one_config_get_an_interquartile_mean(runs, run):
-    assert "their plain mean" in run(shlex.join(["tournament", *runs, "random", "--games=20", "--json=out.json"]))
+def test_runs_of_one_config_get_a_mean_with_students_interval(runs, run):
+    run(shlex.join(["tournament", *runs, "random", "--games=400", "--json=out.json"]))
     ((summary,),) = (group["results"] for group in written()["runs"])
-    cells = [cell["mean_return"] for cell in written()["results"] if cell["opponent"] == "random"]
-    assert summary["iqm"] == pytest.approx(sum(cells) / 2)
-    assert summary["ci95"][0] < summary["iqm"] < summary["ci95"][1]
+    first, second = (cell["mean_return"] for cell in written()["results"] if cell["opponent"] == "random")
+    assert summary["mean_return"] == pytest.approx((first + second) / 2) and first != second
+    assert summary["ci95"][1] - summary["ci95"][0] >= min(12.7 * abs(first - second), 1)
 
 
 @pytest.mark.slow

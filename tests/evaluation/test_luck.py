@@ -52,7 +52,7 @@ def test_nonsense_values_leave_the_mean_right(mini):
 
 def test_the_correction_is_the_sum_over_a_games_nodes(duel):
     agent, nonsense = Entrant.of(Uniform()), Nonsense()
-    part = Match(duel, agent, [agent], 2, correction=Correction("nonsense", nonsense.values)).play_chunk(0)
+    part = Match(duel, agent, [agent], 2, correction=Correction("nonsense", [nonsense.values])).play_chunk(0)
 
     def odds(state):
         return state.chance_outcomes() or [(move, 1 / len(state.legal_actions())) for move in state.legal_actions()]
@@ -94,7 +94,7 @@ def test_luck_by_an_experts_values_has_a_mean_of_zero_at_every_roll_whether_it_g
     odds = move_weights(nodes.states)
     parents, outcomes = np.nonzero(odds)
     trial = nodes.states[parents], nodes.rows[parents], odds[parents], outcomes
-    luck, at_a_glance = values.luck(*trial), Correction("", values.value).luck(*trial)
+    luck, at_a_glance = values.luck(*trial), Correction("", values.values).luck(*trial)
     assert 0.02 < np.mean(abs(luck - at_a_glance) > 1e-4) < 0.9
     assert np.bincount(parents, odds[parents, outcomes] * luck) == pytest.approx(0, abs=1e-6)
 

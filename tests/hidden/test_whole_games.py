@@ -64,7 +64,7 @@ def test_luck_has_mean_zero_for_an_agent_whose_choice_depends_on_its_sample():
     agents, seating = [stormagents.load(each, game) for each in ("random", Peeker())], np.tile([0, 1], (games, 1))
     played = play(game, [*map(Entrant.of, agents)], seating, np.arange(games), 0, "test")
     luck = luck_in(
-        played, np.ones(games, np.int64), Correction("zero", lambda states: np.zeros((len(states), 2))), agents
+        played, np.ones(games, np.int64), Correction("zero", [lambda states: np.zeros((len(states), 2))]), agents
     )
     assert abs(luck.mean()) < 3.5 * sem(luck) < 0.05
 

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
+from functools import partial
 
 import numpy as np
 import torch
@@ -42,10 +43,8 @@ class Fitted:
         if len(nodes.rows):
             self.centre = self._inputs(nodes.states, first.seats[nodes.rows])[0].mean(dim=0)
 
-    def __call__(self, states: StateArray) -> Array:
-        """As a `Value`, it gives each seat the return that it expects if the agent sits there."""
-        seats = range(states.game.num_players)
-        return np.stack([self.predict(states, np.full(len(states), seat))[:, seat] for seat in seats], axis=1)
+    def value(self, seat: int, states: StateArray) -> Array:
+        return self.predict(states, np.full(len(states), seat))
 
     def predict(self, states: StateArray, seats: Array) -> Array:
         """(len(states), num_players), given the agent's seats."""
@@ -93,7 +92,8 @@ def fit(match: Match, games: int, evaluator: Evaluator) -> Correction:
         for number, chunk in enumerate(itertools.chain([first], chunks)):
             optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - number / len(fitting.chunks))
             _learn(fitted, optimiser, chunk, _LAMBDA if number else 1.0, generator)
-    return Correction("fitted", evaluator.cluster.gather(fitted)[0])  # machines may differ in their last digits
+    fitted = evaluator.cluster.gather(fitted)[0]  # machines may differ in their last digits
+    return Correction("fitted", [partial(fitted.value, seat) for seat in range(match.game.num_players)])
 
 
 def _learn(

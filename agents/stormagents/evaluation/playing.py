@@ -9,12 +9,10 @@ import numpy as np
 
 from stormagents.evaluation.entrants import Entrant
 from stormenv import CHANCE, Batch, Game, StateArray
-from stormenv.core import engine
-from stormenv.core.generator import seed_key
 from stormenv.core.players import Fault, Players
 from stormenv.core.replay import Replay
 from stormenv.io import InputError
-from stormenv.jit import Array, new_record
+from stormenv.jit import Array
 
 Listener = Callable[[Batch, Array, Array], None]
 """Called before each step with the batch, the rows that move, and their actions."""
@@ -59,18 +57,10 @@ class Played:
         return [ending(state) if ending else "finished" for state in self.states]
 
     def first_movers(self) -> Array:
-        """The seat that had the first turn in each game, even if its first move was forced."""
-        start, deal, key = self.game.new_state(), new_record(engine.DEAL), seed_key(self.seed, self.purpose)
-        if start.to_move != CHANCE:
-            return np.full(len(self.deals), start.to_move)
-        found = {}
-        for number in set(self.deals.tolist()):
-            state = start.clone()
-            engine.shuffle(deal, key, number)
-            while state.to_move == CHANCE:
-                state.apply(engine.automatic_move(state.record, self.game.rules, deal))
-            found[number] = max(state.to_move, 0)
-        return np.array([found[number] for number in self.deals.tolist()])
+        """The seat that starts each game. Where the dice pick it, it is the seat that took the first decision."""
+        if (start := self.game.new_state().to_move) != CHANCE:
+            return np.full(len(self.deals), start)
+        return np.where(self.lengths > 0, np.append(self.actors, 0)[self.starts[:-1]], 0)
 
     def replay(self, row: int, decisions: int | None = None, **notes: Any) -> Replay:
         """One of the games, or its first `decisions`."""

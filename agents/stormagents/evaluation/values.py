@@ -1,6 +1,7 @@
 """The values with which luck is measured. Any `Value` keeps the mean unbiased, and a good one narrows its interval."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -31,7 +32,8 @@ _MOST_SCRIPTED_MOVES = 32
 @dataclass(frozen=True)
 class Correction:
     name: str
-    value: Value
+    values: Sequence[Value]
+    """One value function, or one for each seat that the agent may have."""
     close_look: Value | None = None
     """A slower value, for rolls whose outcomes differ much. Which rolls get it never depends on the outcome that came,
     so it adds no bias. With it, only the dice are corrected, since agents' own random choices matter too little."""
@@ -43,14 +45,17 @@ class Correction:
         if planner := agent.planner:
             closer = copy.copy(planner)
             closer.value = partial(_played_on, Scripted(scripts_for(game)[-1], game), planner)
-            return cls(name, planner.value, closer.values)
-        return cls(name, agent.values if agent.values_chance_nodes else partial(_through_dice, agent.values))
+            return cls(name, [planner.value], closer.values)
+        return cls(name, [agent.values if agent.values_chance_nodes else partial(_through_dice, agent.values)])
 
     def luck(self, states: StateArray, seats: Array, odds: Array, moves: Array) -> Array:
         """At each node, the seat's value after the move that came, less its mean over the `odds` of all moves."""
         parents, outcomes = np.nonzero(odds * (np.count_nonzero(odds, axis=1) > 1)[:, None])
         chances, own = odds[parents, outcomes], (np.arange(len(parents)), seats[parents])
-        values = _values_after(self.value, states, parents, outcomes)
+        values = np.empty((len(parents), states.game.num_players))
+        for index, value in enumerate(self.values):
+            rows = seats[parents] % len(self.values) == index
+            values[rows] = _values_after(value, states, parents[rows], outcomes[rows])
 
         def deviations() -> Array:
             return values[own] - np.bincount(parents, chances * values[own])[parents]

@@ -82,7 +82,7 @@ class Judge:
         played = self._play(origins, deals, purpose, until)
         if self.value is None:
             return played.returns[everyone, seats]
-        luck = luck_in(played, seats, Correction(self.entrant.name, self.value))
+        luck = luck_in(played, seats, Correction(self.entrant.name, [self.value]))
         return expected_returns(self.value, played.states)[everyone, seats] - luck
 
     def _play(self, origins: StateArray, deals: Array, purpose: str, until: Until) -> Played:
