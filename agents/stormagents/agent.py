@@ -11,15 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stormenv import Batch, Game, State, StateArray
-from stormenv.core.asking import trusted
 from stormenv.core.blocks import move_array
 from stormenv.core.generator import mix, seed_key
 from stormenv.core.players import Fault
 from stormenv.io import InputError, as_id, require, short_repr
 from stormenv.jit import Array
-
-if TYPE_CHECKING:
-    from stormagents.search.planner import Planner
 
 Value = Callable[[StateArray], Array]
 """A value function. It gives each seat's expected return in each position, in shape (len(states), num_players)."""
@@ -47,8 +43,8 @@ class Agent:
     """Whether each decision is a request to a model. Such an agent plays in the job's own process."""
     values_chance_nodes = False
     """Whether its `values` also hold at chance nodes. A critic's hold only at decisions."""
-    planner: "Planner | None" = None
-    """The planner that chooses its moves, if it has one."""
+    planner: Any = None
+    """The `Planner` that chooses its moves, if it has one."""
 
     if TYPE_CHECKING:  # only scripts have weights, and only `optimal` has action values
         weights: Any
@@ -65,7 +61,6 @@ class Agent:
         self._calls += 1
         return int(self.decide(self.alone(state), np.array([mix(self.key, self._calls)]))[0])
 
-    @trusted
     def act_batch(self, batch: Batch, rows: ArrayLike) -> Array:
         """Return an action for each of these rows. The choice in one game does not depend on the other games."""
         self.check_game(batch.game)
@@ -145,9 +140,6 @@ class Agent:
         return StateArray(state.game, [state])
 
 
-KeyedAgent = MixedAgent = Agent
-
-
 def as_agent(given: Any, name: str | None = None, methods: Sequence[str] = ("act", "begin")) -> Agent:
     """Wrap your own object as an `Agent`. It needs one of `methods`, and gets `name` if it has none of its own."""
     if isinstance(given, Agent) and given.is_native:
@@ -184,7 +176,6 @@ class _Adapter(Agent):
     def act(self, state: State) -> int:
         return self.inner.act(state)
 
-    @trusted
     def act_batch(self, batch: Batch, rows: ArrayLike) -> Array:
         rows = batch.deciding_rows(rows)
         if not _method(self.inner, "act_batch"):

@@ -1,11 +1,9 @@
 """Asking agents for their actions in a batch. An agent here is a `stormagents.Agent`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from stormenv.core.asking import trusted
 from stormenv.core.batch import Batch
-from stormenv.core.game import State
 from stormenv.io import IllegalAction
 from stormenv.jit import Array
 
@@ -50,28 +48,3 @@ class Players:
             if seat not in seated:
                 seated[seat] = agent.begin(seat)
             yield seated[seat]
-
-    def of(self, agent: Any, batch: Batch, rows: Array) -> Any:
-        return _Asked(self, agent)
-
-
-class _Asked:
-    def __init__(self, players: Players, agent: Any) -> None:
-        self.players, self.agent = players, agent
-
-    @trusted
-    def act_batch(self, batch: Batch, rows: Array) -> Array:
-        return self.players.ask(self.agent, batch, rows)
-
-
-def has_memory(agent: Any) -> bool:
-    return agent.has_memory
-
-
-def begun(agent: Any, seat: int) -> Any:
-    return agent.begin(seat)
-
-
-def end(players: Iterable[Any], state: State) -> None:
-    for player in players:
-        player.end(state.returns())

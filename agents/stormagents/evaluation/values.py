@@ -4,7 +4,6 @@ import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -103,11 +102,3 @@ def _played_on(script: Agent, planner: Planner, states: StateArray) -> Array:
         deciding = reached[rows]
         reached[rows] = deciding.after(script.decide(deciding, np.full(len(rows), _IMAGINED)))
     return _SCRIPT_WEIGHT * planner.values(reached) + (1 - _SCRIPT_WEIGHT) * planner.value(states)
-
-
-def has_values(agent: Any) -> bool:
-    return agent.has_values
-
-
-def checked_values(agent: Any, states: StateArray, name: str) -> Array:
-    return agent.values(states)

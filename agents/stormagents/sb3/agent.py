@@ -37,7 +37,7 @@ def load_zip(path: Path, game: Game, seed: int = 0) -> "ZipAgent":
                 data["observation_space"], data["action_space"], lambda _: 0.0, **data["policy_kwargs"]
             )
         policy.load_state_dict(weights["policy"])
-        normaliser = pickle.loads(statistics.read_bytes()) if statistics else None
+        normaliser: Any = pickle.loads(statistics.read_bytes()) if statistics else None
     except Exception as error:  # unpickling can raise anything
         raise InputError(f"{path} cannot be loaded as a Stable-Baselines3 model: {error}") from error
     if hasattr(policy, "lstm_actor") or not hasattr(policy, "get_distribution"):
