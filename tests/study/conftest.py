@@ -10,6 +10,7 @@ def team():
         "game": "chasers",
         "rules": {"preset": "mini"},
         "total_steps": 128,
+        "successors": False,
         "policy": {"kind": "mlp", "hidden": [8]},
         "ppo": {"n_envs": 8, "n_steps": 8, "batch_size": 64},
         "evaluation": {"games": 4, "opponents": ["self"]},

@@ -22,7 +22,11 @@ from tiny_runs import ROOT
 SHIPPED = entries.REFERENCES
 MINI = Task("chasers-v0", {"preset": "mini"}, 256, 16, 8, ["heuristic-v0", "greedy-v0"], [5.0, 4.0], [11.0, 10.0])
 SMALL = {"mini": MINI, "held-out": MINI._replace(test_rules={"preset": "mini", "bonus": 9})}
-TINY = {"policy": {"kind": "mlp", "hidden": [8]}, "ppo": {"n_envs": 8, "n_steps": 8, "batch_size": 64}}
+TINY = {
+    "successors": False,
+    "policy": {"kind": "mlp", "hidden": [8]},
+    "ppo": {"n_envs": 8, "n_steps": 8, "batch_size": 64},
+}
 COMMAND = "benchmark --suite small --workers 1"
 
 
@@ -164,10 +168,12 @@ def test_agents_from_another_trainer_are_scored_with_their_declared_budget(team)
     played = stormagents.evaluate("theirs/run/final.safetensors", None, MINI.opponents, 16, 2025)["results"]
     mean = np.mean([match["mean_return"] for match in played])
     assert entry["tasks"]["mini"]["scores"][0] == pytest.approx((mean - 4.5) / 6)
+    stormagents.train(team | {"successors": True, "policy": {}}, "theirs/looking", quiet=True)
     shutil.copy("theirs/run/final.safetensors", "theirs/copy.safetensors")
     for agents, costs, message in [
         (["run", "copy.safetensors"], {}, "listed twice"),
         (["run"], {"decisions": 64}, "64 are declared"),
+        (["looking"], {}, "cannot be 0"),
         (["greedy"], {}, "held out"),
         (["missing.safetensors"], {}, r"line 1: tasks\.mini\.agents"),
     ]:

@@ -69,5 +69,6 @@ def _checked(folder: Path, spec: str, declared: _Declared, test: Test) -> Player
     require(about.get("sha256", "") not in test.digests, f"{spec} is a copy of a test opponent")
     if about.get("step", 0) > (1 + BUDGET_TOLERANCE) * declared.decisions:
         raise InputError(f"{spec} trained on {about['step']:,} decisions, and {declared.decisions:,} are declared")
-    require(declared.positions or agent.planner is None, f"{spec} plans by simulation, so `positions` cannot be 0")
+    simulates = agent.planner is not None or about.get("successors")
+    require(declared.positions or not simulates, f"{spec} simulates positions, so `positions` cannot be 0")
     return player

@@ -115,7 +115,7 @@ def panels(tasks: Mapping[str, Mapping[str, Points]], axis: str) -> Plot:
             axes.xaxis.set(major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(12 // (columns + 1) + 1))
             axes.set_xlabel("training decisions" if place > len(tasks) - columns else "")
         figure.supylabel(axis, fontsize="medium")
-        return _plot(f"{axis} against training decisions, with 95% intervals", axes, handles, list(series))
+        return _plot(f"{axis} against training steps, with 95% intervals", axes, handles, list(series))
 
 
 def profile(series: Mapping[str, Points]) -> Plot:
