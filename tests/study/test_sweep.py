@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import signal
 import sys
 import time
@@ -11,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from stormagents.api.sweep.plan import Range
-from tiny_runs import start, trainer
+from tiny_runs import ROOT, start, trainer
 
 optuna = pytest.importorskip("optuna", reason="needs the sweep extra")
 pytestmark = pytest.mark.extra
@@ -62,6 +63,13 @@ def test_it_stops_when_its_space_is_used_up_with_any_algorithm_and_on_a_database
     write(td | {"td": {"n_envs": 8, "n_steps": 8, "batch_size": 32}}, space={"td.td_lambda": [0, 1]}, trials=9)
     run(f"{SWEEP} --storage sqlite:///study.db")
     assert sorted(row["td.td_lambda"] for row in swept()) == ["0", "1"]
+
+
+def test_a_released_sweep_goes_on_under_the_defaults_that_it_began_with(run, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "tests/promises/stored/652c606", "stored"))
+    run("sweep sweep.yaml --out sweep --trials 3")
+    new = trainer(config=max(Path("sweep/runs").glob("*/config.yaml"), key=lambda file: file.stat().st_mtime)).config
+    assert (new.successors, new.luck_weight, new.ppo.ent_coef.start, len(swept("sweep"))) == (False, 1, 0.01, 3)
 
 
 def test_whole_numbers_stay_inside_fractional_ends():

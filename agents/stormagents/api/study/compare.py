@@ -12,8 +12,16 @@ import numpy as np
 
 from stormagents.api.configuring import Source, prepare, read_config
 from stormagents.api.job import SELF, Job, listed
+from stormagents.api.released import with_released_defaults
 from stormagents.api.specs import is_spec
-from stormagents.api.study.runs import CURVE_POINTS, MAX_CONFIGS, config_folders, named_configs, planned_runs
+from stormagents.api.study.runs import (
+    CURVE_POINTS,
+    MAX_CONFIGS,
+    config_folders,
+    is_released,
+    named_configs,
+    planned_runs,
+)
 from stormagents.api.study.scoring import Test
 from stormagents.api.study.study import MAX_SEEDS, Arm, Scored, checked_outputs, run_study
 from stormagents.console import Progress
@@ -26,7 +34,7 @@ from stormagents.training.config import own_word
 from stormagents.training.learner import Setup
 from stormenv import Game
 from stormenv.core.game import same_layout
-from stormenv.io import PathLike, checked_whole, require
+from stormenv.io import PathLike, check_outputs, checked_whole, require
 
 _INTERVAL = (
     "95%, Student's t over training seeds, widened for the luck of the deals that all runs share. Differences are "
@@ -65,7 +73,11 @@ def compare(
         [] if opponents is None else listed(opponents, "opponents"),
     )
     require(all(map(is_spec, asked)), "opponents: a comparison needs specs, such as 'heuristic'")
+    check_outputs({}, folders={"out": out})
     documents = {name: read_config(source, settings) for name, source in sources.items()}
+    if any(map(is_released, Path(out).expanduser().glob("*/seed-*"))):
+        for document in documents.values():
+            document.data = with_released_defaults(document.data)
     setups = {name: prepare(document, trust=trust) for name, document in documents.items()}
     game, first = _shared_game(setups), next(iter(setups.values())).config
 

@@ -116,7 +116,7 @@ class Run:
 
     def _released_curve(self, test: Test, last_step: int) -> list[list[float]] | None:
         """Earlier releases kept few checkpoints, and had each run evaluate itself. Use that curve if it is whole."""
-        if self.folder.summary.exists():
+        if not is_released(self.folder.path):
             return None
         config = self.folder.read_config()
         with contextlib.suppress(OSError, ValueError, KeyError, csv.Error):
@@ -163,6 +163,12 @@ def planned_runs(config: Mapping[str, Any], setup: Setup, folder: Path, seeds: i
     for run in runs:
         run.check()
     return runs
+
+
+def is_released(path: Path) -> bool:
+    """Whether a run was begun by a release that did not yet count a run's costs."""
+    folder = RunFolder(path)
+    return folder.resume.exists() and (folder.read_summary() or {}).get("cpu_seconds") is None
 
 
 def named_configs(configs: Any) -> dict[str, Source]:

@@ -16,11 +16,14 @@ from optuna.storages._heartbeat import get_heartbeat_thread
 from optuna.trial import FrozenTrial, TrialState
 
 from stormagents.api.configuring import prepare, read_config
+from stormagents.api.released import with_released_defaults
 from stormagents.api.sweep.plan import SWEEP_FORMAT, Plan
 from stormagents.api.sweep.storage import open_storage
 from stormagents.api.train import train
 from stormagents.training.callbacks import Callback, Run
+from stormagents.training.config import MACHINE_KEYS
 from stormagents.training.fingerprint import CONFIG, INIT_FROM, fingerprint
+from stormagents.training.learner import Setup
 from stormenv.io import InputError, require
 
 _MOST_REPEATS = 100
@@ -35,6 +38,7 @@ class Worker:
         self.config = read_config(plan.config).data
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         warnings.filterwarnings("ignore", category=ExperimentalWarning)
+        warnings.filterwarnings("ignore", "Heartbeat of storage")  # we start its thread, as `optimize` would
         pruner = optuna.pruners.MedianPruner(n_startup_trials=4) if plan.prune else optuna.pruners.NopPruner()
         has_runs = any(out.glob("runs/trial-*"))
         try:
@@ -47,8 +51,14 @@ class Worker:
         if has_runs and not self.study.trials:
             raise InputError(f"{out} holds the runs of another study; give its file and --storage, or another --out")
         identity = {"format": SWEEP_FORMAT, **plan.model_dump(mode="json", include={"set", "space", "seeds"})}
+        if "plan" not in self.study.user_attrs:
+            self.study.set_user_attr("complete config", self._setup({}).config.model_dump(mode="json"))
         self._require_same("plan", identity, "its `set`, `space` or `seeds`")
         self._require_same("config", json.dumps(self.config, sort_keys=True), plan.config)
+        if (complete := self.study.user_attrs.get("complete config")) is None:
+            self.config = with_released_defaults(self.config)
+        elif changed := set(self._setup({}).config.differences(complete)) - MACHINE_KEYS:
+            raise _Changed(f"the default of {min(changed)} changed after this sweep began; choose another --out")
         self._require_same_inputs({})
         for trial in self._trials(TrialState.RUNNING):
             if "alive" in trial.user_attrs:  # it was left by a release without heartbeats, and would never go stale
@@ -122,8 +132,11 @@ class Worker:
             self.study.tell(trial, state=TrialState.FAIL)
             self.study.enqueue_trial(trial.params)
 
+    def _setup(self, values: Mapping[str, Any]) -> Setup:
+        return prepare(read_config(self.config, self.plan.settings(values)), trust=self.trust)
+
     def _require_same_inputs(self, values: Mapping[str, Any]) -> None:
-        setup = prepare(read_config(self.config, self.plan.settings(values)), trust=self.trust)
+        setup = self._setup(values)
         for name, digest in fingerprint(setup).items():
             if name != CONFIG:
                 what = str(setup.config.init_from) if name == INIT_FROM else name
