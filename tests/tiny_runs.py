@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import torch
 from safetensors.numpy import load_file
 
 import stormagents
@@ -37,11 +38,33 @@ LEAGUE = TINY | {
     "ppo": TINY["ppo"] | {"learning_rate": {"start": 1e-3, "end": 1e-4}},
 }
 
+MODEL_FREE = TINY | {"successors": False}
+
 ALONE = Cluster()
 
 
 def trainer(*settings, config=TINY, cluster=ALONE):
     return Trainer(prepare(read_config(config, settings)), cluster)
+
+
+def rollouts_of(run):
+    """Advance a run of PPO by one round, and give each seating's `Rollout`."""
+    rollouts, columns = [], run.learner.columns
+    run.learner.columns = lambda rollout: rollouts.append(rollout) or columns(rollout)
+    run.advance()
+    del run.learner.columns
+    return rollouts
+
+
+def opinionated(*settings, config=TINY):
+    """A run of PPO that learns nothing, and whose random critic tells positions well apart."""
+    run = trainer("ppo.learning_rate=0", "critic.learning_rate=0", *settings, config=config)
+    fit = run.learner.critic.fit
+    fit.average.head.weight.copy_(
+        torch.randn(fit.average.head.weight.shape, generator=torch.Generator().manual_seed(0))
+    )
+    fit.network.load_state_dict(fit.average.state_dict())
+    return run
 
 
 def weights(path):
@@ -63,7 +86,8 @@ def resumes_exactly(config, folder, **keywords):
     """Train whole and in two parts, check that the weights agree, and give the whole run."""
     whole = stormagents.train(config | {"total_steps": 1024}, folder / "whole", quiet=True, **keywords)
     parts = stormagents.train(config | {"total_steps": 512}, folder / "parts", quiet=True, **keywords)
+    halfway = weights(parts / "final.safetensors")
     stormagents.resume(parts, settings=["total_steps=1024"], quiet=True, **keywords)
     assert weights(parts / "final.safetensors") == weights(whole / "final.safetensors")
-    assert weights(whole / "final.safetensors") != weights(whole / "checkpoints/512.safetensors")
+    assert weights(whole / "final.safetensors") != halfway
     return whole

@@ -52,7 +52,7 @@ def test_a_run_resumes_from_its_weights_and_keeps_its_curves(name):
     folder = Path("runs", name)
     curves, before = progress(folder), weights(folder / "final.safetensors")
     stormagents.resume(folder, settings=["total_steps=96"], quiet=True)
-    assert has_all_of(progress(folder)[:-1], curves) and int(progress(folder)[-1]["step"]) >= 96
+    assert has_all_of(progress(folder)[: len(curves)], curves) and int(progress(folder)[-1]["step"]) >= 96
     after = weights(folder / "final.safetensors")
     assert after != before and after.keys() == before.keys()
     for key, old in before.items():

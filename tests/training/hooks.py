@@ -67,6 +67,28 @@ class Decayed(stormagents.Network):
         return faults.get(self.fault, {"decay": self.decay * self.layers[1].weight.square().sum()})
 
 
+class Reticent(stormagents.PPO):
+    def advantages(self, rollout):
+        return -1.0 * rollout.leaves_offer
+
+
+class EverySeat(stormagents.PPO):
+    def advantages(self, rollout):
+        return rollout.returns - rollout.values
+
+
+class Reinforce(stormagents.PPO):
+    def loss(self, minibatch):
+        weighted = (minibatch.log_ratios * minibatch.advantages).mean()
+        self.record(weighted=weighted)
+        return -weighted
+
+
+class Normalised(stormagents.Blocks):
+    def make_trunk(self, game, architecture):
+        return super().make_trunk(game, architecture).append(torch.nn.LayerNorm(architecture.hidden[-1]))
+
+
 class Noisy(stormagents.PolicyLearner):
     class Config(stormagents.PolicyLearner.Config):
         outcome: str = "sound"

@@ -1,113 +1,169 @@
+import dataclasses
+
 import numpy as np
 import pytest
-import torch
 
-from stormagents.nets.networks import Choices
-from stormagents.ppo.buffer import NO_ACTION
-from stormagents.training.advantages import CLOSED, OPEN, seat_advantages
+from stormagents.ppo import rollouts
+from stormagents.ppo.rollouts import Rollout
+from stormagents.search.successors import without_offers
+from stormagents.training.advantages import seat_advantages
 from stormagents.training.league import LEARNER
-from stormenv.core.stepping import StepResult
-from tiny_runs import trainer
+from stormenv import CHANCE
+from tiny_runs import MODEL_FREE, TINY, opinionated, rollouts_of, trainer
+
+MINI = {"game": "chasers", "rules": {"preset": "mini"}}
 
 
-class Script:
-    """One two-player game whose order of decisions and values are dictated."""
+def advantages_of(seats, values, gamma=1.0, luck_weight=0.25, **given):
+    """PPO's advantages for one row of a two-player game, at a lambda of 0.5.
 
-    def __init__(self):
-        self.rollouts = trainer("rules={num_players: 2}", "ppo.n_envs=1").learner.rollouts
-        self.decisions, self.seating = self.rollouts.decisions, self.rollouts.games.seatings[0]
+    `values` are seat 0's, before each move and after the last, and seat 1 has their negatives. So it is with any
+    `rewards`, `returns` and `afterstate_values`, which are given by step, as the flags are.
+    """
 
-    def decide(self, *turns):
-        for seat, value in turns:
-            self.decisions.values[self.rollouts.extend(self.seating, np.array([0]), np.array([seat])), 0] = value
+    def flags(name):
+        return np.isin(np.arange(len(seats)), given.get(name, ()))[:, None]
 
-    def end(self, *returns):
-        flags = np.ones((1, 2), bool)
-        self.rollouts.settle(self.seating, StepResult(np.array([returns], np.float32), flags, ~flags, flags[0]))
+    def both(column, changes=()):
+        column = np.array(column, float)
+        column[list(changes)] = list(dict(changes).values())
+        return column[:, None, None] * [1, -1]
 
-    def advantages(self, gamma):
-        return self.decisions.advantages(gamma, 0.5)[self.decisions.finished(), 0]
+    discounts = np.where(np.array([*seats[1:], 0])[:, None, None] == [0, 1], gamma, 1)
+    rewards = both([0] * len(seats), given.get("rewards", {}))
+    results = rewards + discounts * both(values[1:]) * ~flags("ended")[:, :, None]
+    for step, value in given.get("afterstate_values", {}).items():
+        results[step] = value, -value
+    known = {name: flags(name) for name in ("ended", "throws_dice", "leaves_offer")}
+    known |= {"seats": np.array(seats)[:, None], "values": both(values[:-1]), "discounts": discounts}
+    known |= {"afterstate_values": results, "action_values": results}
+    known |= {"returns": both([0] * len(seats), given.get("returns", {}))}
+    rollout = Rollout(**dict.fromkeys(field.name for field in dataclasses.fields(Rollout)) | known)
+    learner = trainer("ppo.gae_lambda=0.5", f"luck_weight={luck_weight}", "ppo.n_envs=1").learner
+    return learner.advantages(rollout)[:, 0]
 
 
 def test_advantages_match_a_worked_example_with_repeated_and_out_of_turn_decisions():
-    # Seat 0 opens an offer and sends it, seat 1 answers out of turn, seat 0 goes on, and seat 1's shot wins.
-    script = Script()
-    script.decide((0, 0.1), (0, 0.2), (1, -0.3), (0, 0.4), (1, 0.5))
-    script.end(-1, 1)
-    last_of_0 = -1 - 0.4
-    second_of_0 = 0.9 * 0.4 - 0.2 + 0.9 * 0.5 * last_of_0
-    first_of_0 = 0.9 * 0.2 - 0.1 + 0.9 * 0.5 * second_of_0
-    last_of_1 = 1 - 0.5
-    first_of_1 = 0.9 * 0.5 + 0.3 + 0.9 * 0.5 * last_of_1
-    assert script.advantages(0.9) == pytest.approx([first_of_0, second_of_0, first_of_1, last_of_0, last_of_1])
+    # Seat 0 moves twice, seat 1 answers out of turn, seat 0 goes on, and seat 1's shot wins. A new game follows.
+    found = advantages_of([0, 0, 1, 0, 1, 0], [0.1, 0.2, 0.3, 0.4, -0.5, 0.7, 0.9], rewards={4: -1}, ended=[4])
+    shot = -1 + 0.5
+    fourth = -0.5 - 0.4 + 0.5 * shot
+    answer = 0.4 - 0.3 + 0.5 * fourth
+    second = 0.3 - 0.2 + 0.5 * answer
+    assert found == pytest.approx([0.2 - 0.1 + 0.5 * second, second, -answer, fourth, -shot, 0.9 - 0.7])
 
 
-def test_a_decision_left_open_by_one_rollout_gets_its_loss_in_the_next():
-    script = Script()
-    script.decide((0, 0.1), (1, -0.3), (0, 0.4))
-    assert script.advantages(1) == pytest.approx([0.4 - 0.1])
-    script.rollouts.drop_finished()
-    script.decide((1, 0.5))
-    script.end(-1, 1)
-    assert script.advantages(1) == pytest.approx([0.5 + 0.3 + 0.5 * 0.5, -1 - 0.4, 0.5])
+def test_a_seat_is_discounted_at_its_own_decisions_alone():
+    found = advantages_of([0, 1, 1, 0], [0, 0, 0, 0, 0], gamma=0.9, rewards={3: 1}, ended=[3])
+    assert found == pytest.approx([0.9 * 0.5**3, -0.9 * 0.5**2, -0.5, 1])
 
 
-def test_shaping_sums_to_minus_the_first_potential_over_a_game():
-    script = Script()
-    script.decide((0, 0), (0, 0), (0, 0))
-    script.decisions.potentials[:3] = 0.25, 0.5, -0.75
-    script.end(1, -1)
-    assert script.decisions.advantages(1, 1)[:, 0] == pytest.approx([1 - 0.25, 1 - 0.5, 1 + 0.75])
+def test_the_steps_of_an_offer_get_the_whole_advantage_of_its_answer():
+    found = advantages_of([0, 0, 1, 0], [0.1, 0.1, 0.1, 0.4, 0.6], leaves_offer=[0, 1])
+    assert found == pytest.approx([0.4, 0.4, -0.4, 0.2])
 
 
-def test_only_what_follows_the_dice_is_weighted_down():
-    # An offer and its afterstate, an answer with no dice, a last action and its afterstate, dice, and a losing move.
-    script = Script()
-    script.decide((0, 0.1), (0, 0.2), (0, 0.4), (0, 0.5), (0, -0.3))
-    script.end(-1, 1)
-    decisions = script.decisions
-    decisions.actions[[1, 3]], decisions.draws[4] = NO_ACTION, 2
-    advantages = decisions.advantages(1, 0.5)
-    luck = 0.25 * (-0.8 + 0.5 * -0.7)
-    ending = 0.1 + 0.5 * luck
-    assert decisions.policy_advantages(advantages, 1, 0.5, 0.25) == pytest.approx(
-        [0.1 + 0.5 * (0.2 + 0.5 * ending), 0.2 + 0.5 * ending, ending, luck, -0.7]
-    )
-    assert decisions.policy_advantages(advantages, 1, 0.5, 1) == pytest.approx(advantages[:, 0])
+@pytest.mark.parametrize("weight", [0, 0.25, 1])
+def test_only_what_follows_the_dice_is_weighted_down(weight):
+    # The second move throws dice from a position worth 0.5, and the game that follows is worth -0.7.
+    dice = {"throws_dice": [1], "afterstate_values": {1: 0.5}, "returns": {1: -0.7}}
+    found = advantages_of([0, 0, 0], [0.1, 0.2, -0.3, -0.9], luck_weight=weight, **dice)
+    throw = 0.5 - 0.2 + weight * (-0.7 - 0.5)
+    assert found == pytest.approx([0.1 + 0.5 * throw, throw, -0.6])
 
 
-def test_an_afterstate_is_the_deciders_view_of_where_its_action_led_and_counts_as_no_step():
-    run = trainer("luck_weight=0.5", "ppo.n_envs=1", "ppo.n_steps=3")
-    state = run.learner.games.seatings[0].batch.state(0)
-    run.learner.rollouts.collect()
-    decisions, seat = run.learner.rollouts.decisions, state.to_move
-    state.apply(decisions.actions[0])
-    assert (decisions.actions[: decisions.count] == NO_ACTION).tolist() == [False, True] * 3
-    assert decisions.following[0] == 1 and np.array_equal(decisions.observations[1], state.observation(seat))
+@pytest.mark.parametrize(
+    "settings",
+    [(), ("reward=training.hooks:a_point_a_move", "ppo.gamma=0.9", "max_cycles=12", "opponents={self: 1, random: 1}")],
+)
+def test_undecayed_returns_are_the_rest_of_the_game_and_then_the_critics_value(settings, monkeypatch):
+    monkeypatch.setattr(rollouts, "STEP_LAMBDA", 1)
+    run = opinionated("critic.td_lambda=1", "ppo.n_envs=4", "ppo.n_steps=64", *settings, config=MODEL_FREE)
+    (rollout,), batch = rollouts_of(run), run.learner.games.seatings[0].batch
+    last_values = run.learner.critic.values(without_offers(batch.states)[0])
+    movers = np.vstack([rollout.seats, batch.to_move])
+    assert rollout.ended.any() and not rollout.ended[-1].all() and last_values.std() > 0.01
+    for start, game, seat in np.ndindex(rollout.returns.shape):
+        total, discount = 0, 1
+        for step in range(start, 64):
+            total += discount * rollout.rewards[step, game, seat]
+            discount *= run.config.ppo.gamma ** (rollout.ended[step, game] or movers[step + 1, game] == seat)
+            if rollout.ended[step, game]:
+                break
+        rest = rollout.next_values[step, game] if rollout.ended[step, game] else last_values[game]
+        assert rollout.returns[start, game, seat] == pytest.approx(total + discount * rest[seat], abs=1e-5)
 
 
-def test_a_truncated_seat_bootstraps_from_its_own_last_view():
-    run = trainer("max_cycles=2", "ppo.n_envs=1", "ppo.n_steps=6", "rules.max_hp=15", "precision=float32")
-    run.learner.rollouts.collect()
-    decisions, views = run.learner.rollouts.decisions, run.learner.games.seatings[0].batch.last_views[0]
-    with torch.no_grad():
-        values = run.learner.network(torch.from_numpy(views), Choices.of(np.zeros((1, 1), bool)))[1][:, 0]
-    closed = decisions.following[:6] == CLOSED
-    assert closed.sum() == 3 and not decisions.rewards.any() and len(set(values.tolist())) == 3
-    assert sorted(decisions.final[:6][closed, 0]) == pytest.approx(sorted(values.tolist()), abs=1e-6)
+def test_returns_decay_by_td_lambda_at_the_dice():
+    (rollout,) = rollouts_of(opinionated("critic.td_lambda=0.25", "ppo.n_steps=32", config=MODEL_FREE | MINI))
+    throws = (rollout.throws_dice & ~rollout.ended)[:-1]
+    mixed = rollout.rewards[:-1] + 0.75 * rollout.values[1:] + 0.25 * rollout.returns[1:]
+    assert throws.any() and rollout.returns[:-1][throws] == pytest.approx(mixed[throws])
 
 
-def test_every_finished_seat_of_real_games_has_its_return_on_its_last_decision():
-    run = trainer("ppo.n_steps=64")
-    run.learner.rollouts.collect()
-    decisions = run.learner.rollouts.decisions
-    following, rewards = decisions.following[: decisions.count], decisions.rewards[: decisions.count]
-    assert decisions.count == 32 * 64 and {-0.5, 1.0} <= set(rewards.tolist())
-    seating = run.learner.games.seatings[0]
-    assert (following == CLOSED).sum() == seating.totals[0] + seating.finished.sum()
-    assert rewards.sum() == seating.totals[1] + seating.returns.sum()
-    assert not rewards[following != CLOSED].any()
-    assert (following == OPEN).sum() <= 32 * 3
+@pytest.mark.parametrize("config", [TINY, TINY | MINI], ids=["rivals", "team"])
+def test_every_seat_of_real_games_is_paid_its_scaled_return_once_and_is_then_worth_nothing(config):
+    run = opinionated("ppo.n_steps=64", "reward_scale=0.5", config=config)
+    (rollout,), seating = rollouts_of(run), run.learner.games.seatings[0]
+    assert run.step == 32 * 64 and rollout.rewards[rollout.ended].any(axis=1).sum() > 16
+    assert not rollout.next_values[rollout.ended].any()
+    so_far = rollout.states.returns().reshape(rollout.rewards.shape)
+    finished, paid = rollout.states.finished().reshape(so_far.shape), np.zeros(so_far.shape[1:])
+    assert not rollout.values[finished].any() and not rollout.rewards[finished].any()
+    for step, ended in enumerate(rollout.ended):
+        assert paid == pytest.approx(0.5 * so_far[step])
+        paid += rollout.rewards[step]
+        assert (
+            np.ptp(paid[ended], axis=1) if seating.batch.game.cooperative else paid[ended].sum(axis=1)
+        ) == pytest.approx(0)
+        paid[ended] = 0
+    assert paid == pytest.approx(0.5 * seating.batch.states.returns())
+
+
+@pytest.mark.parametrize("gamma", [1, 0.9])
+def test_shaping_takes_its_first_potential_from_a_seats_return_and_changes_nothing_else(gamma, monkeypatch):
+    monkeypatch.setattr(rollouts, "STEP_LAMBDA", 1)
+    settings = "critic.td_lambda=1", f"ppo.gamma={gamma}", "ppo.n_steps=64", "reward_scale=2"
+    (plain,), (shaped,) = (rollouts_of(opinionated(*settings, f"shaping={w}", config=MODEL_FREE)) for w in (0, 0.5))
+    ends = np.flip(np.flip(plain.ended, 0).cumsum(axis=0) > 0, 0)
+    potentials = plain.states.potentials(plain.states.to_move).reshape(ends.shape)
+    assert np.array_equal(plain.actions, shaped.actions) and potentials[ends].any()
+    assert shaped.own(shaped.returns)[ends] == pytest.approx((plain.own(plain.returns) - potentials)[ends], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "settings", [("max_cycles=2", "rules.max_hp=15"), ("opponents={greedy: 1}",)], ids=["truncated", "learner is out"]
+)
+def test_a_game_that_is_left_unfinished_is_valued_where_it_was_left(settings):
+    run = opinionated("ppo.n_steps=1", "ppo.n_envs=64", *settings, config=MODEL_FREE)
+    for _ in range(100):
+        (rollout,), (rows, left) = rollouts_of(run), run.learner.games.seatings[0].left
+        if (left.to_move >= 0).any():
+            break
+    values = rollout.next_values[0, rows]
+    assert np.flatnonzero(rollout.ended[0]).tolist() == rows.tolist() and (left.to_move >= 0).any()
+    assert np.array_equal(values == 0, left.finished())
+    assert values == pytest.approx(run.learner.critic.values(without_offers(left)[0]))
+    assert rollout.returns[0, rows] == pytest.approx(rollout.rewards[0, rows] + values)
+
+
+def test_an_afterstate_is_valued_before_its_dice():
+    run = opinionated("ppo.n_steps=16", config=MODEL_FREE | MINI)
+    (rollout,) = rollouts_of(run)
+    reached = rollout.states.after(rollout.actions.ravel())
+    throws = rollout.throws_dice
+    assert np.array_equal(throws.ravel(), reached.to_move == CHANCE) and 0 < throws.mean() < 1
+    assert rollout.afterstate_values[throws] == pytest.approx(run.learner.critic.values(reached[throws.ravel()]))
+    assert rollout.afterstate_values[~throws] == pytest.approx((rollout.rewards + rollout.next_values)[~throws])
+
+
+@pytest.mark.parametrize("setting", ["policy.memory=4", "algorithm=stormagents:PPO"])
+def test_a_round_in_which_only_opponents_move_is_no_step(setting):
+    run, counts = trainer(setting, "ppo.n_envs=1", "ppo.n_steps=2", "opponents={random: 1}"), []
+    for _ in range(12):
+        counts.append(int(rollouts_of(run)[0].is_learner.sum()))
+    assert 0 in counts and run.step == sum(counts) > 0
+    assert all(weight.isfinite().all() for weight in run.learner.network.parameters())
 
 
 def test_the_learner_takes_every_seat_equally_often():
@@ -117,14 +173,6 @@ def test_the_learner_takes_every_seat_equally_often():
         tables.deal(tables.rows, tables.rows + 6 * lap)
         seats.append(np.nonzero(tables.players == LEARNER)[1])
     assert (np.sort(seats, axis=0) == np.arange(3)[:, None]).all()
-
-
-def test_a_decision_and_its_afterstate_are_one_step_of_discounting():
-    script = Script()
-    script.decide((0, 0), (0, 0), (0, 0), (0, 0))
-    script.end(1, -1)
-    script.decisions.actions[[1, 3]] = NO_ACTION
-    assert script.decisions.advantages(0.5, 1)[:, 0] == pytest.approx([0.5, 0.5, 1, 1])
 
 
 def test_the_rollout_curves_count_whole_games_from_their_first_point():

@@ -20,7 +20,7 @@ GAME = stormenv.load("royale", **TINY["rules"])
 
 @pytest.fixture(scope="module")
 def checkpoint(tmp_path_factory):
-    settings = ["ppo.learning_rate=0.02", "total_steps=1024", "policy.hidden=[64, 64]"]
+    settings = ["ppo.learning_rate=0.02", "total_steps=1024", "policy.hidden=[64, 64]", "successors=false"]
     return stormagents.train(TINY, tmp_path_factory.mktemp("run"), settings=settings, quiet=True) / "final.safetensors"
 
 

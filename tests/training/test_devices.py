@@ -31,16 +31,25 @@ def test_the_stand_in_refuses_what_a_gpu_would(stand_in):
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*meta parameter")
-def test_a_run_on_another_device_resumes_exactly_and_goes_on_on_the_cpu(stand_in, tmp_path):
-    config = LEAGUE | {"device": "mps", "max_cycles": 5, "imitation": {"weight": 1}, "shaping": 1, "ppo": TINY["ppo"]}
+@pytest.mark.parametrize("shaping", [0, 1], ids=["successors", "model-free"])
+def test_a_run_on_another_device_resumes_exactly_and_goes_on_on_the_cpu(shaping, stand_in, tmp_path):
+    config = LEAGUE | {
+        "device": "mps",
+        "max_cycles": 5,
+        "imitation": {"weight": 1},
+        "shaping": shaping,
+        "ppo": TINY["ppo"],
+    }
     config |= {"total_steps": 768}
     learner = trainer(config=config).learner
-    assert isinstance(learner.rollouts.decisions.observations, Remote) and learner.rollouts.overlaps
+    assert isinstance(learner.network.critic.weight, Remote) and isinstance(
+        learner.critic.fit.average.head.bias, Remote
+    )
     whole = stormagents.train(config, tmp_path / "whole", quiet=True)
-    parts = stormagents.train(config | {"total_steps": 512}, tmp_path / "parts", quiet=True)
+    parts = stormagents.train(config | {"total_steps": 400}, tmp_path / "parts", quiet=True)
+    halfway = weights(parts / "final.safetensors")
     stormagents.resume(parts, settings=["total_steps=768"], quiet=True)
-    assert weights(parts / "final.safetensors") == weights(whole / "final.safetensors")
-    assert weights(parts / "final.safetensors") != weights(parts / "checkpoints/512.safetensors")
+    assert weights(parts / "final.safetensors") == weights(whole / "final.safetensors") != halfway
     stormagents.resume(parts, settings=["total_steps=1024", "device=cpu"], quiet=True)
     assert not torch.are_deterministic_algorithms_enabled()
 

@@ -19,7 +19,7 @@ def test_a_seat_keeps_one_identity_for_a_whole_game_even_when_its_snapshot_retir
 
 
 def test_a_snapshot_does_not_follow_the_learner():
-    run = trainer(config=LEAGUE)
+    run = trainer("league.snapshot_every=1", config=LEAGUE)
     run.advance()
     snapshot = run.league.snapshots[run.league.pool[0]].network
     before = snapshot.critic.weight.clone()

@@ -11,17 +11,15 @@ from stormagents.evaluation.matches import Match
 from stormagents.play.insight import advice
 from stormagents.play.live_game import LiveGame
 from stormagents.play.roster import Roster
-from stormagents.ppo.sequences import Sequences
-from stormagents.training.advantages import CLOSED, OPEN
+from stormagents.ppo.minibatches import Sequences, links
 from stormenv.io import InputError
-from tiny_runs import LEAGUE, ROOT, TINY, resumes_exactly, trainer
+from tiny_runs import LEAGUE, ROOT, TINY, resumes_exactly, rollouts_of, trainer
 from training.hooks import Diarist
 
 pytestmark = pytest.mark.slow
 
 GAME = stormenv.load("royale", **TINY["rules"])
-MEMORY = LEAGUE | {"policy": TINY["policy"] | {"memory": 8}, "luck_weight": 1, "shaping": 1, "ppo": TINY["ppo"]}
-MEMORY |= {"precision": "float32"}
+MEMORY = LEAGUE | {"policy": TINY["policy"] | {"memory": 8}, "shaping": 1, "ppo": TINY["ppo"]}
 
 
 @pytest.fixture(scope="module")
@@ -33,23 +31,34 @@ def path(tmp_path_factory):
 
 
 def test_sequences_follow_each_seat_and_are_laid_out_by_depth():
-    sequences = Sequences(np.array([2, 4, 3, 5, 6, CLOSED, OPEN]), length=3)
+    sequences = Sequences(np.array([2, 3, 1, 2, 0, 0]), length=3)
     [(positions, widths)] = sequences.shuffled(np.random.default_rng(0), 1)
     assert positions.tolist() == [0, 1, 5, 2, 4, 3] and widths == [3, 2, 1]
     parts = [set(positions.tolist()) for positions, _ in sequences.shuffled(np.random.default_rng(0), 4)]
     assert sum(map(len, parts)) == 6 and all(any(whole <= part for part in parts) for whole in ({0, 2, 3}, {1, 4}))
 
 
-@pytest.mark.parametrize("setting", ["ppo.sequence_length=3", "observation=grid"])
+def test_a_decision_is_linked_to_its_seats_next_in_the_same_game():
+    rollout = rollouts_of(trainer("ppo.n_steps=64", "ppo.n_envs=4", config=MEMORY))[1]
+    games = rollout.ended.cumsum(axis=0) - rollout.ended
+    owners = [(row, games[step, row], rollout.seats[step, row]) for step, row in np.argwhere(rollout.is_learner)]
+    wanted = [owners[at + 1 :].index(each) + 1 if each in owners[at + 1 :] else 0 for at, each in enumerate(owners)]
+    assert links(rollout).tolist() == wanted and games.any() and not rollout.is_learner.all()
+
+
+@pytest.mark.parametrize("setting", ["ppo.sequence_length=3", "observation=grid", "shaping=0"])
 def test_the_update_unrolls_the_memories_with_which_the_games_were_played(setting):
     run = trainer(setting, "ppo.learning_rate=0", "max_cycles=7", "vary.max_hp=[3, 4]", config=MEMORY)
     run.learner.network.verdicts.data *= 500
     assert all(abs(run.advance()["train/approx_kl"]) < 1e-7 for _ in range(3))
-    run.learner.rollouts.collect()
-    decisions = run.learner.rollouts.decisions
-    assert not decisions.memories[: decisions.count].any(axis=1).all()
-    decisions.memories[:] = 0
-    assert run.learner.train(decisions)["train/approx_kl"] > 1e-5
+    columns = run.learner.columns
+
+    def forgetful(rollout):
+        assert 0 < rollout.decisions["memories"].any(axis=1).mean() < 1
+        return columns(rollout) | {"memories": rollout.decisions["memories"] * 0}
+
+    run.learner.columns = forgetful
+    assert run.advance()["train/approx_kl"] > 1e-5
 
 
 def test_it_resumes_exactly_against_opponents_with_memory(path, tmp_path):
@@ -94,7 +103,6 @@ def test_a_users_agent_has_a_player_for_each_seat_of_each_game():
 @pytest.mark.parametrize(
     ("setting", "told"),
     [
-        ("luck_weight=0.5", "luck_weight: afterstates"),
         ("imitation={{teacher: {}, weight: 1}}", "without memory"),
         ("opponents={{'lookahead:{}': 1}}", "no policy with memory"),
     ],
@@ -118,7 +126,7 @@ def test_the_onnx_model_carries_the_memory_and_knows_the_options(path, tmp_path)
 
 
 def test_only_a_policy_with_memory_solves_a_game_that_needs_it():
-    config = {"game": "recall", "imports": str(ROOT / "examples/recall.py"), "threads": 1, "precision": "float32"}
+    config = {"game": "recall", "imports": str(ROOT / "examples/recall.py"), "threads": 1}
     config |= {"ppo": {"n_envs": 64, "n_steps": 32, "batch_size": 256, "learning_rate": 5e-3}}
 
     def score(memory):

@@ -8,12 +8,18 @@ import stormagents
 import stormenv
 from stormagents.api import specs
 from stormagents.api.configuring import prepare, read_config
+from stormagents.training.pinning import pinned
 from stormagents.training.resume import read_resume, write_resume
 from stormagents.training.run_folder import RunFolder, config_text
-from tiny_runs import TINY, progress, trainer, weights
+from tiny_runs import MODEL_FREE, progress, trainer, weights
 
-MINI = TINY | {"game": "chasers", "rules": {"preset": "mini"}, "total_steps": 256, "opponents": {"self": 1, "ppo": 1}}
-MINI |= {"evaluation": {"games": 2, "opponents": ["lookahead:ppo"]}, "imitation": {"teacher": "PPO", "weight": 1}}
+MINI = MODEL_FREE | {
+    "game": "chasers",
+    "rules": {"preset": "mini"},
+    "total_steps": 256,
+    "opponents": {"self": 1, "ppo": 1},
+}
+MINI |= {"evaluation": {"games": 2, "opponents": ["ppo"]}, "imitation": {"teacher": "PPO", "weight": 1}}
 
 
 def as_the_release_wrote_it(run):
@@ -31,7 +37,7 @@ def test_a_run_keeps_its_opponents_and_its_curves_when_a_newer_agent_is_bundled(
     run = RunFolder(stormagents.train(MINI, tmp_path / "parts", quiet=True))
     stored = run.read_config()
     assert list(stored["opponents"]) == ["self", "ppo-v0"] and stored["imitation"]["teacher"].lower() == "ppo-v0"
-    assert stored["evaluation"]["opponents"] == ["lookahead:ppo-v0"]
+    assert stored["evaluation"]["opponents"] == ["ppo-v0"]
     if is_released:
         as_the_release_wrote_it(run)
     bundled = shutil.copytree(specs.PRETRAINED, tmp_path / "bundled", ignore=shutil.ignore_patterns("r*"))
@@ -40,8 +46,14 @@ def test_a_run_keeps_its_opponents_and_its_curves_when_a_newer_agent_is_bundled(
 
     stormagents.resume(run.path, settings=["total_steps=512", "opponents.ppo=1"], quiet=True)
     assert weights(run.final) == weights(whole / "final.safetensors") and "ppo-v0" in run.read_config()["opponents"]
-    assert {"league/ppo_beats_learner", "eval/return_vs_lookahead:ppo"} <= progress(run.path)[-1].keys()
+    assert {"league/ppo_beats_learner", "eval/return_vs_ppo"} <= progress(run.path)[-1].keys()
     assert "ppo-v9" in config_text(prepare(read_config(MINI)).config)
+
+
+def test_a_search_around_a_bundled_agent_is_pinned_too():
+    assert pinned({"opponents": {"lookahead:ppo": 1}}, lambda name: f"{name}-v1")["opponents"] == {
+        "lookahead:ppo-v1": 1
+    }
 
 
 def test_in_a_released_royale_run_ppo_is_version_1(tmp_path):

@@ -3,11 +3,9 @@ import pytest
 
 import stormagents
 import stormenv
-from stormagents.ppo.buffer import NO_ACTION
-from stormagents.training.advantages import CLOSED
 from stormagents.training.rewards import by_place
 from stormenv.io import InputError
-from tiny_runs import LEAGUE, TINY, progress, trainer, weights
+from tiny_runs import LEAGUE, TINY, progress, rollouts_of, trainer, weights
 
 
 def test_place_pays_each_seat_once_by_the_order_of_going_out():
@@ -23,12 +21,11 @@ def test_place_pays_each_seat_once_by_the_order_of_going_out():
     assert np.allclose(np.take_along_axis(paid, order, 1)[apart], [-1, -1 / 3, 1 / 3, 1])
 
 
-def test_place_lands_on_each_seats_last_decision():
-    rollouts = trainer("reward=place", "ppo.n_steps=64").learner.rollouts
-    rollouts.collect()
-    rewards, following = (getattr(rollouts.decisions, name)[:2048] for name in ("rewards", "following"))
-    assert {-1, 0, 1} <= set(rewards[following == CLOSED].tolist()) <= {-1, -0.5, 0, 0.5, 1}
-    assert not rewards[following != CLOSED].any()
+def test_place_lands_on_the_move_that_ends_a_seats_game():
+    (rollout,) = rollouts_of(trainer("reward=place", "ppo.n_steps=64"))
+    finished = rollout.states.finished().reshape(rollout.rewards.shape)
+    goes_out, rewards = (finished[1:] | rollout.ended[:-1, :, None]) & ~finished[:-1], rollout.rewards[:-1]
+    assert {-1, 0, 1} <= set(rewards[goes_out].tolist()) <= {-1, -0.5, 0, 0.5, 1} and not rewards[~goes_out].any()
 
 
 def test_a_function_that_passes_on_the_games_rewards_changes_no_weight():
@@ -38,13 +35,25 @@ def test_a_function_that_passes_on_the_games_rewards_changes_no_weight():
     assert all((weight == runs[1].learner.weights()[name]).all() for name, weight in runs[0].learner.weights().items())
 
 
-@pytest.mark.parametrize("overlaps", [False, True])
-def test_what_an_action_earns_lands_on_it_and_not_on_its_afterstate(overlaps):
-    rollouts = trainer("reward=training.hooks:a_point_a_move", "luck_weight=0.5", "rules.max_hp=15").learner.rollouts
-    rollouts.overlaps = overlaps
-    rollouts.collect()
-    is_a_choice = rollouts.decisions.actions[: rollouts.decisions.count] != NO_ACTION
-    assert not is_a_choice.all() and (rollouts.decisions.rewards[: len(is_a_choice)] == is_a_choice).all()
+def test_what_an_action_earns_lands_on_it_and_is_not_taken_for_luck():
+    run = trainer("reward=training.hooks:a_point_a_move", "rules.max_hp=15")
+    run.learner.critic.fit.average.head.weight.zero_()
+    (rollout,) = rollouts_of(run)
+    assert rollout.throws_dice.any() and (rollout.rewards.sum(axis=2) == 1).all()
+    assert (rollout.own(rollout.rewards) == 1).all() and (rollout.own(rollout.afterstate_values) == 1).all()
+
+
+def test_the_critic_of_other_rewards_learns_their_discounted_sum():
+    run = trainer(
+        "reward=training.hooks:a_point_a_move",
+        "ppo.gamma=0.5",
+        "rules.max_hp=60",
+        "critic.reuse=4",
+        "critic.learning_rate=0.02",
+    )
+    for _ in range(15):
+        (rollout,) = rollouts_of(run)
+    assert not run.config.successors and rollout.own(rollout.values).mean() == pytest.approx(2, abs=0.25)
 
 
 def test_a_run_on_other_rewards_resumes_exactly_and_its_agent_says_so(tmp_path):

@@ -26,11 +26,11 @@ def train(config, folder, *settings, **keywords):
 
 
 def at_step(monkeypatch, step, event):
-    """Make `event(trainer)` happen once, just before the rollout that starts at this step."""
+    """Make `event(trainer)` happen once, just before the first round that starts at this step or later."""
     advance = Trainer.advance
 
     def interrupted(trainer):
-        if trainer.step == step:
+        if trainer.step >= step:
             monkeypatch.undo()
             event(trainer)
         return advance(trainer)
@@ -47,6 +47,11 @@ def unbroken(tmp_path_factory):
     return train(LEAGUE, tmp_path_factory.mktemp("runs") / "essai de Noël")
 
 
+def first_step(folder, least):
+    """A round against opponents has no fixed number of steps."""
+    return next(step for row in progress(folder) if (step := int(row["step"])) >= least)
+
+
 def assert_same_run(folder, unbroken):
     for name in ("final.safetensors", "best.safetensors"):
         assert (folder / name).read_bytes() == (unbroken / name).read_bytes()
@@ -54,8 +59,9 @@ def assert_same_run(folder, unbroken):
 
 
 def test_a_finished_run_holds_every_file(unbroken):
-    assert [step for step, _ in RunFolder(unbroken).checkpoints()] == [512, 1024, 1536, 2048]
-    assert weights(unbroken / "final.safetensors") == weights(unbroken / "checkpoints/2048.safetensors")
+    steps = [first_step(unbroken, least) for least in (512, 1024, 1536, 2048)]
+    assert [step for step, _ in RunFolder(unbroken).checkpoints()] == steps
+    assert weights(unbroken / "final.safetensors") == weights(unbroken / f"checkpoints/{steps[-1]}.safetensors")
     versions = json.loads((unbroken / "versions.json").read_text())
     assert versions["torch"].partition("+")[0] == torch.__version__.partition("+")[0]  # some wheels omit the build
     assert "max_walls: 8" in (unbroken / "config.yaml").read_text()
@@ -82,15 +88,16 @@ def test_a_killed_run_resumes_to_the_same_weights_and_its_curves_only_rise(step,
     files = sorted((tmp_path / "tensorboard").iterdir(), key=lambda file: file.stat().st_mtime_ns)
     events = [event for file in files for event in LegacyEventFileLoader(str(file)).Load()]
     steps = [event.step for event in events for value in event.summary.value if value.tag == "train/entropy"]
-    assert steps == list(range(256, 2049, 256))
+    assert steps == [int(row["step"]) for row in progress(unbroken)]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1])
 def test_a_signal_saves_first(number, unbroken, tmp_path, monkeypatch):
     at_step(monkeypatch, 512, lambda trainer: signal.raise_signal(number))
-    with pytest.raises(KeyboardInterrupt, match=r"saved at step 768.*--resume"):
+    step = first_step(unbroken, first_step(unbroken, 512) + 1)
+    with pytest.raises(KeyboardInterrupt, match=f"saved at step {step}.*--resume"):
         train(LEAGUE, tmp_path)
-    assert (tmp_path / "checkpoints/768.safetensors").exists()
+    assert (tmp_path / f"checkpoints/{step}.safetensors").exists()
     assert_same_run(stormagents.resume(tmp_path, quiet=True), unbroken)
 
 
@@ -146,7 +153,7 @@ def test_a_full_disk_spoils_no_checkpoint_and_the_run_resumes(writes, unbroken, 
 
 def test_a_nan_stops_the_run_loudly_and_spoils_no_checkpoint(unbroken, tmp_path, monkeypatch):
     at_step(monkeypatch, 768, lambda trainer: trainer.learner.network.critic.weight.data.fill_(torch.nan))
-    with pytest.raises(FloatingPointError, match="diverged at step 768"):
+    with pytest.raises(FloatingPointError, match=f"diverged at step {first_step(unbroken, 768)}"):
         train(LEAGUE, tmp_path)
     assert_same_run(stormagents.resume(tmp_path, quiet=True), unbroken)
 
@@ -157,7 +164,7 @@ def test_a_folder_that_holds_a_run_is_refused(unbroken):
 
 
 def test_init_from_starts_at_the_checkpoints_weights(unbroken, tmp_path):
-    first = unbroken / "checkpoints/512.safetensors"
+    first = RunFolder(unbroken).checkpoint(first_step(unbroken, 512))
     train(TINY | {"init_from": str(first)}, tmp_path / "a", "ppo.learning_rate=0", "total_steps=256")
     assert weights(tmp_path / "a/final.safetensors") == weights(first)
     with pytest.raises(ValueError, match=r"init_from: it needs .*16"):
@@ -169,7 +176,7 @@ def test_a_network_plays_as_before_in_an_encoding_with_more_features(kind, tmp_p
     config = TINY | {"total_steps": 256, "policy": TINY["policy"] | {"kind": kind}}
     train(config, tmp_path / "narrow", "ppo.learning_rate=0.02")
     config |= {"init_from": str(tmp_path / "narrow"), "ppo": TINY["ppo"] | {"learning_rate": 0}}
-    train(config, tmp_path / "wide", "observation=outlook")
+    train(config, tmp_path / "wide", "observation=outlook", "critic.learning_rate=0")
     state = rolled(3, "crosshairs", [2, 4, 6], holds={0: ["bouncer"], 1: ["scope"]})
     narrow, wide = (stormagents.load(tmp_path / name, state.game) for name in ("narrow", "wide"))
     assert wide.about()["encoding"] == "outlook-v0"

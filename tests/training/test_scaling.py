@@ -17,6 +17,7 @@ import pytest
 import torch
 
 from stormagents.cluster import _attempt
+from stormagents.ppo.rollouts import joined
 from stormagents.training.resume import read_resume
 from stormagents.training.run_folder import RunFolder
 from tiny_runs import LEAGUE, ROOT, TINY, progress, trainer, weights
@@ -67,15 +68,20 @@ def kill_a_worker(node, folder):
     assert not folder.final.exists()
 
 
-ONE_UPDATE = ("precision=float32", "ppo.batch_size=1e6", "ppo.n_epochs=2", "ppo.learning_rate=0.01")
+ONE_UPDATE = ("ppo.batch_size=1e6", "ppo.n_epochs=2", "ppo.learning_rate=0.01")
 RANK_PROGRAM = f"""
 import sys, numpy as np, tiny_runs
 from stormagents.cluster import join_cluster
 with join_cluster() as cluster:
     run = tiny_runs.trainer(*{ONE_UPDATE}, cluster=cluster)
-    run.learner.rollouts.collect()
-    run.learner.train(decisions := run.learner.rollouts.decisions)
-    np.savez(f"{{sys.argv[1]}}/rank{{cluster.rank}}", **decisions.saved(), **run.learner.network.state_dict())
+    (rollout,) = tiny_runs.rollouts_of(run)
+    np.savez(f"{{sys.argv[1]}}/data{{cluster.rank}}", **run.learner.columns(rollout))
+    np.savez(f"{{sys.argv[1]}}/rank{{cluster.rank}}", **run.learner.network.state_dict())
+    # With one game each against opponents, a rank often has no decision in a round.
+    run = tiny_runs.trainer("ppo.n_envs=1", "ppo.n_steps=2", "opponents.self=0", "opponents.random=1", cluster=cluster)
+    counts = [cluster.gather(tiny_runs.rollouts_of(run)[0].is_learner.any()) for _ in range(20)]
+    assert any(ours != theirs for ours, theirs in counts) and not all(map(any, counts))
+    np.savez(f"{{sys.argv[1]}}/uneven{{cluster.rank}}", **run.learner.network.state_dict())
 """
 
 
@@ -84,7 +90,7 @@ import contextlib, os, pathlib, sys, stormagents, tiny_runs
 class Faulty(stormagents.Callback):
     def on_curves(self, run, step, curves):
         raise LookupError
-shared = {key: tiny_runs.TINY[key] for key in tiny_runs.TINY.keys() - {"ppo"}}
+shared = {key: tiny_runs.TINY[key] for key in tiny_runs.TINY.keys() - {"ppo", "critic", "offers_from"}}
 shared |= {"total_steps": 1024, "reward": "place", "vary": {"max_hp": [3, 4]}, "callbacks": "training.hooks:Counter"}
 network = {"kind": "training.hooks:Decayed", "settings": {"decay": 1}, "memory": 4}
 configs = {"ppo": {"ppo": tiny_runs.TINY["ppo"], "policy": network}, "own": {"algorithm": "training.hooks:Noisy"}}
@@ -114,18 +120,17 @@ def test_two_ranks_update_equals_one_ranks_on_the_joined_data(tmp_path):
     (tmp_path / "rank.py").write_text(RANK_PROGRAM)
     with two_nodes(tmp_path / "rank.py", tmp_path):
         pass
-    first, second = (dict(np.load(tmp_path / f"rank{rank}.npz")) for rank in (0, 1))
-    second["following"][second["following"] >= 0] += len(first["following"])
-    alone = trainer(*ONE_UPDATE, "ppo.n_envs=64")
-    decisions = alone.learner.rollouts.decisions
-    added = decisions.extend(512)
-    for name in decisions.names:
-        np.asarray(getattr(decisions, name))[added] = np.concatenate([first[name], second[name]])
-    alone.learner.train(decisions)
-    assert not np.array_equal(first["observations"], second["observations"])
-    for name, weight in alone.learner.network.state_dict().items():
-        assert np.array_equal(first[name], second[name])
-        assert np.allclose(first[name], weight, atol=1e-4)
+    data, ranks, uneven = (
+        [np.load(tmp_path / f"{name}{rank}.npz") for rank in (0, 1)] for name in ("data", "rank", "uneven")
+    )
+    assert not np.array_equal(data[0]["observations"], data[1]["observations"])
+    alone = trainer(*ONE_UPDATE)
+    alone.learner.columns = lambda rollout: joined(data)
+    alone.advance()
+    for name, weight in alone.learner.network.named_parameters():
+        assert np.array_equal(ranks[0][name], ranks[1][name]) and np.array_equal(uneven[0][name], uneven[1][name])
+        if weight.requires_grad:  # the critic of the successors has learnt from other games
+            assert np.allclose(ranks[0][name], weight.detach(), atol=1e-4)
 
 
 @needs_linux
@@ -135,10 +140,11 @@ def test_a_run_on_two_nodes_finishes_after_a_worker_is_killed(tmp_path):
     folder = RunFolder(tmp_path / "run")
     with two_nodes(ROOT / "train.py", "--config", tmp_path / "c.yaml", "--out", folder.path, restarts=3) as nodes:
         kill_a_worker(nodes[1], folder)
-    assert [int(row["step"]) for row in progress(folder.path)] == list(range(512, 512 * 60 + 1, 512))
+    steps = [int(row["step"]) for row in progress(folder.path)]
+    assert steps[-1] >= 512 * 60 and all(0 < more <= 512 for more in np.diff([0, *steps]))
     assert weights(folder.final)
     for rank, saved in enumerate(read_resume(folder.resume)["ranks"]):
-        ids = [each for tables in saved["rollouts"]["tables"] for each in tables["batch"]["deals"]["game_id"]]
+        ids = [each for tables in saved["games"]["tables"] for each in tables["batch"]["deals"]["game_id"]]
         assert {game_id % 64 // 32 for game_id in ids} == {rank}
 
 

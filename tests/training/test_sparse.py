@@ -8,13 +8,8 @@ import torch
 
 import stormagents
 import stormenv
-from stormagents.nets.running import Inference, SparseInference, inference_of
-from stormagents.ppo import compiled_loss
-from stormagents.ppo.objective import Coefficients
-from tiny_runs import LEAGUE, trainer
-
-EVERY_TERM = ("ppo.clip_range=0.01", "ppo.clip_range_vf=0.01", "imitation.weight=0.5", "ppo.learning_rate=0.01")
-WIDE = ("policy.hidden=[70, 128, 9]", "policy.action_width=65", "ppo.n_steps=20", "ppo.batch_size=2000", "threads=2")
+from stormagents.nets.actor import Actor
+from tiny_runs import opinionated, trainer
 
 
 @pytest.fixture(scope="module")
@@ -25,46 +20,40 @@ def states():
     return batch.states[:]
 
 
-@pytest.mark.parametrize("settings", [(), EVERY_TERM, (*EVERY_TERM, *WIDE), ("policy.kind=mlp", *EVERY_TERM)])
-def test_the_compiled_loss_and_its_gradient_equal_torchs(settings, monkeypatch):
-    learner, compiled, clipped = trainer(*settings, "ppo.n_epochs=2", config=LEAGUE).learner, compiled_loss.backward, []
-
-    def compared(network, columns, minibatch, weights, threads):
-        assert weights == Coefficients.at(learner.config, 0)
-        expected, measures = (
-            learner._loss(columns, minibatch, weights),
-            compiled(network, columns, minibatch, weights, threads),
-        )
-        gradients = torch.autograd.grad(expected["loss"], list(network.parameters()))
-        assert list(measures) == list(expected)
-        torch.testing.assert_close(measures, expected)
-        torch.testing.assert_close([each.grad for each in network.parameters()], gradients, atol=1e-6, rtol=1e-4)
-        clipped.append(measures["clip_fraction"])
-        return measures
-
-    monkeypatch.setattr(compiled_loss, "backward", compared)
-    monkeypatch.setattr(compiled_loss, "_ROWS_A_PASS", 200)  # so that each thread's part of WIDE takes two
-    learner.advance(0)
-    assert clipped and (max(clipped) > 0 or not settings)
+@pytest.mark.parametrize("settings", [(), ("policy.kind=mlp",), ("policy={hidden: [70, 128, 9], action_width: 65}",)])
+def test_sparse_inference_equals_torchs(settings, states):
+    learner = trainer("rules={}", *settings).learner
+    for weight in learner.network.parameters():
+        weight.data += torch.randn(weight.shape, generator=torch.Generator().manual_seed(0)) * 0.05
+    sparse, dense = (Actor(learner.network, learner.observer) for _ in range(2))
+    dense.sparse = None
+    found, wanted = (actor(states, states.masks()) for actor in (sparse, dense))
+    assert sparse.sparse and wanted.logits.std() > 0.01
+    np.testing.assert_allclose(found.logits, wanted.logits, atol=1e-4, rtol=1e-5)
+    np.testing.assert_allclose(found.values, wanted.values, atol=1e-5)
+    with torch.no_grad():
+        by_torch = learner.network.successors(torch.from_numpy(found.successors.features))
+    np.testing.assert_allclose(found.successors.logits, by_torch, atol=1e-4, rtol=1e-5)
 
 
 @pytest.mark.parametrize("spec", ["ppo-v0", "ppo-v1"])
 def test_a_released_agent_keeps_torchs_probabilities_and_values(spec, states, monkeypatch):
     agent, by_torch = (stormagents.load(spec, states.game) for _ in range(2))
-    chances, values = agent.distributions(states), agent.values(states)
-    assert isinstance(agent.inference, SparseInference)
-    monkeypatch.setattr("stormagents.nets.agent.inference_of", Inference)
-    np.testing.assert_allclose(chances, by_torch.distributions(states), atol=1e-5, rtol=0)
+    probabilities, values = agent.distributions(states), agent.values(states)
+    assert agent.actor.sparse
+    monkeypatch.setattr("stormagents.nets.actor.runs_sparse", lambda network: False)
+    np.testing.assert_allclose(probabilities, by_torch.distributions(states), atol=1e-5, rtol=0)
     np.testing.assert_allclose(values, by_torch.values(states), atol=1e-5, rtol=0)
 
 
-def test_a_positions_probabilities_do_not_depend_on_its_company(states):
-    agent = stormagents.load("ppo", states.game)
+@pytest.mark.parametrize("setting", ["successors=false", "successors=true", "policy.hidden=[300]"])
+def test_a_positions_probabilities_do_not_depend_on_its_company(setting, states):
+    agent, states = opinionated("rules={}", setting).learner.agent(), states[:100]
     assert np.array_equal(agent.distributions(states), [agent.probabilities(state) for state in states])
 
 
 def test_an_agent_follows_changes_to_its_network(states):
-    agent = stormagents.load("ppo", states.game)
+    agent = stormagents.load("ppo-v2", states.game)
     original, before = copy.deepcopy(agent.network), agent.values(states)
     agent.network.critic.bias += 1
     assert (agent.values(states) > before).all()
@@ -72,6 +61,6 @@ def test_an_agent_follows_changes_to_its_network(states):
     assert np.array_equal(agent.values(states), before)
 
 
-@pytest.mark.parametrize("setting", ["policy.hidden=[300]", "policy.memory=4", "precision=bfloat16"])
+@pytest.mark.parametrize("setting", ["policy.hidden=[300]", "policy.memory=4"])
 def test_other_networks_run_on_torch(setting):
-    assert type(inference_of(trainer(setting).learner.network)) is Inference
+    assert trainer(setting).learner.agent().actor.sparse is None

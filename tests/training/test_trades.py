@@ -7,9 +7,12 @@ import stormagents
 import stormenv
 from stormagents.api.teachers import Mover, Trader
 from stormagents.training.run_folder import RunFolder
-from tiny_runs import TINY, resumes_exactly, trainer
+from tiny_runs import MODEL_FREE, TINY, resumes_exactly, rollouts_of, trainer
 
-ESTATES = TINY | {"rules": {"num_players": 3, "max_hp": 60}, "trades": {"judge": f"{__name__}:Surveyor", "weight": 2}}
+ESTATES = MODEL_FREE | {
+    "rules": {"num_players": 3, "max_hp": 60},
+    "trades": {"judge": f"{__name__}:Surveyor", "weight": 2},
+}
 """Nobody is eliminated within these tests, which would change estates too."""
 
 
@@ -26,41 +29,42 @@ class Surveyor(stormagents.Agent):
         return (states["owner"][:, :, None] == np.arange(states.game.num_players)).sum(axis=1)
 
 
-@pytest.mark.parametrize("luck_weight", [1, 0.5])
-def test_each_step_of_a_trade_is_credited_with_its_gain_and_nothing_before_the_dice_is(luck_weight):
-    run = trainer("ppo.n_steps=128", f"luck_weight={luck_weight}", config=ESTATES)
-    run.learner.rollouts.collect()
-    decisions, game = run.learner.rollouts.decisions, run.setup.game
-    credits, seen = decisions.credits(), decisions.observations[: decisions.count].numpy()
-    names = np.array([*game.action_names, "afterstate"])[decisions.actions[: decisions.count]]
+def credits_of(run):
+    """Play a round, and give it with what the judge adds to each move's advantage."""
+    (rollout,) = rollouts_of(run)
+    return rollout, run.learner.advantages(rollout) - stormagents.PPO.advantages(run.learner, rollout)
 
-    def locations(side):
-        return seen[:, [game.encoding.layout.names.index(f"{side}:{space}") for space in range(1, 32, 2)]].sum(axis=1)
 
-    answerers_gain = 2 * (locations("given") - locations("asked"))
-    following, noted = decisions.following[: decisions.count], decisions.gains[: decisions.count]
-    has_afterstate = (following >= 0) & (names[following.clip(0)] == "afterstate")
-    gains = np.where(names == "afterstate", 0, noted + has_afterstate * noted[following.clip(0)])
-    accepted, paid = names == "accept", (names == "send") & (gains != 0)
-    assert np.array_equal(gains[accepted], answerers_gain[accepted]) and gains[accepted].any()
-    assert np.array_equal(gains[paid], -answerers_gain[paid]) and paid.any()
-    assert {name.split(":")[0] for name in names[gains != 0]} == {"accept", "send", "ask", "give", "offer"}
-    for start in range(decisions.count):
-        due, entry = 0, start
-        while entry >= 0 and decisions.draws[entry] == decisions.draws[start]:
-            due, entry = due + noted[entry], following[entry]
-        assert credits[start] == due
-    assert credits[np.char.startswith(names, "offer:")].any() and not credits[np.char.startswith(names, "drop:")].any()
+def test_each_step_of_a_trade_is_credited_with_its_gain_and_nothing_before_the_dice_is():
+    run = trainer("ppo.n_steps=128", config=ESTATES)
+    rollout, credits = credits_of(run)
+    game, due = run.setup.game, np.zeros((32, 3))
+    names = np.array(game.action_names)[rollout.actions]
+
+    def locations(state, side):
+        seen = state.observation(state.to_move)
+        return seen[[game.encoding.layout.ids[f"{side}:{space}"] for space in range(1, 32, 2)]].sum()
+
+    for step, row in reversed(list(np.ndindex(names.shape))):
+        due[row] *= not rollout.throws_dice[step, row]
+        if names[step, row] == "accept":
+            state = rollout.states[32 * step + row]
+            gain = 2 * (locations(state, "given") - locations(state, "asked"))
+            due[row, state.to_move] += gain
+            due[row, state.to_dict()["turn"]] -= gain
+        assert credits[step, row] == pytest.approx(due[row, rollout.seats[step, row]])
+    assert {name.split(":")[0] for name in names[abs(credits) > 1]} >= {"accept", "send", "ask", "give", "offer"}
+    assert not credits[np.char.startswith(names, "drop:")].any()
 
 
 def test_it_teaches_a_policy_to_gain_by_trading():
     def mean_credit(weight):
         config = ESTATES | {"opponents": {"random": 1}}
-        run = trainer(f"trades.weight={weight}", "ppo.n_steps=32", "ppo.learning_rate=0.02", config=config)
+        run = trainer(f"trades.weight={weight}", "ppo.n_steps=64", "ppo.learning_rate=0.02", config=config)
         for _ in range(10):
             run.advance()
-        run.learner.rollouts.collect()
-        return run.learner.rollouts.decisions.credits().mean() / weight
+        rollout, credits = credits_of(run)
+        return credits[rollout.is_learner].mean() / weight
 
     assert mean_credit(5) > mean_credit(1e-6) + 0.1
 
@@ -86,7 +90,7 @@ def test_it_needs_trades_and_a_judge_with_values(keys, message):
 def test_a_judge_with_bad_values_is_named(monkeypatch, spoil):
     run, sound = trainer("ppo.n_steps=128", config=ESTATES), Surveyor.values
     monkeypatch.setattr(Surveyor, "values", lambda self, states: spoil(sound(self, states)))
-    with pytest.raises(ValueError, match=r"trades\.judge must give a finite value for each position and seat"):
+    with pytest.raises(ValueError, match=r"Surveyor must give a finite value for each position and seat"):
         run.advance()
 
 

@@ -11,8 +11,8 @@ import stormagents
 import stormenv
 from stormagents.nets.action_features import ActionFeatures
 from stormagents.nets.networks import Choices
-from stormagents.ppo.policy import Policy, give_spaces
-from tiny_runs import TINY, trainer
+from stormagents.sb3.policy import give_spaces, policy_arguments
+from tiny_runs import MODEL_FREE, TINY, rollouts_of, trainer
 
 
 @pytest.mark.parametrize("kind", ["mlp", "blocks"])
@@ -20,41 +20,66 @@ from tiny_runs import TINY, trainer
 def test_our_update_equals_stock_maskable_ppos(kind, clip_range_vf):
     shared = {"n_epochs": 3, "batch_size": 256, "clip_range": 0.02, "ent_coef": 0.05, "learning_rate": 0.01}
     shared["clip_range_vf"] = clip_range_vf
-    run = trainer(f"policy.kind={kind}", "precision=float32", config=TINY | {"ppo": TINY["ppo"] | shared})
-    ours, decisions = run.learner, run.learner.rollouts.decisions
-    run.learner.rollouts.collect()
-    decisions.seats[:] = 1  # the stock critic learns no other seat's value
-    before = copy.deepcopy(ours.policy.state_dict())
+    run = trainer(f"policy.kind={kind}", config=MODEL_FREE | {"ppo": TINY["ppo"] | shared})
+    ours, columns, before = run.learner, run.learner.columns, copy.deepcopy(run.learner.network.state_dict())
+    data = {}
 
-    stock = MaskablePPO(Policy, None, policy_kwargs=ours.policy_kwargs, _init_setup_model=False, **shared)
+    def with_one_value(rollout):
+        data.update(columns(rollout))
+        data["seat_weights"][:, 1:] = 0  # the stock critic learns no other seat's value
+        return data
+
+    ours.columns = with_one_value
+    figures = run.advance()
+
+    arguments = policy_arguments(run.setup.game, run.config.policy, "vector", {}, seed=0)
+    stock = MaskablePPO(env=None, _init_setup_model=False, **arguments, **shared)
     give_spaces(stock, run.setup.game)
     stock._setup_model()
     stock.set_logger(Logger(None, []))
-    stock.policy.load_state_dict(before)
-    kept = decisions.finished()
-    buffer = stock.rollout_buffer = MaskableRolloutBuffer(len(kept), stock.observation_space, stock.action_space)
-    buffer.observations[:, 0], buffer.actions[:, 0, 0] = decisions.observations[kept], decisions.actions[kept]
-    buffer.log_probs[:, 0], buffer.action_masks[:, 0] = decisions.log_probs[kept], decisions.masks[kept]
-    buffer.values[:, 0], buffer.advantages[:, 0] = decisions.values[kept, 0], decisions.advantages(1, 0.9)[kept, 0]
-    buffer.returns, buffer.full = buffer.values + buffer.advantages, True
-
+    stock.policy.network.load_state_dict(before)
+    buffer = stock.rollout_buffer = MaskableRolloutBuffer(256, stock.observation_space, stock.action_space)
+    buffer.observations[:, 0], buffer.actions[:, 0, 0] = data["observations"], data["actions"]
+    buffer.log_probs[:, 0], buffer.action_masks[:, 0] = data["old_log_probs"], data["masks"]
+    buffer.values[:, 0], buffer.advantages[:, 0] = data["old_values"][:, 0], data["advantages"]
+    buffer.returns[:, 0], buffer.full = data["seat_targets"][:, 0], True
     stock.train()
-    figures = ours.train(decisions)
+
     assert figures["train/clip_fraction"] > 0
     for name in ("policy_gradient_loss", "value_loss", "clip_fraction"):
         assert figures[f"train/{name}"] == pytest.approx(stock.logger.name_to_value[f"train/{name}"], abs=1e-5)
-    for name, weight in ours.policy.state_dict().items():
+    for name, weight in ours.network.state_dict().items():
         assert not torch.equal(weight, before[name])
-        torch.testing.assert_close(weight, stock.policy.state_dict()[name], atol=2e-4, rtol=0)
+        torch.testing.assert_close(weight, stock.policy.network.state_dict()[name], atol=2e-4, rtol=0)
 
 
-def test_training_learns_to_beat_random(tmp_path):
-    config = TINY | {"rules": {"num_players": 2, "max_hp": 6}, "opponents": {"random": 1}, "checkpoint_every": 1e6}
-    ppo = ["ppo.n_envs=256", "ppo.n_steps=16", "ppo.batch_size=512", "ppo.n_epochs=2"]
+def test_the_value_head_learns_each_seats_whole_return_counted_from_the_mover():
+    run = trainer("ppo.n_steps=32")
+    (rollout,) = rollouts_of(run)
+    targets, states = run.learner.columns(rollout)["seat_targets"], rollout.states
+    assert states.finished().any() and not targets[:, 3:].any()
+    for target, state, ahead in zip(targets, states, rollout.returns.reshape(-1, 3) + states.returns(), strict=True):
+        assert target[:3] == pytest.approx(np.roll(ahead, -state.to_move), abs=1e-6)
+
+
+@pytest.mark.parametrize("successors", [True, False])
+def test_it_learns(successors):
+    settings = "ppo.n_envs=128", "ppo.learning_rate=0.01", "critic.learning_rate=0.01", f"successors={successors}"
+    run = trainer(*settings, "evaluation={games: 200}", config=TINY | {"game": "chasers", "rules": {"preset": "mini"}})
+    assert run.evaluate()[1] < 6  # random play scores 3.1, and best play 11.2
+    for _ in range(12):
+        run.advance()
+    assert run.evaluate()[1] > 8
+
+
+@pytest.mark.slow
+def test_a_model_free_policy_learns_to_beat_random(tmp_path):
+    config = MODEL_FREE | {"rules": {"num_players": 2, "max_hp": 6}, "opponents": {"random": 1}}
+    shared = ["ppo.n_envs=256", "ppo.n_steps=16", "ppo.batch_size=512", "ppo.n_epochs=2", "checkpoint_every=1e6"]
 
     def wins(name, *settings):
-        folder = stormagents.train(config, tmp_path / name, settings=[*ppo, *settings], quiet=True)
-        return stormagents.evaluate(folder, opponents=["random"], games=1000)["results"][0]["win_rate"]
+        folder = stormagents.train(config, tmp_path / name, settings=[*shared, *settings], quiet=True)
+        return stormagents.evaluate(folder, opponents=["random"], games=1000, workers=1)["results"][0]["win_rate"]
 
     assert wins("idle", "total_steps=1", "ppo.learning_rate=0") < 0.56
     assert wins("trained", "total_steps=100000", "ppo.learning_rate=5e-3") > 0.72
@@ -80,7 +105,7 @@ def test_target_kl_stops_the_epochs_early():
     def steps_taken(*settings):
         run = trainer("ppo.n_epochs=10", "ppo.learning_rate=0.05", *settings)
         run.advance()
-        return next(iter(run.learner.policy.optimizer.state.values()))["step"].item()
+        return next(iter(run.learner.optimizer.state.values()))["step"].item()
 
     assert steps_taken("ppo.target_kl=0.001") < steps_taken() == 20
 
@@ -104,27 +129,19 @@ def test_an_action_is_scored_from_the_features_of_the_thing_that_it_names():
 
 
 def test_the_compiled_scores_and_their_gradients_equal_torchs():
-    run = trainer("precision=float32")
+    run = trainer()
     batch, network = run.learner.games.seatings[0].batch, run.learner.network
     for _ in range(20):
         batch.step(batch.masks.argmax(1))
     views, choices = torch.from_numpy(batch.observations), Choices.of(np.ones_like(batch.masks))
 
+    learnt = [each for each in network.parameters() if each.requires_grad]
+
     def with_gradients(observations):
         logits = network(observations, choices)[0] * 100
-        return logits, torch.autograd.grad(logits.sin().mean(), list(network.parameters()), materialize_grads=True)
+        return logits, torch.autograd.grad(logits.sin().mean(), learnt, materialize_grads=True)
 
     torch.testing.assert_close(with_gradients(views), with_gradients(views.clone().requires_grad_()))
-
-
-def test_the_inherited_learn_points_to_train():
-    with pytest.raises(NotImplementedError, match=r"stormagents\.train"):
-        trainer().learner.learn(100)
-
-
-def test_a_teacher_keeps_its_own_precision():
-    run = trainer("imitation={teacher: ppo-v0, weight: 1}", "precision=bfloat16", "rules={}")
-    assert run.learner.network.fast and not run.learner.rollouts.teacher.network.fast
 
 
 def test_a_block_that_is_too_wide_to_score_actions_from_is_named(monkeypatch):

@@ -17,7 +17,7 @@ from stormagents.training.resume import read_resume, write_resume
 from stormagents.training.run_folder import RunFolder
 from stormagents.training.source_code import code_digest
 from stormenv.io import InputError
-from tiny_runs import resumes_exactly, weights
+from tiny_runs import TINY, resumes_exactly, weights
 
 MINI = {
     "game": "chasers",
@@ -26,7 +26,8 @@ MINI = {
     "checkpoint_every": 256,
     "threads": 1,
     "policy": {"kind": "mlp", "hidden": [8]},
-    "ppo": {"n_envs": 32, "n_steps": 8},
+    "ppo": TINY["ppo"],
+    "critic": TINY["critic"],
     "evaluation": {"games": 2},
 }
 GAME = stormenv.load("chasers", preset="mini")
@@ -66,7 +67,7 @@ def test_an_ordinary_torch_module_is_evaluated_kept_in_the_league_and_loaded(tmp
     run = train(with_network(), tmp_path, total_steps=512, opponents={"past": 1}, league={"snapshot_every": 256})
     agent, state = stormagents.load(run, GAME, trust=True), stormenv.Batch(GAME, 1).state(0)
     assert np.array_equal(agent.probabilities(state), agent.probabilities(state))
-    assert agent.network.body[1] is agent.network.body[3] and run.curves()["train/units"][512] > 0
+    assert agent.network.body[1] is agent.network.body[3] and min(run.curves()["train/units"].values()) > 0
 
 
 @pytest.mark.parametrize(("fault", "told"), [("unsaved", "plays otherwise"), ("infinite", "not finite")])

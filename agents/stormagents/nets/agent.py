@@ -115,6 +115,8 @@ class NetworkAgent(Agent):
         relative = self.values_seen_by(states, viewers)
         if states.game.cooperative:
             return np.repeat(relative[:, :1], seats, axis=1)
+        if not relative[:, 1:].any():  # a head with one column leaves the other seats to share the rest
+            relative[:, 1:] = -relative[:, :1] / max(seats - 1, 1)
         return np.take_along_axis(relative, (np.arange(seats) - viewers[:, None]) % seats, 1)
 
     def values_seen_by(self, states: StateArray, viewers: Array) -> Array:

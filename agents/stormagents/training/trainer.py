@@ -46,7 +46,8 @@ class Trainer:
             learner.games.set_shaping(config.shaping.at(progress))
         with self._seeded(f"rank {self.cluster.rank} at {self.step}"):
             outcome = learner.advance(progress)
-        own_steps, curves = _checked(outcome, config.algorithm) if ":" in config.algorithm else outcome
+        is_ours = learner.advance.__module__.startswith("stormagents.")  # in a short round, only opponents may move
+        own_steps, curves = outcome if is_ours else _checked(outcome, config.algorithm)
         steps = self.cluster.sum(np.array([own_steps])).item()
         self.previous_step, self.step = self.step, self.step + steps
         spent = self.cluster.sum(np.array([learner.simulated, time.process_time()]) - before).tolist()
