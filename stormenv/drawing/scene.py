@@ -157,15 +157,6 @@ class Form(NamedTuple):
     button: str
 
 
-def _reported(before: State, after: State) -> list[str]:
-    for move in before.legal_actions() or [outcome for outcome, _ in before.chance_outcomes()]:
-        tried = before.clone()
-        tried.apply(move)
-        if tried == after:
-            return [event.text for event in before.events(move)]
-    return []
-
-
 class Guide(NamedTuple):
     """What a newcomer is told about a game."""
 
@@ -173,8 +164,6 @@ class Guide(NamedTuple):
     how_to_play: tuple[str, ...] = ()
     die: Callable[[str], Panel | None] = lambda outcome: None
     """A small picture of the named outcome, if it is a die's."""
-    aftermath: Callable[[State, State], list[str]] = _reported
-    """Sentences on what one move changed, for the log of a game whose rules `report` nothing."""
     presets: tuple[str, ...] = ()
     """What the option `preset` may be, where its type does not say."""
     label: Callable[[State, str], str] = lambda state, action: state.tell(action).removesuffix(".")

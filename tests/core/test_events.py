@@ -10,7 +10,6 @@ import stormenv
 from driving import slow
 from helpers import play
 from stormenv import TERMINAL, kit
-from stormenv.drawing import scene_of
 from stormenv.jit import uncompiled
 from stormenv.jit.reporting import heard
 
@@ -138,7 +137,6 @@ def test_the_bonus_for_outlasting_the_storm_is_explained():
     play(state, "data", "roll:1", "pass", "card:clock")
     told = [event.text for event in state.events("card:clock")]
     assert told[-1].endswith("has outlasted the storm, and earns a bonus of 5. Its score is 2 + 5 = 7.")
-    assert scene_of(state).guide.aftermath(state, play(state.clone(), "card:clock")) == told
 
 
 def test_a_tie_on_quests_is_explained_by_coins():
