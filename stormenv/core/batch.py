@@ -33,6 +33,13 @@ class Batch:
     adds `stride`, by default the size, to its id. `threads` changes no result.
     """
 
+    masks: Array
+    """The legal actions, with shape (size, num_actions)."""
+    to_move: Array
+    """Each game's deciding seat, or TERMINAL for a finished game when autoreset is off."""
+    last_views: Array
+    """Each seat's last observation of a game that the latest step truncated, with shape (size, num_players, ...)."""
+
     def __init__(
         self,
         game: Game,
@@ -252,12 +259,8 @@ class Batch:
         self._snapshot: Array | None = None
         self._observations: Array | None = None
         self._shown = shown
-        self.masks: Array = games.masks
-        """(size, num_actions): the legal actions."""
-        self.to_move: Array = games.to_move
-        """A seat, or TERMINAL for a finished game when autoreset is off."""
-        self.last_views: Array = games.last_views.reshape(-1, game.num_players, *game.encoding.shape)
-        """(size, num_players, ...): where the latest step truncated a seat, its last view of that game."""
+        self.masks, self.to_move = games.masks, games.to_move
+        self.last_views = games.last_views.reshape(-1, game.num_players, *game.encoding.shape)
 
     def _copy(self, shown: Array) -> "Batch":
         copy, games = Batch.__new__(Batch), self.games

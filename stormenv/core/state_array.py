@@ -139,7 +139,7 @@ class StateArray:
         """Where each action or outcome of each row leads."""
         chances = np.zeros((len(self), max(self.game.num_actions, self.game.outcomes.size)))
         rowwise.write_chances(self.records, self.game.rules, chances)
-        parents, moves = np.divmod(np.flatnonzero(chances), chances.shape[1])
+        parents, moves = np.divmod(np.flatnonzero(chances > 0), chances.shape[1])
         states = self[parents]
         rowwise.apply_moves(states.records, self.game.rules, moves)
         return Children(states, parents, moves, chances[parents, moves])
@@ -218,9 +218,6 @@ def over(game: Game, records: Array, *, is_shared: bool = False) -> StateArray:
     states = StateArray.__new__(StateArray)
     states.game, states.records, states._is_shared = game, records, is_shared
     return states
-
-
-joined = StateArray.concatenate
 
 
 def as_bytes(records: Array) -> Array:

@@ -9,6 +9,7 @@ from stormenv.core.constants import TERMINAL
 from stormenv.core.game import Game
 from stormenv.core.moves import MOVES
 from stormenv.jit import Array, Record, boxed, kernel, local_record, record
+from stormenv.jit.prefetching import prefetch
 from stormenv.jit.threads import claim, post, posts_so_far, report_and_watch
 
 PLAN = record("plan", seed_key=np.int64, stride=np.int64, most_decisions=np.int64, autoreset=np.int8, observes=np.int8)
@@ -19,6 +20,8 @@ RESUME = -1
 """In place of an action: play on from the row's state as it stands."""
 
 _MOST_REDEALS = 1000
+_ROWS_AHEAD = 2
+_FEW_ACTIONS = 16
 
 
 class Games(NamedTuple):
@@ -64,7 +67,7 @@ def allocate(game: Game, size: int, plan: Record, truncates: bool) -> Games:
         states=np.zeros(size, game.definition.state.dtype),
         deals=np.zeros(size, engine.DEAL),
         progress=np.zeros(size, PROGRESS),
-        legal=np.zeros((size, game.num_actions), np.int16),
+        legal=np.zeros((size, max(game.num_actions, _FEW_ACTIONS)), np.int16),
         observations=np.zeros((size, game.encoding.size), np.float32),
         masks=np.zeros((size, game.num_actions), bool),
         to_move=np.full(size, TERMINAL, np.int64),
@@ -76,10 +79,13 @@ def allocate(game: Game, size: int, plan: Record, truncates: bool) -> Games:
 def first_illegal(progress: Array, legal: Array, rows: Array, actions: Array) -> int:
     """The position of the first action that its game does not allow, or -1. A finished game ignores its action."""
     for position in range(len(rows)):
-        row = rows[position]
-        allowed = progress[row].legal_count == 0
-        for choice in range(progress[row].legal_count):
-            allowed |= legal[row, choice] == actions[position]
+        row, action = rows[position], actions[position]
+        count = progress[row].legal_count
+        allowed = count == 0
+        for choice in range(_FEW_ACTIONS):  # a loop of fixed length has no branch to mispredict
+            allowed |= (legal[row, choice] == action) & (choice < count)
+        for choice in range(_FEW_ACTIONS, 0 if allowed else count):
+            allowed |= legal[row, choice] == action
         if not allowed:
             return position
     return -1
@@ -95,10 +101,22 @@ def step_rows(games: Games, result: StepResult, rows: Array, actions: Array, boa
         for turn in range(post(board, thread, len(rows))):
             start, stop = claim(board, thread, turn, len(rows))
             for position in range(start, stop):
+                if position + _ROWS_AHEAD < len(rows):
+                    _prefetch_row(games, rows[position + _ROWS_AHEAD])
                 anyone_finished |= _step(games, result, rows[position], actions[position], moves)
             stepped += stop - start
         if not report_and_watch(board, thread, stepped, posts):
             return anyone_finished
+
+
+@kernel
+def _prefetch_row(games: Games, row: int) -> None:
+    """A large batch does not fit in the cache, and without this it would wait for memory in every row."""
+    prefetch(games.states, row)
+    prefetch(games.deals, row)
+    prefetch(games.masks, row)
+    if games.plan[0].observes:
+        prefetch(games.observations, row)
 
 
 @kernel

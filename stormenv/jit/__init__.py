@@ -1,5 +1,6 @@
 """Compiled code: kernels, the records that they work on, and their working memory. Only this imports Numba."""
 
+from stormenv.jit import bitset
 from stormenv.jit.compiler import Names, specialised, uncompiled
 from stormenv.jit.hooks import hook
 from stormenv.jit.records import Array, Record, boxed, frozen, new_record, record

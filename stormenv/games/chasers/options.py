@@ -20,7 +20,7 @@ from stormenv.games.chasers.rules.pieces import (
     Skill,
 )
 from stormenv.games.chasers.rules.presets import PRESETS
-from stormenv.kit import ANY_CASE, Options, Record, SettingError, Settings, between, rules_record, short_repr
+from stormenv.kit import ANY_CASE, Options, Record, SettingError, Settings, between, bitset, rules_record, short_repr
 
 LONGEST_NAME = 64
 _JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))  # Persian and many emoji need them
@@ -137,6 +137,7 @@ RULES = rules_record(
     copies=(np.int8, MOST_KINDS),
     effect=(np.int8, MOST_KINDS),
     effect_at=(np.int8, (CLOSEST + 1, MOST_KINDS)),  # by Proximity: NONE where the card does not trigger
+    triggered=(np.int64, (CLOSEST + 1, len(Effect))),  # the same, as a bitset of kinds for each effect
     gear=(np.int8, MOST_KINDS),
     debuff=(np.int8, (MOST_KINDS, SKILLS)),
     shift=(np.int8, MOST_KINDS),
@@ -160,6 +161,7 @@ def write_rules(options: ChasersOptions, rules: ChasersRules) -> None:
         lowest, highest = card.proximity
         rules.copies[kind] = card.copies
         rules.effect[kind] = rules.effect_at[lowest : highest + 1, kind] = card.effect
+        rules.triggered[lowest : highest + 1, card.effect] |= bitset.of([kind])
         rules.gear[kind] = Gear.named(card.damage) if card.damage else 0
         rules.shift[kind] = card.shift or 0
         for skill, amount in (card.debuff or {}).items():

@@ -18,7 +18,7 @@ from stormenv.games.chasers.rules.pieces import (
     SKILLS,
     Skill,
 )
-from stormenv.kit import CHANCE, NOBODY, TERMINAL, Field, Names, Record, StateFields, kernel, last_seat, seats
+from stormenv.kit import CHANCE, NOBODY, TERMINAL, Field, Names, Record, StateFields, bitset, kernel, last_seat, seats
 
 ChasersState: TypeAlias = Record
 
@@ -118,10 +118,7 @@ def finish(state: ChasersState, ending: int) -> None:
 
 @kernel
 def cards_left(state: ChasersState, rules: ChasersRules) -> int:
-    count = 0
-    for card in range(rules.kinds):
-        count += int(state.deck[card])
-    return count
+    return bitset.total(state.deck, bitset.below(MOST_KINDS))
 
 
 @kernel

@@ -9,15 +9,15 @@ import math
 
 import numpy as np
 
-from stormagents.baselines.royale.judgement import strength, strength_of_rest
+from stormagents.baselines.royale.judgement import strength, strength_of_rest, strength_under_fire, under_fire
 from stormagents.baselines.royale.survey import SURVEY, take_survey
 from stormenv.games.royale.actions import Act
 from stormenv.games.royale.options import RoyaleRules
-from stormenv.games.royale.rules.board import ASSETS, LOCATIONS, MOST_PLAYERS
+from stormenv.games.royale.rules.board import ASSETS, LOCATIONS, LOOT_CARDS, MOST_PLAYERS
 from stormenv.games.royale.rules.decks import total
-from stormenv.games.royale.rules.trading import hand_over
+from stormenv.games.royale.rules.trading import estate_of, hand_over
 from stormenv.games.royale.state import RoyaleState, face_up, in_game, seat_after
-from stormenv.kit import NOBODY, Record, kernel, local_copy, local_floats, local_record, record
+from stormenv.kit import NOBODY, Record, bitset, kernel, local_copy, local_floats, local_record, record
 
 NO_DEAL = -1.0
 
@@ -117,18 +117,24 @@ def try_assets(
     seat, partner = state.turn, trade.partner
     can_give = total(state.asked) == 0 and total(state.given) < rules.trade_size
     trade.count = 0
+    own_fire, own_safety = under_fire(weights, traded, rules, survey, seat)
+    their_fire, their_safety = under_fire(weights, traded, rules, survey, partner)
     for asking in range(0 if can_give else 1, 2):
         trade.gifts = trade.count
         giver, taker = (partner if asking else seat), (seat if asking else partner)
-        side = state.asked if asking else state.given
-        for asset in range(ASSETS):
-            if copies_on_offer(state, giver, asset, asking) > side[asset]:
-                transfer(traded, asset, giver, taker)
-                trade.asset[trade.count] = asset
-                trade.own_with[trade.count] = strength(weights, traded, rules, survey, seat)
-                trade.theirs_with[trade.count] = strength(weights, traded, rules, survey, partner)
-                trade.count += 1
-                transfer(traded, asset, taker, giver)
+        left = assets_to_add(state, giver, asking)
+        while left:
+            asset, left = bitset.first(left), bitset.rest(left)
+            transfer(traded, asset, giver, taker)
+            if asset < LOCATIONS:
+                own = strength_under_fire(weights, traded, rules, survey, seat, own_fire, own_safety)
+                theirs = strength_under_fire(weights, traded, rules, survey, partner, their_fire, their_safety)
+            else:
+                own = strength(weights, traded, rules, survey, seat)
+                theirs = strength(weights, traded, rules, survey, partner)
+            trade.asset[trade.count], trade.own_with[trade.count], trade.theirs_with[trade.count] = asset, own, theirs
+            trade.count += 1
+            transfer(traded, asset, taker, giver)
 
 
 @kernel
@@ -169,10 +175,14 @@ def expected_gain(weights: Record, trade: Record, own: float, theirs: float) -> 
 
 
 @kernel
-def copies_on_offer(state: RoyaleState, seat: int, asset: int, asking: int) -> int:
-    if asset < LOCATIONS:
-        return int(state.owner[asset] == seat)
-    return face_up(state, seat, asset - LOCATIONS) if asking else state.hand[seat, asset - LOCATIONS]
+def assets_to_add(state: RoyaleState, seat: int, asking: int) -> int:
+    """The seat's assets that are not yet on its side of the offer, as a bitset."""
+    side = state.asked if asking else state.given
+    assets = estate_of(state, seat) & (bitset.where(state.asked, 0) if asking else bitset.where(state.given, 0))
+    for card in range(LOOT_CARDS):
+        copies = face_up(state, seat, card) if asking else state.hand[seat, card]
+        assets |= bitset.only(LOCATIONS + card) * (copies > side[LOCATIONS + card])
+    return assets
 
 
 @kernel

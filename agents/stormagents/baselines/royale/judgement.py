@@ -13,17 +13,18 @@ from stormenv.games.royale.rules.board import (
     DIE_SIDES,
     FACE_SIDES,
     GO,
-    LOCATIONS,
     SPACES,
     Face,
     Loot,
     ahead,
+    in_whole_sets,
     location_space,
 )
 from stormenv.games.royale.rules.combat import CLINGER_DAMAGE, MED_KIT_HP, STINK_BOMB_DAMAGE, shot_damage
-from stormenv.games.royale.rules.movement import GO_BONUS, landing_hp
+from stormenv.games.royale.rules.movement import GO_BONUS, SET_BONUS, landing_hp
+from stormenv.games.royale.rules.trading import estate_of
 from stormenv.games.royale.state import Jail, RoyaleState, in_game
-from stormenv.kit import Record, kernel, local_record
+from stormenv.kit import Record, bitset, kernel, local_record
 
 BOOGIE_CHANCE = FACE_SIDES[Face.BOOGIE] / DIE_SIDES
 NEARLY_FULL = 4
@@ -54,10 +55,18 @@ def strength_of_rest(
 
 @kernel
 def strength(weights: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int) -> float:
+    fire, safety = under_fire(weights, state, rules, survey, seat)
+    return strength_under_fire(weights, state, rules, survey, seat, fire, safety)
+
+
+@kernel
+def strength_under_fire(
+    weights: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int, fire: float, safety: float
+) -> float:
+    """`strength`, given the results of `under_fire`, which trading a location does not change."""
     hp = state.hp[seat]
     next_hp, doom = next_landing(weights, state, rules, survey, seat)
     relief, estate = judge_estate(weights, state, rules, survey, seat)
-    fire, safety = under_fire(weights, state, rules, survey, seat)
     life = (
         hp
         - weights.nearly_full * max(hp + NEARLY_FULL - rules.max_hp, 0) ** 2
@@ -109,15 +118,13 @@ def judge_estate(
     weights: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int
 ) -> tuple[float, float]:
     """The HP that the seat's locations save it on the coming lap, and their score for each unit of the horizon."""
-    relief, rent, bonus, locations = 0, 0, 0, 0
-    for location in range(LOCATIONS):
-        if state.owner[location] == seat:
-            space = location_space(location)
-            at_home = landing_hp(state, rules, seat, space)
-            relief += (at_home - survey.toll[space]) * nearness(state.position[seat], space)
-            rent += rules.cost[location]
-            bonus += at_home
-            locations += 1
+    estate = left = estate_of(state, seat)
+    relief, rent, in_sets = 0, bitset.total(rules.cost, estate), in_whole_sets(estate)
+    while left:
+        location, left = bitset.first(left), bitset.rest(left)
+        space, at_home = location_space(location), SET_BONUS * bitset.has(in_sets, location)
+        relief += (at_home - survey.toll[space]) * nearness(state.position[seat], space)
+    bonus, locations = SET_BONUS * bitset.size(in_sets), bitset.size(estate)
     score = (weights.rent + weights.rent_in_duel * survey.focus) * rent + weights.set_bonus * bonus
     return weights.road * relief / SPACES, score + weights.location * locations
 

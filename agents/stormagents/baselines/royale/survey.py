@@ -4,16 +4,13 @@ import math
 
 import numpy as np
 
-from stormenv.games.royale.observation.outlook import STRANGER, nearness, possible_rolls
+from stormenv.games.royale.observation.outlook import STRANGER, has_chest, leads_to_jail, nearness, possible_rolls
 from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.rules.board import (
     DIE_SIDES,
     GO,
-    GO_TO_JAIL,
-    GROUND,
     MOST_PLAYERS,
     SPACES,
-    Ground,
     ahead,
     distance,
     location_at,
@@ -28,6 +25,7 @@ from stormenv.kit import NOBODY, Record, kernel, record
 SURVEY = record(
     "royale survey",
     toll=(np.int16, SPACES),  # the HP that a stranger gains by stopping on each space
+    prize=(np.float64, SPACES),  # the score for stopping there, HP apart
     mean_toll=np.float64,
     rivals=np.float64,
     horizon=np.float64,  # grows with the time left for assets to pay
@@ -43,9 +41,10 @@ SURVEY = record(
 
 @kernel
 def take_survey(weights: Record, state: RoyaleState, rules: RoyaleRules, survey: Record) -> None:
-    lap = 0
+    lap, chest = 0, weights.chest * has_loot(state)
     for space in range(SPACES):
         survey.toll[space] = landing_hp(state, rules, STRANGER, space)
+        survey.prize[space] = prize(weights, state, rules, space, chest)
         lap += survey.toll[space]
     players, hp, unseen = 0, 0, 1 / weights.unseen
     for seat in range(rules.num_players):
@@ -65,15 +64,9 @@ def take_survey(weights: Record, state: RoyaleState, rules: RoyaleRules, survey:
 
 
 @kernel
-def prize(weights: Record, state: RoyaleState, rules: RoyaleRules, space: int) -> float:
-    """The score for stopping on a space, HP apart."""
-    if can_be_claimed(state, space):
-        return weights.claim + weights.claim_cost * rules.cost[location_at(space)]
-    if state.stormed[space]:
-        return 0.0
-    if GROUND[space] == Ground.CHEST and has_loot(state):
-        return weights.chest
-    return weights.go_to_jail if space == GO_TO_JAIL else 0.0
+def prize(weights: Record, state: RoyaleState, rules: RoyaleRules, space: int, chest: float) -> float:
+    claim = (weights.claim + weights.claim_cost * rules.cost[location_at(space)]) * can_be_claimed(state, space)
+    return claim + chest * has_chest(state, space) + weights.go_to_jail * leads_to_jail(state, space)
 
 
 @kernel
@@ -82,13 +75,12 @@ def survey_road(weights: Record, state: RoyaleState, rules: RoyaleRules, survey:
     for space in range(SPACES):
         road += survey.toll[space] * nearness(here, space)
     progress = 0 if state.stormed[GO] else here
-    survey.road[seat] = (weights.road * road + weights.progress * progress) / SPACES + wall_ahead(
-        weights, state, rules, seat
-    )
+    wall = wall_ahead(weights, state, rules, survey, seat)
+    survey.road[seat] = (weights.road * road + weights.progress * progress) / SPACES + wall
 
 
 @kernel
-def wall_ahead(weights: Record, state: RoyaleState, rules: RoyaleRules, seat: int) -> float:
+def wall_ahead(weights: Record, state: RoyaleState, rules: RoyaleRules, survey: Record, seat: int) -> float:
     """What the next wall will do to the seat, in HP, unless another player is nearer to it."""
     here, lead = state.position[seat], SPACES
     for other in range(rules.num_players):
@@ -98,7 +90,7 @@ def wall_ahead(weights: Record, state: RoyaleState, rules: RoyaleRules, seat: in
     if steps > lead:
         return 0.0
     space = ahead(here, steps)
-    worth = landing_hp(state, rules, seat, space) + weights.wall_prize * prize(weights, state, rules, space)
+    worth = landing_hp(state, rules, seat, space) + weights.wall_prize * survey.prize[space]
     falls_short = min(steps - 1, DIE_SIDES) / DIE_SIDES  # the rolls that get there count with the next landing
     return (weights.wall * worth * falls_short - weights.wall_delay) / (1 + weights.wall_fading * steps)
 
@@ -110,7 +102,7 @@ def survey_prizes(weights: Record, state: RoyaleState, rules: RoyaleRules, surve
     survey.reach[seat] = reach = steps_taken(state, here, most)
     if state.jail[seat] == Jail.FREE:
         for roll in range(least, most + 1):
-            prizes += prize(weights, state, rules, ahead(here, min(roll, reach)))
+            prizes += survey.prize[ahead(here, min(roll, reach))]
         prizes /= most - least + 1
     for fallen in range(rules.num_players):
         if not in_game(state, fallen) and state.position[fallen] != NOBODY:

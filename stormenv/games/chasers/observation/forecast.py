@@ -2,20 +2,17 @@
 
 from stormenv.games.chasers.options import ChasersRules
 from stormenv.games.chasers.rules.pieces import CARDS_A_ROUND, Effect
-from stormenv.games.chasers.state import ChasersState, Phase, final_return
-from stormenv.kit import NOBODY, TERMINAL, kernel
+from stormenv.games.chasers.state import ChasersState, Phase, cards_left, final_return
+from stormenv.kit import NOBODY, TERMINAL, bitset, kernel
 
 
 @kernel
 def forecast(state: ChasersState, rules: ChasersRules, proximity: int) -> tuple[float, float]:
     """The exact chances of death and of losing the storm, if the round's cards are drawn at this Proximity."""
-    cards = checks = ones = alls = at_risk = 0
-    for card in range(rules.kinds):
-        copies, effect = int(state.deck[card]), rules.effect_at[proximity, card]
-        cards += copies
-        checks += copies * (effect == Effect.TIME_CHECK)
-        ones += copies * (effect == Effect.KNOCK_OUT_ONE)
-        alls += copies * (effect == Effect.KNOCK_OUT_ALL)
+    cards, at_risk = cards_left(state, rules), 0
+    checks = bitset.total(state.deck, rules.triggered[proximity, Effect.TIME_CHECK])
+    ones = bitset.total(state.deck, rules.triggered[proximity, Effect.KNOCK_OUT_ONE])
+    alls = bitset.total(state.deck, rules.triggered[proximity, Effect.KNOCK_OUT_ALL])
     for seat in range(rules.num_players):
         at_risk += state.knockouts[seat] + 1 == rules.knockouts_to_die
 

@@ -99,7 +99,7 @@ def unassigned(state: ChasersState, seat: int) -> int:
 @kernel
 def stat(state: ChasersState, seat: int, skill: int) -> int:
     """0 until it is assigned."""
-    return state.sheets[seat, skill] if skill < SKILLS - unassigned(state, seat) else 0
+    return int(state.sheets[seat, skill]) if skill < SKILLS - unassigned(state, seat) else 0
 
 
 @kernel

@@ -12,7 +12,7 @@ from stormenv.games.riders.state import (
     mount_life_left,
     on_board,
 )
-from stormenv.kit import NOBODY, TERMINAL, kernel
+from stormenv.kit import NOBODY, TERMINAL, bitset, kernel
 
 ALL_QUESTS = 0.6
 """The potential of `quests_to_win` quests. The parts of a quest below are shares of one."""
@@ -44,6 +44,17 @@ def to_home(rules: RidersRules, setting: int, seat: int, space: int) -> int:
     for index in range(rules.home_size[seat]):
         nearest = min(nearest, distance(rules, setting, space, rules.home[seat, index]))
     return nearest
+
+
+@kernel
+def wanted_figures(state: RidersState, rules: RidersRules, seat: int) -> int:
+    """The figures on the board whose death would advance one of the guild's quests, as a bitset."""
+    monsters = bitset.below(rules.figures) & ~bitset.below(rules.first_monster)
+    wanted = monsters * is_wanted(state, rules, seat, rules.first_monster)
+    for rival in range(rules.num_players):
+        first = int(rival * rules.heroes)
+        wanted |= (bitset.below(rules.heroes) << first) * is_wanted(state, rules, seat, first)
+    return wanted & ~bitset.where(state.position, NOBODY)
 
 
 @kernel
@@ -97,13 +108,13 @@ def _strength(state: RidersState, rules: RidersRules, seat: int) -> float:
 @kernel
 def _closing_in(state: RidersState, rules: RidersRules, setting: int, seat: int) -> float:
     """Nearness to wanted figures, and wounds on wanted monsters. Rivals share both, so theirs are not taken off."""
-    total = 0.0
+    total, wanted = 0.0, wanted_figures(state, rules, seat)
     for hero in heroes_of(rules, seat):
         if on_board(state, hero):
-            nearest = FAR
-            for prey in range(rules.figures):
-                if on_board(state, prey) and is_wanted(state, rules, seat, prey):
-                    nearest = min(nearest, distance(rules, setting, state.position[hero], state.position[prey]))
+            nearest, left = FAR, wanted
+            while left:
+                prey, left = bitset.first(left), bitset.rest(left)
+                nearest = min(nearest, distance(rules, setting, state.position[hero], state.position[prey]))
             if nearest < FAR:
                 total -= NEAR_PREY * (1 - progress(rules, max(nearest - 1, 0)))
     for monster in range(rules.first_monster, rules.figures):

@@ -3,7 +3,7 @@
 from enum import auto
 
 from stormenv.games.riders import actions
-from stormenv.games.riders.observation.goals import to_home, to_relic
+from stormenv.games.riders.observation.goals import to_home, to_relic, wanted_figures
 from stormenv.games.riders.observation.odds import (
     at_least,
     defense_roll,
@@ -39,6 +39,7 @@ from stormenv.kit import (
     ValueEncoding,
     View,
     add_to_feature,
+    bitset,
     kernel,
     local_floats,
     show,
@@ -155,14 +156,14 @@ def observe(state: RidersState, rules: RidersRules, seat: int, view: View) -> No
 
 @kernel
 def show_first(view: View, feature: int, index: int, count: int) -> None:
-    for step in range(min(count, STEPS)):
-        show(view, feature, 1.0, index, step)
+    for step in range(STEPS):
+        show(view, feature, step < count, index, step)
 
 
 @kernel
 def show_within(view: View, feature: int, index: int, path: int) -> None:
-    for step in range(path, STEPS):
-        show(view, feature, 1.0, index, step)
+    for step in range(STEPS):
+        show(view, feature, step >= path, index, step)
 
 
 @kernel
@@ -197,11 +198,10 @@ def show_guild(state: RidersState, rules: RidersRules, seat: int, view: View) ->
             is_near = rival != seat and rules.rival_kills - state.kills[seat, rival] <= count
             add_to_feature(view, Value.KILLS, is_near / (rules.num_players - 1), count)
     show(view, Value.RELIC, state.delivered[seat], 0)
+    enemies = bitset.below(rules.figures) & ~(bitset.below(rules.heroes) << int(seat * rules.heroes))
     for relic in range(rules.relics if needs_relic(state, rules, seat) else 0):
-        is_free = state.relics[relic] != NOBODY
-        for figure in range(rules.figures):
-            is_free &= state.position[figure] != state.relics[relic] or rules.side[figure] == seat
-        add_to_feature(view, Value.RELIC, is_free, 1)
+        guards = enemies & bitset.where(state.position, state.relics[relic])
+        add_to_feature(view, Value.RELIC, (state.relics[relic] != NOBODY) & (guards == 0), 1)
     show(view, Value.WON, has_enough_quests(state, rules, seat))
     show(view, Value.COINS, state.coins[seat] / (state.coins[seat] + 10))
 
@@ -225,31 +225,30 @@ def show_hero(state: RidersState, rules: RidersRules, hero: int, view: View) -> 
 def show_neighbours(state: RidersState, rules: RidersRules, hero: int, view: View) -> None:
     seat, rank, space, setting = rules.side[hero], rules.rank[hero], state.position[hero], door_setting(state, rules)
     hunt, feud, danger = local_floats(STRIKES), local_floats(STRIKES), local_floats(STRIKES)
-    monster = rival = FAR
+    monster, rival, in_reach = FAR, FAR, 0
     for other in range(rules.figures):
         if other == hero or not on_board(state, other):
             continue
-        path = distance(rules, setting, space, state.position[other])
+        there = state.position[other]
+        path = distance(rules, setting, space, there)
+        in_reach |= bitset.only(other) * (to_sight(rules, setting, space, there) <= MOVEMENT)
         if rules.side[other] == seat:
             add_to_feature(view, Value.FRIENDS, (path <= 2) / 2, rank)
-            continue
-        if is_wanted(state, rules, seat, other):
-            note_strikes(state, rules, setting, hero, other, hunt if is_monster(rules, other) else feud)
-        if is_monster(rules, other):
+        elif is_monster(rules, other):
             monster = min(monster, path)
-            if path <= 1 and is_close(state, rules, space, state.position[other]):
-                add_to_feature(
-                    view,
-                    Value.GUARDS,
-                    mean_wounds(monster_roll(rules, other), defense_roll(state, rules, hero)) / 4,
-                    rank,
-                )
+            if path <= 1 and is_close(state, rules, space, there):
+                wounds = mean_wounds(monster_roll(rules, other), defense_roll(state, rules, hero))
+                add_to_feature(view, Value.GUARDS, wounds / 4, rank)
         else:
             rival = min(rival, path)
-            if is_wanted(state, rules, rules.side[other], hero):
-                add_to_feature(
-                    view, Value.ATTACKERS, note_strikes(state, rules, setting, other, hero, danger) / 3, rank
-                )
+            if is_wanted(state, rules, rules.side[other], hero) and to_sight(rules, setting, there, space) <= MOVEMENT:
+                can_strike = note_strikes(state, rules, setting, other, bitset.only(hero), danger)
+                add_to_feature(view, Value.ATTACKERS, can_strike / 3, rank)
+    prey, heroes = in_reach & wanted_figures(state, rules, seat), bitset.below(rules.first_monster)
+    if prey & ~heroes:
+        note_strikes(state, rules, setting, hero, prey & ~heroes, hunt)
+    if prey & heroes:
+        note_strikes(state, rules, setting, hero, prey & heroes, feud)
     show(view, Value.MONSTER, 2 / (2 + monster), rank)
     show_within(view, Value.RIVAL, rank, rival)
     for strike in range(STRIKES):
@@ -259,28 +258,34 @@ def show_neighbours(state: RidersState, rules: RidersRules, hero: int, view: Vie
 
 
 @kernel
-def note_strikes(state: RidersState, rules: RidersRules, setting: int, hero: int, target: int, best: Array) -> bool:
-    """Raise `best` to the hero's attacks on the target, and return whether it has a ready one within its reach."""
-    seat, space, there = rules.side[hero], state.position[hero], state.position[target]
-    to_see = to_sight(rules, setting, space, there)
-    if to_see > MOVEMENT:
-        return False
-    to_touch = max(distance(rules, setting, space, there) - 1, to_see)
-    defense, life, can_strike = defense_roll(state, rules, target), stamina(state, rules, target), False
+def note_strikes(state: RidersState, rules: RidersRules, setting: int, hero: int, targets: int, best: Array) -> bool:
+    """Raise `best` to the hero's attacks on a bitset of targets, and return whether a ready one can reach any."""
+    seat, space, can_strike = rules.side[hero], state.position[hero], False
     has_mount = state.mounted[hero] != 0 and rules.mount_dice[state.steed[seat]] > 0
     reach = state.points if hero == state.active and not (state.attacked or state.resting) else -1
     for card in range(rules.first_card[hero], rules.end_card[hero] + has_mount):
-        weapon = card if card < rules.end_card[hero] else rules.mount_weapon
-        path = to_see if is_ranged(state, rules, seat, weapon) else to_touch
-        if path > MOVEMENT:
-            continue
-        attack, is_ready = weapon_roll(state, rules, hero, weapon), not state.exhausted[seat, weapon]
-        kill, wounds = at_least(attack, defense, life), mean_wounds(attack, defense) / 2
-        for strike, counts in enumerate((is_ready, is_ready and path == 0, True, is_ready and path <= reach)):
-            best[2 * strike] = max(best[2 * strike], kill * counts)
-            best[2 * strike + 1] = max(best[2 * strike + 1], wounds * counts)
-        can_strike |= is_ready
+        weapon, left = card if card < rules.end_card[hero] else rules.mount_weapon, targets
+        attack, is_ready = weapon_roll(state, rules, hero, weapon), state.exhausted[seat, weapon] == 0
+        is_melee = not is_ranged(state, rules, seat, weapon)
+        while left:
+            target, left = bitset.first(left), bitset.rest(left)
+            there, defense = state.position[target], defense_roll(state, rules, target)
+            path = max(to_sight(rules, setting, space, there), is_melee * (distance(rules, setting, space, there) - 1))
+            kill, wounds = at_least(attack, defense, stamina(state, rules, target)), mean_wounds(attack, defense) / 2
+            can_strike |= is_ready & (path <= MOVEMENT)
+            note_strike(best, Strike.KILL, kill, wounds, is_ready & (path <= MOVEMENT))
+            note_strike(best, Strike.KILL_UNMOVED, kill, wounds, is_ready & (path == 0))
+            note_strike(best, Strike.KILL_RESTED, kill, wounds, path <= MOVEMENT)
+            note_strike(best, Strike.KILL_NOW, kill, wounds, is_ready & (path <= reach))
     return can_strike
+
+
+@kernel
+def note_strike(best: Array, kind: int, kill: float, wounds: float, counts: bool) -> None:
+    """Each kind of kill is followed in `best` by its wounds."""
+    kill, wounds = kill * counts, wounds * counts
+    best[kind] = kill if kill > best[kind] else best[kind]  # `max` would also test for NaN
+    best[kind + 1] = wounds if wounds > best[kind + 1] else best[kind + 1]
 
 
 @kernel

@@ -7,7 +7,7 @@ from stormenv.games.riders.rules.board import across
 from stormenv.games.riders.rules.limits import DIRECTIONS, MOST_FIGURES, MOST_RELICS, MOVEMENT, SPACE_SIZE
 from stormenv.games.riders.rules.movement import next_shoved
 from stormenv.games.riders.rules.quests import is_wanted, quests_done
-from stormenv.games.riders.rules.weapons import attack_dice, can_use, defense_dice
+from stormenv.games.riders.rules.weapons import attack_dice, defense_dice, usable_weapons
 from stormenv.games.riders.state import (
     Phase,
     RidersRules,
@@ -21,7 +21,7 @@ from stormenv.games.riders.state import (
     seats_from,
     size_of,
 )
-from stormenv.kit import NOBODY, View, add_to_feature, cap_feature, has_feature, kernel, show, squash_count
+from stormenv.kit import NOBODY, View, add_to_feature, bitset, cap_feature, has_feature, kernel, show, squash_count
 
 HALF_DICE = 4
 HALF_COINS = 10
@@ -55,15 +55,26 @@ def dice(count: int) -> float:
 
 @kernel
 def show_figures(state: RidersState, rules: RidersRules, seat: int, view: View) -> None:
-    per_life, per_row, per_column = 1 / rules.most_life, 1 / rules.rows, 1 / rules.columns
-    for figure in range(rules.figures):
-        space, slot = state.position[figure], slot_of(rules, seat, figure)
-        if space != NOBODY:
-            show(view, Feature.LIFE, life_left(state, rules, figure) * per_life, slot)
-            show(view, Feature.ROW, (rules.row[space] + 1) * per_row, slot)
-            show(view, Feature.COLUMN, (rules.column[space] + 1) * per_column, slot)
-            show(view, Feature.DEFENSE, dice(defense_dice(state, rules, figure)), slot)
-            show(view, Feature.WANTED, is_wanted(state, rules, seat, figure), slot)
+    for hero in range(rules.first_monster):
+        defense, wanted = defense_dice(state, rules, hero), is_wanted(state, rules, seat, hero)
+        show_figure(state, rules, hero, slot_of(rules, seat, hero), defense, wanted, view)
+    wanted = is_wanted(state, rules, seat, rules.first_monster)
+    for number in range(rules.figures - rules.first_monster):
+        monster = rules.first_monster + number
+        show_figure(state, rules, monster, rules.monster_slot + number, rules.defense[monster], wanted, view)
+
+
+@kernel
+def show_figure(
+    state: RidersState, rules: RidersRules, figure: int, slot: int, defense: int, wanted: bool, view: View
+) -> None:
+    shown = on_board(state, figure)  # a factor, not a branch, so that the compiler can lift the rest out of the loop
+    space = state.position[figure] * shown
+    show(view, Feature.LIFE, shown * life_left(state, rules, figure) * (1 / rules.most_life), 0, slot)
+    show(view, Feature.ROW, shown * (rules.row[space] + 1) * (1 / rules.rows), 0, slot)
+    show(view, Feature.COLUMN, shown * (rules.column[space] + 1) * (1 / rules.columns), 0, slot)
+    show(view, Feature.DEFENSE, dice(shown * defense), 0, slot)
+    show(view, Feature.WANTED, shown & wanted, 0, slot)
 
 
 @kernel
@@ -86,10 +97,8 @@ def show_guild(state: RidersState, rules: RidersRules, observer: int, after: int
     show(view, Feature.QUESTS, min(quests_done(state, rules, seat) / rules.quests_to_win, 1.0), after)
     show(view, Feature.COINS, state.coins[seat] / (state.coins[seat] + HALF_COINS), after)
     for hero in heroes_of(rules, seat):
-        slot, ready = after * rules.heroes + rules.rank[hero], 0
-        for card in range(rules.first_card[hero], rules.end_card[hero]):
-            ready += can_use(state, rules, hero, card)
-        show(view, Feature.ARMED, squash_count(ready + can_use(state, rules, hero, rules.mount_weapon)), slot)
+        slot = after * rules.heroes + rules.rank[hero]
+        show(view, Feature.ARMED, squash_count(bitset.size(usable_weapons(state, rules, hero))), slot)
         show(view, Feature.MOUNTED, state.mounted[hero], slot)
         show(view, Feature.CARRYING, state.carrying[hero], slot)
 
@@ -127,10 +136,10 @@ def show_turn(state: RidersState, rules: RidersRules, seat: int, view: View) -> 
         show(view, Feature.SUBJECT, 1.0, slot_of(rules, seat, next_shoved(state, rules)))
     if state.weapon != NOBODY:
         show(view, Feature.WEAPON, 1.0, state.weapon)
-    if not state.attacked:
-        for weapon in range(rules.first_card[state.active], rules.mount_weapon + 1):
-            if can_use(state, rules, state.active, weapon):
-                show(view, Feature.STRENGTH, dice(attack_dice(state, rules, state.active, weapon)), weapon)
+    weapons = 0 if state.attacked else usable_weapons(state, rules, state.active)
+    while weapons:
+        weapon, weapons = bitset.first(weapons), bitset.rest(weapons)
+        show(view, Feature.STRENGTH, dice(attack_dice(state, rules, state.active, weapon)), weapon)
 
 
 @kernel

@@ -3,8 +3,8 @@
 import numpy as np
 
 from stormenv.games.riders.rules.limits import DIRECTIONS, MOST_SPACES, SPACE_SIZE, Direction
-from stormenv.games.riders.state import RidersRules, RidersState, size_of
-from stormenv.kit import NOBODY, Record, clear_record, kernel, record
+from stormenv.games.riders.state import RidersRules, RidersState, on_board, size_of
+from stormenv.kit import NOBODY, Record, bitset, clear_record, kernel, record
 
 CROWD = record("crowd", others=(np.int8, MOST_SPACES), enemies=(np.int8, MOST_SPACES), riders=(np.int8, MOST_SPACES))
 """The board as one figure finds it: the total size, on each space, of the other figures and of its enemies."""
@@ -14,11 +14,11 @@ CROWD = record("crowd", others=(np.int8, MOST_SPACES), enemies=(np.int8, MOST_SP
 def survey(state: RidersState, rules: RidersRules, figure: int, crowd: Record) -> None:
     clear_record(crowd)
     for other in range(rules.figures):
-        space = state.position[other]
-        if space != NOBODY and other != figure:
-            crowd.others[space] += size_of(state, other)
-            crowd.enemies[space] += size_of(state, other) * (rules.side[other] != rules.side[figure])
-            crowd.riders[space] |= state.mounted[other]
+        counts = on_board(state, other) & (other != figure)  # the rest add 0 to space 0, which saves a branch
+        space, size = state.position[other] * counts, size_of(state, other) * counts
+        crowd.others[space] += size
+        crowd.enemies[space] += size * (rules.side[other] != rules.side[figure])
+        crowd.riders[space] |= state.mounted[other] * counts
 
 
 @kernel
@@ -77,11 +77,8 @@ def _round_corner(state: RidersState, rules: RidersRules, crowd: Record, space: 
 
 @kernel
 def door_setting(state: RidersState, rules: RidersRules) -> int:
-    """Which of the sight and path tables fits the doors as they are. Each door with tables is a binary digit."""
-    setting = 0
-    for door in range(rules.tabled_doors):
-        setting = 2 * setting + (0 if state.open_doors[door] else 1)
-    return setting
+    """Which of the sight and path tables fits the doors as they are: the bitset of those with tables that are shut."""
+    return bitset.where(state.open_doors, 0) & bitset.below(rules.tabled_doors)
 
 
 @kernel

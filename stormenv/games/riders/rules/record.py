@@ -7,7 +7,7 @@ from stormenv.games.riders.rules import limits
 from stormenv.games.riders.rules.board import CROWD, door_setting, line_is_clear
 from stormenv.games.riders.rules.figures import dice_of, is_ranged
 from stormenv.games.riders.state import STATE, RidersRules, RidersState
-from stormenv.kit import NOBODY, Array, Record, kernel, new_record, rules_record
+from stormenv.kit import NOBODY, Array, Record, bitset, kernel, new_record, rules_record
 
 FAR = 250
 """The distance to a space that cannot be reached."""
@@ -41,8 +41,9 @@ RULES = rules_record(
     **_arrays(limits.MOST_WEAPONS, "card_dice", "card_ranged", "card_drains"),
     **_arrays(limits.MOST_MOUNTS, "mount_life", "mount_dice", "mount_ranged"),
     **_arrays(limits.MOST_UPGRADES, "upgrade_defense", "upgrade_rerolls"),
-    to_sight=(np.uint8, _TABLE_SIZE),
-    distance=(np.uint8, _TABLE_SIZE),
+    attack_cards=(np.int64, limits.MOST_FIGURES),  # a bitset of the hero's cards that have an attack
+    # The padding lets a row be read in whole vectors.
+    **dict.fromkeys(("to_sight", "distance"), (np.uint8, _TABLE_SIZE + limits.MOST_SPACES)),
 )
 
 
@@ -98,6 +99,7 @@ def _write_heroes(options: RidersOptions, rules: RidersRules) -> None:
         rules.rerolls[copies] = sum(card.rerolls for card in cards)
         rules.fury[copies], rules.stealth[copies] = hero.ability == "fury", hero.ability == "stealth"
         rules.first_card[copies], rules.end_card[copies] = first, first + len(cards)
+        rules.attack_cards[copies] = bitset.of(first + np.flatnonzero(rules.card_dice[first : first + len(cards)]))
         first += len(cards)
 
 

@@ -1,9 +1,10 @@
 """Who can attack whom, and with how many dice."""
 
 from stormenv.games.riders.actions import Act, slot_of
-from stormenv.games.riders.rules.board import reaches
+from stormenv.games.riders.rules.board import door_setting, may_see, reaches
+from stormenv.games.riders.rules.limits import MOST_WEAPONS
 from stormenv.games.riders.state import RidersRules, RidersState, on_board
-from stormenv.kit import NOBODY, Record, allow, kernel
+from stormenv.kit import Record, allow, bitset, kernel
 
 
 @kernel
@@ -36,44 +37,52 @@ def is_ranged(state: RidersState, rules: RidersRules, seat: int, weapon: int) ->
 
 
 @kernel
-def can_use(state: RidersState, rules: RidersRules, hero: int, weapon: int) -> bool:
-    """Whether the weapon is the hero's, has an attack and is ready."""
-    seat = rules.side[hero]
-    if state.exhausted[seat, weapon]:
-        return False
-    if weapon == rules.mount_weapon:
-        return state.mounted[hero] != 0 and rules.mount_dice[state.steed[seat]] > 0
-    return rules.first_card[hero] <= weapon < rules.end_card[hero] and rules.card_dice[weapon] > 0
+def usable_weapons(state: RidersState, rules: RidersRules, hero: int) -> int:
+    """The hero's weapons that have an attack and are ready, as a bitset."""
+    seat, weapons = rules.side[hero], rules.attack_cards[hero]
+    if state.mounted[hero] and rules.mount_dice[state.steed[seat]] > 0:
+        weapons |= bitset.only(rules.mount_weapon)
+    return weapons & bitset.where(state.exhausted, 0) >> int(seat * MOST_WEAPONS)
 
 
 @kernel
-def next_target(state: RidersState, rules: RidersRules, crowd: Record, ranged: bool, first: int) -> int:
-    """The first figure from `first` on that the active hero can strike, or NOBODY."""
+def can_use(state: RidersState, rules: RidersRules, hero: int, weapon: int) -> bool:
+    return bitset.has(usable_weapons(state, rules, hero), weapon)
+
+
+@kernel
+def enemies_in_sight(state: RidersState, rules: RidersRules) -> int:
+    """The enemies that the active hero would see if no figure were in the way, as a bitset. It can strike no others."""
+    space, setting, seen = state.position[state.active], door_setting(state, rules), 0
+    for figure in range(rules.figures):
+        is_enemy = on_board(state, figure) & (rules.side[figure] != state.turn)
+        seen |= bitset.only(figure) * (is_enemy & may_see(rules, setting, space, state.position[figure] * is_enemy))
+    return seen
+
+
+@kernel
+def from_next_target(state: RidersState, rules: RidersRules, crowd: Record, ranged: bool, enemies: int) -> int:
+    """What is left of a bitset of enemies, from the first that the active hero can strike."""
     space = state.position[state.active]
-    for figure in range(first, rules.figures):
-        is_enemy = on_board(state, figure) and rules.side[figure] != state.turn
-        if is_enemy and reaches(state, rules, crowd, ranged, space, state.position[figure]):
-            return figure
-    return NOBODY
+    while enemies and not reaches(state, rules, crowd, ranged, space, state.position[bitset.first(enemies)]):
+        enemies = bitset.rest(enemies)
+    return enemies
 
 
 @kernel
 def allow_attacks(state: RidersState, rules: RidersRules, crowd: Record, moves: Record) -> None:
-    searched, ranged, target = False, False, NOBODY
-    for weapon in range(rules.first_card[state.active], rules.mount_weapon + 1):
-        if can_use(state, rules, state.active, weapon):
-            if not searched or ranged != is_ranged(state, rules, state.turn, weapon):
-                searched, ranged = True, is_ranged(state, rules, state.turn, weapon)
-                target = next_target(state, rules, crowd, ranged, 0)
-            if target != NOBODY:
-                allow(moves, Act.ATTACK, weapon)
+    weapons = usable_weapons(state, rules, state.active)
+    enemies = enemies_in_sight(state, rules) if weapons else 0
+    while weapons and enemies:
+        weapon, weapons = bitset.first(weapons), bitset.rest(weapons)
+        if from_next_target(state, rules, crowd, is_ranged(state, rules, state.turn, weapon), enemies):
+            allow(moves, Act.ATTACK, weapon)
 
 
 @kernel
 def allow_targets(state: RidersState, rules: RidersRules, crowd: Record, moves: Record) -> None:
-    ranged, target = is_ranged(state, rules, state.turn, state.weapon), -1
-    while True:
-        target = next_target(state, rules, crowd, ranged, target + 1)
-        if target == NOBODY:
-            return
-        allow(moves, Act.TARGET, slot_of(rules, state.turn, target) - rules.heroes)
+    ranged = is_ranged(state, rules, state.turn, state.weapon)
+    enemies = from_next_target(state, rules, crowd, ranged, enemies_in_sight(state, rules))
+    while enemies:
+        allow(moves, Act.TARGET, slot_of(rules, state.turn, bitset.first(enemies)) - rules.heroes)
+        enemies = from_next_target(state, rules, crowd, ranged, bitset.rest(enemies))

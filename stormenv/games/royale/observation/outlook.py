@@ -104,12 +104,12 @@ def nearness(here: int, space: int) -> int:
 
 @kernel
 def has_chest(state: RoyaleState, space: int) -> bool:
-    return GROUND[space] == Ground.CHEST and not state.stormed[space]
+    return (GROUND[space] == Ground.CHEST) & (state.stormed[space] == 0)
 
 
 @kernel
 def leads_to_jail(state: RoyaleState, space: int) -> bool:
-    return space == GO_TO_JAIL and not state.stormed[space]
+    return (space == GO_TO_JAIL) & (state.stormed[space] == 0)
 
 
 @kernel

@@ -29,12 +29,12 @@ from stormenv.games.royale.rules.board import (
     MOST_PLAYERS,
     SIDE,
     SPACES,
+    STORM_CARDS,
     Face,
     Loot,
     Storm,
     ahead,
     distance,
-    location_at,
     location_space,
     other_of_set,
 )
@@ -49,11 +49,15 @@ from stormenv.kit import (
     Axis,
     Blocks,
     Names,
+    Record,
     ValueEncoding,
     View,
     add_to_feature,
+    bitset,
+    clear_record,
     kernel,
     local_floats,
+    local_ints,
     local_record,
     record,
     show,
@@ -61,7 +65,8 @@ from stormenv.kit import (
 
 HP_STEPS = 15
 MOVES_AHEAD = 3
-STRETCHES = MOVES_AHEAD + 2
+NEAR, LAP = MOVES_AHEAD, MOVES_AHEAD + 1
+"""The stretches of road that follow those of the moves."""
 NEARLY_DOOMED = 3
 
 
@@ -77,8 +82,11 @@ class Holds(Names):
 
 
 HOLDINGS = len(Holds)
-ROAD = record("royale road", holds=(np.float64, (SPACES, HOLDINGS)), weights=(np.float64, (STRETCHES, SPACES)))
-"""For each space from the next on: what a stop there holds, and how much it counts in each stretch."""
+UNITS = np.array([{Holds.GAIN: 0.5, Holds.LOSS: 0.25, Holds.CLAIM: 0.25}.get(what, 1.0) for what in Holds])
+"""What a feature shows for one HP, one point of cost or one flag."""
+
+ROAD = record("royale road", holds=(np.int32, (SPACES, HOLDINGS)), stops=(np.float64, (MOVES_AHEAD, SPACES)))
+"""What a stop on each space holds for a player, and the chance that each of its moves stops 1, 2, ... steps ahead."""
 
 
 class Fight(Names):
@@ -228,14 +236,13 @@ def show_turn(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> 
 
 @kernel
 def show_decks(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
-    storms, loot, damage = total(state.storm_deck), total(state.loot_deck), shot_damage(state, seat)
+    storms, loot = bitset.total(state.storm_deck, bitset.below(STORM_CARDS)), total(state.loot_deck)
+    damage, stormed = shot_damage(state, seat), bitset.size(bitset.where(state.stormed, 1))
     for kind in range(Storm.SURGE + 1):
         show(view, Value.STORM_DECK, state.storm_deck[kind] / max(storms, 1), kind)
     if storms == 0:
         show(view, Value.STORM_DECK, state.surge_under, Storm.SURGE)
-    for index, amount in enumerate(
-        (storms / 15, total(state.stormed) / 16, 1.0 * state.stormed[GO], 1.0 * state.stormed[JAIL])
-    ):
+    for index, amount in enumerate((storms / 15, stormed / 16, 1.0 * state.stormed[GO], 1.0 * state.stormed[JAIL])):
         show(view, Value.STORM, amount, index)
     each, gain = 1 / max(loot, 1), 0
     for weapon in range(Loot.LEGENDARY_WEAPON + 1):
@@ -249,47 +256,62 @@ def show_decks(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) ->
 @kernel
 def show_road(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> None:
     here, road = state.position[seat], local_record(ROAD)
-    for steps in range(SPACES):
-        space = ahead(here, steps + 1)
-        change, is_free = landing_hp(state, rules, seat, space), can_be_claimed(state, space)
-        left = state.hp[seat] + change + GO_BONUS * (space < here and not state.stormed[GO])
-        holds = road.holds[steps]
-        holds[Holds.GAIN], holds[Holds.LOSS] = max(change, 0) * 0.5, max(-change, 0) * 0.25
-        holds[Holds.DOOM], holds[Holds.NEARLY_DOOM] = left <= 0, left <= NEARLY_DOOMED
-        holds[Holds.CLAIM] = is_free * rules.cost[location_at(space)] * 0.25
-        holds[Holds.SET] = is_free and state.owner[other_of_set(location_at(space))] == seat
-        holds[Holds.CHEST], holds[Holds.JAIL] = has_chest(state, space), leads_to_jail(state, space)
+    clear_record(road)
+    note_holdings(state, rules, seat, road)
+    note_stops(state, seat, road)
     for steps in range(DIE_SIDES):
-        show(view, Value.TOLL, road.holds[steps, Holds.LOSS], steps)
-    least, most = possible_rolls(state, seat)
-    road.weights[:] = 0
-    spread(road.weights[0], 0, least, most, steps_taken(state, here, most), 1.0)
-    for move in range(1, MOVES_AHEAD):
-        for steps in range(move * DIE_SIDES):
-            reach = steps_taken(state, ahead(here, steps + 1), DIE_SIDES)
-            spread(road.weights[move], steps + 1, 1, DIE_SIDES, reach, road.weights[move - 1, steps])
-    for steps in range(SPACES):
-        road.weights[MOVES_AHEAD, steps], road.weights[MOVES_AHEAD + 1, steps] = (
-            2 * (SPACES - steps) / SPACES**2,
-            1 / SPACES,
-        )
-    for stretch in range(STRETCHES):
-        sums = local_floats(HOLDINGS)
-        for steps in range(SPACES if stretch >= MOVES_AHEAD else (stretch + 1) * DIE_SIDES):
-            for what in range(HOLDINGS):
-                sums[what] += road.weights[stretch, steps] * road.holds[steps, what]
-        for what in range(HOLDINGS):
-            show(view, Value.ROAD, sums[what], stretch, what)
+        show(view, Value.TOLL, road.holds[ahead(here, steps + 1), Holds.LOSS] * UNITS[Holds.LOSS], 0, steps)
     for move in range(MOVES_AHEAD):
-        passed = 0.0
-        for steps in range(SPACES - 1 - here, MOVES_AHEAD * DIE_SIDES):
-            passed += road.weights[move, steps]
+        sums, passed = local_floats(HOLDINGS), 0.0
+        for steps in range((move + 1) * DIE_SIDES):
+            chance, space = road.stops[move, steps], ahead(here, steps + 1)
+            passed += chance * (here + steps + 1 >= SPACES)
+            for what in range(HOLDINGS):
+                sums[what] += chance * road.holds[space, what]
         show(view, Value.PASSES_GO, passed, move)
+        for what in range(HOLDINGS):
+            show(view, Value.ROAD, sums[what] * UNITS[what], move, what)
+    lap, near = local_ints(HOLDINGS), local_ints(HOLDINGS)
+    for steps in range(SPACES):
+        for what in range(HOLDINGS):
+            lap[what] += road.holds[ahead(here, steps + 1), what]
+            near[what] += lap[what]  # so each space counts once for every step of the lap that is left
+    for what in range(HOLDINGS):
+        show(view, Value.ROAD, near[what] * UNITS[what] * 2 / SPACES**2, NEAR, what)
+        show(view, Value.ROAD, lap[what] * UNITS[what] / SPACES, LAP, what)
     for fallen in range(rules.num_players):
         if not in_game(state, fallen) and state.position[fallen] != NOBODY:
-            steps, cards = distance(here, state.position[fallen] - 1), cards_held(state, fallen) / 4
-            for stretch in range(STRETCHES):
-                add_to_feature(view, Value.DROPPED, 4 * road.weights[stretch, steps] * cards, stretch)
+            steps, cards = distance(here, state.position[fallen] - 1), cards_held(state, fallen)
+            for move in range(MOVES_AHEAD):
+                add_to_feature(view, Value.DROPPED, road.stops[move, steps] * cards, move)
+            add_to_feature(view, Value.DROPPED, 2 * (SPACES - steps) / SPACES**2 * cards, NEAR)
+            add_to_feature(view, Value.DROPPED, cards / SPACES, LAP)
+
+
+@kernel
+def note_holdings(state: RoyaleState, rules: RoyaleRules, seat: int, road: Record) -> None:
+    here, hp, go_bonus = state.position[seat], state.hp[seat], GO_BONUS * (1 - state.stormed[GO])
+    for location in range(LOCATIONS):
+        for back in range(2):  # in pairs, so that the compiler knows which space is a location
+            space = location_space(location) - back
+            change, is_free = landing_hp(state, rules, seat, space), can_be_claimed(state, space)
+            left, holds = hp + change + go_bonus * (space < here), road.holds[space]
+            holds[Holds.GAIN], holds[Holds.LOSS] = max(change, 0), max(-change, 0)
+            holds[Holds.DOOM], holds[Holds.NEARLY_DOOM] = left <= 0, left <= NEARLY_DOOMED
+            holds[Holds.CLAIM] = is_free * rules.cost[location]
+            holds[Holds.SET] = is_free & (state.owner[other_of_set(location)] == seat)
+            holds[Holds.CHEST], holds[Holds.JAIL] = has_chest(state, space), leads_to_jail(state, space)
+
+
+@kernel
+def note_stops(state: RoyaleState, seat: int, road: Record) -> None:
+    here, (least, most) = state.position[seat], possible_rolls(state, seat)
+    spread(road.stops[0], 0, least, most, steps_taken(state, here, most), 1.0)
+    for move in range(1, MOVES_AHEAD):
+        for steps in range(move * DIE_SIDES):
+            if road.stops[move - 1, steps] > 0:
+                reach = steps_taken(state, ahead(here, steps + 1), DIE_SIDES)
+                spread(road.stops[move], steps + 1, 1, DIE_SIDES, reach, road.stops[move - 1, steps])
 
 
 @kernel

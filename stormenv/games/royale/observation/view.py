@@ -1,37 +1,39 @@
 """What a seat sees."""
 
+import numpy as np
+
 from stormenv.games.royale.actions import LONGEST_BOUNCE
 from stormenv.games.royale.observation.features import HP_SCALE, SPENT_PER_CELL, Effect, Feature
-from stormenv.games.royale.observation.outlook import show_bounce_outlook, show_outlook
+from stormenv.games.royale.observation.outlook import has_chest, show_bounce_outlook, show_outlook
 from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.rules.board import (
     DIE_SIDES,
     FIRST_ONE_USE,
     FIRST_SPACE_CARD,
-    GROUND,
+    GO,
     LOCATIONS,
     MOST_PLAYERS,
     MOST_SPENT,
     ONE_USE_CARDS,
     SPACES,
     STORM_CARDS,
-    Ground,
     Loot,
     ahead,
     distance,
+    in_whole_sets,
     location_space,
-    other_of_set,
 )
 from stormenv.games.royale.rules.combat import shot_damage
 from stormenv.games.royale.rules.decks import total
 from stormenv.games.royale.rules.movement import can_be_claimed, landing_hp, steps_taken
 from stormenv.games.royale.rules.secrets import put_back
-from stormenv.games.royale.rules.trading import locations_owned
+from stormenv.games.royale.rules.trading import estate_of
 from stormenv.games.royale.state import Phase, RoyaleState, in_game, is_free_to_act, seat_after
 from stormenv.kit import (
     NOBODY,
     View,
     add_to_feature,
+    bitset,
     has_feature,
     kernel,
     local_copy,
@@ -42,6 +44,21 @@ from stormenv.kit import (
 )
 
 HALF_RENT = 10
+
+
+def _stop_chances() -> np.ndarray:
+    """The chance that a move stops so many steps ahead, by whether its roll is known and by its greatest length.
+
+    The steps run for two laps, so that any player's row of the board is one slice.
+    """
+    chances = np.zeros((2, DIE_SIDES + 1, SPACES))
+    for reach in range(1, DIE_SIDES + 1):
+        chances[0, reach] = np.bincount(np.arange(1, DIE_SIDES + 1).clip(max=reach), minlength=SPACES) * (1 / DIE_SIDES)
+        chances[1, reach, reach] = 1
+    return np.tile(chances, 2).astype(np.float32)
+
+
+_STOP_CHANCES = _stop_chances()
 
 
 @kernel
@@ -115,28 +132,19 @@ def show_player(state: RoyaleState, rules: RoyaleRules, observer: int, after: in
 
 @kernel
 def show_estate(state: RoyaleState, rules: RoyaleRules, seat: int, after: int, view: View) -> None:
-    rent = sets = 0
-    for location in range(LOCATIONS):
-        rent += (state.owner[location] == seat) * rules.cost[location]
-    for location in range(0, LOCATIONS, 2):
-        sets += (state.owner[location] == seat) & (state.owner[other_of_set(location)] == seat)
-    show(view, Feature.ESTATE, locations_owned(state, seat) / LOCATIONS, after)
+    estate = estate_of(state, seat)
+    rent, sets = bitset.total(rules.cost, estate), bitset.size(in_whole_sets(estate)) // 2
+    show(view, Feature.ESTATE, bitset.size(estate) / LOCATIONS, after)
     show(view, Feature.RENT, rent / (rent + HALF_RENT), after)
     show(view, Feature.SETS, squash_count(sets), after)
 
 
 @kernel
 def show_reach(state: RoyaleState, seat: int, feature: int, view: View) -> None:
-    origin = state.position[seat]
-    if seat == state.turn and state.roll:
-        add_to_feature(view, feature, 1.0, stop_of(state, seat, state.roll))
-        return
-    gets_there = True
-    for steps in range(1, DIE_SIDES + 1):
-        space = ahead(origin, steps)
-        rolls = 1 + state.walls[space] * (DIE_SIDES - steps)
-        add_to_feature(view, feature, gets_there * rolls * (1 / DIE_SIDES), space)
-        gets_there &= state.walls[space] == 0
+    origin, roll = state.position[seat], state.roll * (seat == state.turn)
+    reach, to_go = steps_taken(state, origin, roll or DIE_SIDES), distance(origin, GO)
+    for space in range(SPACES):
+        add_to_feature(view, feature, _STOP_CHANCES[min(roll, 1), reach, to_go + space], 0, space)
 
 
 @kernel
@@ -216,7 +224,7 @@ def show_landing(state: RoyaleState, rules: RoyaleRules, view: View) -> None:
     show(view, Feature.LANDING, max(change, 0.0), Effect.GAIN)
     show(view, Feature.LANDING, min(max(-change, 0.0), 1.0), Effect.LOSS)
     show(view, Feature.LANDING, can_be_claimed(state, space), Effect.CLAIM)
-    show(view, Feature.LANDING, GROUND[space] == Ground.CHEST and not state.stormed[space], Effect.CHEST)
+    show(view, Feature.LANDING, has_chest(state, space), Effect.CHEST)
 
 
 @kernel

@@ -4,7 +4,7 @@ from enum import auto
 
 import numpy as np
 
-from stormenv.kit import Names, kernel
+from stormenv.kit import Names, bitset, kernel
 
 MOST_PLAYERS = 7
 SPACES = 32
@@ -87,6 +87,13 @@ STORM_CARDS = len(STORM_CARD_NAMES)
 # An asset is a location, by its number in board order, or a loot card after those.
 ASSETS = LOCATIONS + LOOT_CARDS
 
+_FIRSTS_OF_SETS = bitset.of(range(0, LOCATIONS, 2))
+
+
+@kernel
+def is_location(space: int) -> bool:
+    return space & 1 == 1
+
 
 @kernel
 def location_space(location: int) -> int:
@@ -95,23 +102,31 @@ def location_space(location: int) -> int:
 
 @kernel
 def location_at(space: int) -> int:
-    return space // 2
+    return space >> 1
 
 
 @kernel
 def other_of_set(location: int) -> int:
-    return location + 1 if location % 2 == 0 else location - 1
+    """Locations 0 and 1 are a colour set, then 2 and 3, and so on."""
+    return location ^ 1
+
+
+@kernel
+def in_whole_sets(locations: int) -> int:
+    """Those of a bitset of locations whose `other_of_set` is in it too."""
+    firsts = locations & (locations >> 1) & _FIRSTS_OF_SETS
+    return firsts | firsts << 1
 
 
 @kernel
 def ahead(space: int, steps: int) -> int:
-    return (space + steps) % SPACES
+    return (space + steps) & (SPACES - 1)  # the remainder, in a form that the compiler knows is never negative
 
 
 @kernel
 def distance(origin: int, space: int) -> int:
     """Steps forward from one space to another."""
-    return (space - origin) % SPACES
+    return ahead(space, -origin)
 
 
 def space_name(space: int) -> str:

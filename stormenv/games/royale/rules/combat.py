@@ -5,9 +5,9 @@ from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.rules.board import SIDE, SPACES, Face, Loot, ahead, distance
 from stormenv.games.royale.rules.decks import spend, total
 from stormenv.games.royale.rules.health import gain_hp, lose_hp
-from stormenv.games.royale.rules.movement import go_forward, steps_taken
+from stormenv.games.royale.rules.movement import go_forward, steps_taken, walls_ahead
 from stormenv.games.royale.state import Jail, RoyaleState, in_game, seat_after
-from stormenv.kit import Record, allow, kernel, report
+from stormenv.kit import Record, allow, bitset, kernel, report
 
 BANDAGE_HP = 2
 MED_KIT_HP = 5
@@ -19,9 +19,8 @@ CLINGER_DAMAGE = 4
 @kernel
 def sight(state: RoyaleState, origin: int) -> tuple[int, int]:
     """What is seen from a space, as the first seen space and how many there are. It ends at a corner or a wall."""
-    behind, to_corner = 1, origin % SIDE or SIDE
-    while behind < to_corner and not state.walls[ahead(origin, -behind)]:
-        behind += 1
+    to_wall = SPACES - bitset.last(walls_ahead(state, origin) & bitset.below(SPACES))
+    behind = min(to_wall, origin % SIDE or SIDE)
     return ahead(origin, -behind), behind + 1 + steps_taken(state, origin, SIDE - origin % SIDE)
 
 
@@ -45,11 +44,8 @@ def can_shoot(state: RoyaleState, seat: int, other: int) -> bool:
 
 @kernel
 def shot_damage(state: RoyaleState, seat: int) -> int:
-    if state.hand[seat, Loot.LEGENDARY_WEAPON]:
-        return 4
-    if state.hand[seat, Loot.EPIC_WEAPON]:
-        return 3
-    return 2 if state.hand[seat, Loot.RARE_WEAPON] else 1
+    rare, epic = state.hand[seat, Loot.RARE_WEAPON] > 0, state.hand[seat, Loot.EPIC_WEAPON] > 0
+    return max(1, 2 * rare, 3 * epic, 4 * (state.hand[seat, Loot.LEGENDARY_WEAPON] > 0))
 
 
 @kernel
@@ -60,7 +56,7 @@ def allow_action_die(state: RoyaleState, rules: RoyaleRules, moves: Record) -> N
         allow(moves, Act.BANDAGE)
     elif state.face == Face.BOOGIE:
         allow(moves, Act.BOOGIE)
-    elif state.face == Face.WALL and total(state.walls) < rules.max_walls:
+    elif state.face == Face.WALL and bitset.size(bitset.where(state.walls, 1)) < rules.max_walls:
         allow_walls(state, moves)
 
 

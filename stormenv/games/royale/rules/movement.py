@@ -7,52 +7,57 @@ from stormenv.games.royale.rules.board import (
     GROUND,
     JAIL,
     LOOT_CARDS,
+    SPACES,
     Ground,
     ahead,
+    is_location,
     location_at,
     other_of_set,
 )
 from stormenv.games.royale.rules.decks import draw_loot, draw_storm
 from stormenv.games.royale.rules.health import gain_hp, lose_hp
 from stormenv.games.royale.state import Jail, Phase, RoyaleState, ask, in_game
-from stormenv.kit import NOBODY, kernel, report
+from stormenv.kit import NOBODY, bitset, kernel, report
 
 GO_BONUS = 2
 SET_BONUS = 2
 CAMPFIRE_BONUS = 1
 SPIKE_DAMAGE = 1
 
+_GROUND_HP = CAMPFIRE_BONUS * (GROUND == Ground.CAMPFIRE) - SPIKE_DAMAGE * (GROUND == Ground.SPIKE_TRAP)
+
+
+@kernel
+def walls_ahead(state: RoyaleState, origin: int) -> int:
+    """The steps from a space to each wall, as a bitset that runs on into the next lap."""
+    walls = bitset.where(state.walls, 1)
+    return (walls | walls << SPACES) >> int(ahead(origin, 0))
+
 
 @kernel
 def steps_taken(state: RoyaleState, origin: int, steps: int) -> int:
     """How far a mover gets before a wall stops it."""
-    for step in range(1, steps):
-        if state.walls[ahead(origin, step)]:
-            return step
-    return steps
+    return min(1 + bitset.first(walls_ahead(state, origin) >> 1), steps)
 
 
 @kernel
 def landing_hp(state: RoyaleState, rules: RoyaleRules, seat: int, space: int) -> int:
-    """The HP that the seat gains, or if negative loses, by stopping on a space."""
-    if state.stormed[space]:
-        return -rules.storm_cost[space]
-    if GROUND[space] == Ground.CAMPFIRE:
-        return CAMPFIRE_BONUS
-    if GROUND[space] == Ground.SPIKE_TRAP:
-        return -SPIKE_DAMAGE
-    if GROUND[space] == Ground.LOCATION:
-        location = location_at(space)
-        if state.owner[location] == seat:
-            return SET_BONUS if state.owner[other_of_set(location)] == seat else 0
-        if state.owner[location] != NOBODY:
-            return -rules.cost[location]
-    return 0
+    """The HP that the seat gains, or if negative loses, by stopping on a space.
+
+    Features and scripts ask this of every space, so it multiplies by its conditions where it might branch on them.
+    """
+    location, is_stormed = location_at(space), state.stormed[space]
+    owner, other_owner = state.owner[location], state.owner[other_of_set(location)]
+    set_bonus = SET_BONUS * ((owner == seat) & (other_owner == seat))
+    rent = rules.cost[location] * ((owner != seat) & (owner != NOBODY))
+    calm = _GROUND_HP[space] + is_location(space) * (set_bonus - rent)
+    return (1 - is_stormed) * calm - is_stormed * rules.storm_cost[space]
 
 
 @kernel
 def can_be_claimed(state: RoyaleState, space: int) -> bool:
-    return GROUND[space] == Ground.LOCATION and not state.stormed[space] and state.owner[location_at(space)] == NOBODY
+    is_unowned = state.owner[location_at(space)] == NOBODY
+    return is_location(space) & (state.stormed[space] == 0) & is_unowned
 
 
 @kernel

@@ -2,19 +2,24 @@
 
 from stormenv.games.royale.actions import Act
 from stormenv.games.royale.options import RoyaleRules
-from stormenv.games.royale.rules.board import LOCATIONS, LOOT_CARDS
+from stormenv.games.royale.rules.board import ASSETS, LOCATIONS, LOOT_CARDS
 from stormenv.games.royale.rules.decks import total, turn_up
 from stormenv.games.royale.rules.health import cards_held
 from stormenv.games.royale.state import Phase, RoyaleState, ask, face_up, in_game, seat_after
-from stormenv.kit import NOBODY, Array, Record, allow, allow_if, kernel, report
+from stormenv.kit import NOBODY, Array, Record, allow, allow_if, bitset, kernel, report
+
+_ALL_ASSETS = bitset.of(range(ASSETS))
+
+
+@kernel
+def estate_of(state: RoyaleState, seat: int) -> int:
+    """The seat's locations, as a bitset."""
+    return bitset.where(state.owner, seat)
 
 
 @kernel
 def locations_owned(state: RoyaleState, seat: int) -> int:
-    count = 0
-    for location in range(LOCATIONS):
-        count += state.owner[location] == seat
-    return count
+    return bitset.size(estate_of(state, seat))
 
 
 @kernel
@@ -38,7 +43,7 @@ def allow_offers(state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
 
 @kernel
 def allow_offer_steps(state: RoyaleState, rules: RoyaleRules, moves: Record) -> None:
-    given, asked = total(state.given), total(state.asked)
+    given, asked = bitset.total(state.given, _ALL_ASSETS), bitset.total(state.asked, _ALL_ASSETS)
     if asked == 0 and given < rules.trade_size:
         allow_assets(state, moves, False)
     if given > 0 and asked < rules.trade_size:
@@ -52,8 +57,10 @@ def allow_assets(state: RoyaleState, moves: Record, asking: bool) -> None:
     """The partner's assets, or else the offerer's, that are not yet on that side of the offer."""
     seat, side = (state.partner, state.asked) if asking else (state.turn, state.given)
     for_location, for_card = (Act.ASK_LOCATION, Act.ASK_CARD) if asking else (Act.GIVE_LOCATION, Act.GIVE_CARD)
-    for location in range(LOCATIONS):
-        allow_if((state.owner[location] == seat) > side[location], moves, for_location, location)
+    locations = estate_of(state, seat)
+    while locations:
+        location, locations = bitset.first(locations), bitset.rest(locations)
+        allow_if(side[location] == 0, moves, for_location, location)
     for card in range(LOOT_CARDS):
         copies = face_up(state, seat, card) if asking else state.hand[seat, card]
         allow_if(copies > side[LOCATIONS + card], moves, for_card, card)
