@@ -50,7 +50,8 @@ def under_way(name: str, size: int, threads: int | None = None) -> stormenv.Batc
 
 
 def batch_speed(batch: stormenv.Batch, seconds: float) -> float:
-    """Decisions a second of `step` alone."""
+    """Decisions a second of `step` alone, with its observations."""
+    assert batch.observations.any()  # a batch writes them once they have been read
     agent, rows, spent, steps = stormagents.load("random", batch.game), np.arange(batch.size), 0.0, 0
     while spent < seconds:
         actions = agent.act_batch(batch, rows)
@@ -81,7 +82,7 @@ def main(games: Annotated[list[str] | None, typer.Argument()] = None, seconds: f
     for name in games or ("royale", "chasers", "riders"):
         game = stormenv.load(name)
         timers[f"{name}, AEC"] = partial(aec_speed, pettingzoo.make("aec", f"stormenv/{game.id}"))
-        timers[f"{name}, batch of 1,024"] = partial(batch_speed, stormenv.Batch(game, 1024))
+        timers[f"{name}, batch of 1,024"] = partial(batch_speed, under_way(name, 1024))
     speeds = medians(timers, seconds)
     for name, speed in speeds.items():
         print(f"{name:28} {speed:12,.0f} steps/s {speed / speeds[peer]:8.1f}x")

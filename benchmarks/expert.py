@@ -57,7 +57,7 @@ def _play(expert: PlanningAgent, games: int) -> tuple[float, list[stormenv.State
         actions = expert.act_batch(batch, rows)
         seconds += time.process_time() - start
         met += [batch.state(int(row)) for row in rows if row < 5]
-        forecasts.append(expert.values(batch.states[rows]))
+        forecasts.append(expert.values(batch.states_at(rows)))
         deciding.append(rows)
         batch.step(actions, rows)
     return seconds, met, np.concatenate(forecasts).ravel(), batch.states.returns()[np.concatenate(deciding)].ravel()
