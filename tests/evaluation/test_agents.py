@@ -37,7 +37,7 @@ def test_naming_the_game_keeps_the_options_that_a_run_learnt(runs):
     loaded = stormagents.load(runs[0], "royale")
     results = [
         stormagents.evaluate(runs[0], "royale", ["random"], 2),
-        stormagents.evaluate("random", "royale", [f"lookahead:{runs[0]}"], 2),
+        stormagents.evaluate("random", "royale", runs[:1], 2),
         stormagents.evaluate(loaded, "royale", ["random"], 2),
         stormagents.tournament(["random", runs[0]], "royale", 2),
     ]

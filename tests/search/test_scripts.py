@@ -49,12 +49,12 @@ def test_it_is_a_default_opponent_in_workers_and_on_the_page(pig):
     assert Roster().names(pig)[0] == "heuristic"
 
 
-def test_a_later_version_is_no_default_opponent(pig):
+def test_a_later_version_is_a_default_opponent_beside_the_first(pig):
     stormagents.register_script("pig", "timid", rate_by_block, sign=1)
     stormagents.register_script("pig", "timid-v1", rate_by_block, sign=-1)
     assert [choice(stormagents.load(name, pig), "roll", "die:2") for name in ("timid", "timid-v1")] == ["hold", "roll"]
     assert scripts_for(pig)[-1] == "timid-v1"
-    assert default_opponents(pig) == ["random", "heuristic", "timid"]
+    assert default_opponents(pig) == ["random", "heuristic", "timid", "timid-v1"]
 
 
 @pytest.mark.parametrize(

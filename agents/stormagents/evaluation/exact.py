@@ -24,7 +24,7 @@ _NODES_A_CALL = 8192
 def grade(agent: Any, game: Game, mistakes: int = 10) -> dict[str, Any]:
     """Grade a team of copies of the agent, with no sampling. The result is in JSON's types."""
     checked_whole("mistakes", mistakes, 0, 10_000)
-    agent = as_agent(agent)
+    agent = as_agent(agent, methods=["act", "probabilities"])
     agent.check_game(game)
     require(agent.has_probabilities, f"{agent.name} has no probabilities(state), which an exact grade needs")
     solution = solve(game)
