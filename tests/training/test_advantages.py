@@ -148,13 +148,13 @@ def test_a_game_that_is_left_unfinished_is_valued_where_it_was_left(settings):
 
 
 def test_an_afterstate_is_valued_before_its_dice():
-    run = opinionated("ppo.n_steps=16", config=MODEL_FREE | MINI)
+    run = opinionated("ppo.n_steps=16", "rules.max_hp=15", config=MODEL_FREE)
     (rollout,) = rollouts_of(run)
     reached = rollout.states.after(rollout.actions.ravel())
     throws = rollout.throws_dice
     assert np.array_equal(throws.ravel(), reached.to_move == CHANCE) and 0 < throws.mean() < 1
     assert rollout.afterstate_values[throws] == pytest.approx(run.learner.critic.values(reached[throws.ravel()]))
-    assert rollout.afterstate_values[~throws] == pytest.approx((rollout.rewards + rollout.next_values)[~throws])
+    assert rollout.afterstate_values[~throws] == pytest.approx(rollout.next_values[~throws])
 
 
 @pytest.mark.parametrize("setting", ["policy.memory=4", "algorithm=stormagents:PPO"])

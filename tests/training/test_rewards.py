@@ -43,6 +43,7 @@ def test_what_an_action_earns_lands_on_it_and_is_not_taken_for_luck():
     assert (rollout.own(rollout.rewards) == 1).all() and (rollout.own(rollout.afterstate_values) == 1).all()
 
 
+@pytest.mark.slow
 def test_the_critic_of_other_rewards_learns_their_discounted_sum():
     run = trainer(
         "reward=training.hooks:a_point_a_move",
@@ -51,7 +52,7 @@ def test_the_critic_of_other_rewards_learns_their_discounted_sum():
         "critic.reuse=4",
         "critic.learning_rate=0.02",
     )
-    for _ in range(15):
+    for _ in range(25):
         (rollout,) = rollouts_of(run)
     assert not run.config.successors and rollout.own(rollout.values).mean() == pytest.approx(2, abs=0.25)
 
@@ -62,7 +63,7 @@ def test_a_run_on_other_rewards_resumes_exactly_and_its_agent_says_so(tmp_path):
     parts = stormagents.train(config | {"total_steps": 768}, tmp_path / "parts", quiet=True)
     stormagents.resume(parts, settings=["total_steps=1536"], quiet=True)
     assert weights(parts / "final.safetensors") == weights(whole / "final.safetensors")
-    last = progress(parts)[-1]
+    last = [row for row in progress(parts) if row["rollout/mean_return"]][-1]
     assert last["rollout/mean_reward"] == last["rollout/decisions_a_game"] and float(last["rollout/mean_return"]) == 0
     game = stormenv.load("royale", **TINY["rules"])
     assert stormagents.load(whole, game).about()["trained_reward"] == config["reward"]

@@ -44,9 +44,13 @@ def outcomes(states, probability=1.0):
     return sum((outcomes(children.states[[row]], probability * p) for row, p in enumerate(children.chances)), Counter())
 
 
-@pytest.mark.parametrize(("name", "has_dice"), [("royale", True), ("chasers", False), ("riders", True)])
+@pytest.mark.parametrize(("name", "has_dice"), [("royale", False), ("chasers", True), ("riders", True)])
 def test_an_actions_successors_are_its_children_through_the_dice(name, has_dice):
-    states = positions(stormenv.load(name))
+    states, pool = positions(game := stormenv.load(name), 4), positions(game, 200)
+    rows, actions = pool.masks().nonzero()
+    found = successors_of(pool, rows, actions)[1]
+    with_dice = np.unique(rows[found.choices[found.probabilities < 1]])  # in riders they are rare
+    states = StateArray.concatenate([states, pool[with_dice[:3]]])
     children = states.children()
     reached, found = successors_of(states, children.parents, children.moves)
     counts = []
@@ -127,13 +131,16 @@ def test_an_actions_features_are_what_the_critic_expects_after_it():
     assert wanted.any() and scores.features[sending, ACCEPTED : ACCEPTED + 2] == pytest.approx(wanted, abs=1e-3)
 
 
-def test_an_actions_value_in_training_is_averaged_over_its_dice():
-    run = opinionated("game=riders", "rules={}", "ppo.n_steps=32", "ppo.n_envs=8")
+@pytest.mark.parametrize("game", ["chasers", "riders"])
+def test_an_actions_value_in_training_is_averaged_over_its_dice(game):
+    run = opinionated(f"game={game}", "rules={}", "ppo.n_steps=32", "ppo.n_envs=8", "reward_scale=2")
     (rollout,) = rollouts_of(run)
-    outputs = run.learner.agent().run(rollout.states)
-    listed = outputs.successors.action_values[outputs.actions == rollout.actions.ravel()[outputs.rows]]
-    assert rollout.action_values.reshape(listed.shape) == pytest.approx(listed - rollout.states.returns())
-    assert 0 < np.isclose(rollout.action_values, rollout.afterstate_values).mean() < 1
+    outputs, actions = run.learner.agent().run(rollout.states), rollout.actions.ravel()
+    listed = outputs.successors.action_values[outputs.actions == actions[outputs.rows]]
+    assert rollout.action_values.reshape(listed.shape) == pytest.approx(2 * (listed - rollout.states.returns()))
+    is_certain = np.bincount(successors_of(rollout.states, np.arange(256), actions)[1].choices) == 1
+    agrees = np.isclose(rollout.action_values, rollout.afterstate_values).all(axis=2).ravel()
+    assert agrees[is_certain].all() and not agrees.all()
 
 
 def test_offers_are_made_only_from_their_share_of_the_run():

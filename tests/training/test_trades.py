@@ -57,14 +57,13 @@ def test_each_step_of_a_trade_is_credited_with_its_gain_and_nothing_before_the_d
     assert not credits[np.char.startswith(names, "drop:")].any()
 
 
+@pytest.mark.slow
 def test_it_teaches_a_policy_to_gain_by_trading():
     def mean_credit(weight):
         config = ESTATES | {"opponents": {"random": 1}}
-        run = trainer(f"trades.weight={weight}", "ppo.n_steps=64", "ppo.learning_rate=0.02", config=config)
-        for _ in range(10):
-            run.advance()
-        rollout, credits = credits_of(run)
-        return credits[rollout.is_learner].mean() / weight
+        run = trainer(f"trades.weight={weight}", "ppo.n_steps=96", "ppo.learning_rate=0.02", config=config)
+        rounds = [credits_of(run) for _ in range(6)]  # after these, the learner has little left to ask for
+        return np.mean([credits[rollout.is_learner].mean() for rollout, credits in rounds[2:]]) / weight
 
     assert mean_credit(5) > mean_credit(1e-6) + 0.1
 

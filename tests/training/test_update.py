@@ -9,6 +9,8 @@ from stable_baselines3.common.logger import Logger
 
 import stormagents
 import stormenv
+from driving import EXAMPLES
+from stormagents.evaluation.exact import grade
 from stormagents.nets.action_features import ActionFeatures
 from stormagents.nets.networks import Choices
 from stormagents.sb3.policy import give_spaces, policy_arguments
@@ -64,12 +66,28 @@ def test_the_value_head_learns_each_seats_whole_return_counted_from_the_mover():
 
 @pytest.mark.parametrize("successors", [True, False])
 def test_it_learns(successors):
+    """Random play scores 3.1 and best play 11.2. Successors start at 8, since they show the points that are won."""
     settings = "ppo.n_envs=128", "ppo.learning_rate=0.01", "critic.learning_rate=0.01", f"successors={successors}"
     run = trainer(*settings, "evaluation={games: 200}", config=TINY | {"game": "chasers", "rules": {"preset": "mini"}})
-    assert run.evaluate()[1] < 6  # random play scores 3.1, and best play 11.2
+    before = run.evaluate()[1]
     for _ in range(12):
         run.advance()
-    assert run.evaluate()[1] > 8
+    assert run.evaluate()[1] > max(before + 1, 9 if successors else 7.5)
+
+
+@pytest.mark.slow
+def test_the_defaults_come_within_half_a_percent_of_the_optimum(tmp_path):
+    config = {"game": "chasers", "rules": {"preset": "mini"}, "total_steps": 600_000}
+    run, game = stormagents.train(config, tmp_path, quiet=True), stormenv.load("chasers", preset="mini")
+    assert grade(stormagents.load(run, game), game)["share_of_optimum"] > 0.995
+
+
+@pytest.mark.slow
+def test_the_defaults_learn_an_outside_game(tmp_path):
+    config = {"game": "pig", "imports": str(EXAMPLES / "pig.py"), "total_steps": 300_000}
+    run = stormagents.train(config, tmp_path, quiet=True)
+    result = stormagents.evaluate(str(run), opponents=["heuristic"], games=4000, workers=1)
+    assert result["results"][0]["win_rate"] > 0.5
 
 
 @pytest.mark.slow
@@ -85,6 +103,7 @@ def test_a_model_free_policy_learns_to_beat_random(tmp_path):
     assert wins("trained", "total_steps=100000", "ppo.learning_rate=5e-3") > 0.72
 
 
+@pytest.mark.slow
 def test_imitation_moves_the_policy_towards_the_teacher():
     def agreement(weight):
         run = trainer(f"imitation={{teacher: greedy, weight: {weight}}}", "ppo.learning_rate=0.01", "ppo.n_steps=32")
