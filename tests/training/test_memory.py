@@ -51,14 +51,14 @@ def test_the_update_unrolls_the_memories_with_which_the_games_were_played(settin
     run = trainer(setting, "ppo.learning_rate=0", "max_cycles=7", "vary.max_hp=[3, 4]", config=MEMORY)
     run.learner.network.verdicts.data *= 500
     assert all(abs(run.advance()["train/approx_kl"]) < 1e-7 for _ in range(3))
-    columns = run.learner.columns
+    columns, memories = run.learner.columns, []
 
     def forgetful(rollout):
-        assert 0 < rollout.decisions["memories"].any(axis=1).mean() < 1
+        memories.extend(rollout.decisions["memories"])
         return columns(rollout) | {"memories": rollout.decisions["memories"] * 0}
 
     run.learner.columns = forgetful
-    assert run.advance()["train/approx_kl"] > 1e-5
+    assert run.advance()["train/approx_kl"] > 1e-5 and 0 < np.any(memories, axis=1).mean() < 1
 
 
 def test_it_resumes_exactly_against_opponents_with_memory(path, tmp_path):
@@ -128,6 +128,7 @@ def test_the_onnx_model_carries_the_memory_and_knows_the_options(path, tmp_path)
 def test_only_a_policy_with_memory_solves_a_game_that_needs_it():
     config = {"game": "recall", "imports": str(ROOT / "examples/recall.py"), "threads": 1}
     config |= {"ppo": {"n_envs": 64, "n_steps": 32, "batch_size": 256, "learning_rate": 5e-3}}
+    config["ppo"] |= {"n_epochs": 2, "ent_coef": 0.01}
 
     def score(memory):
         run = trainer(f"policy={{kind: mlp, hidden: [32], memory: {memory}}}", config=config)

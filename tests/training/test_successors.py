@@ -46,11 +46,11 @@ def outcomes(states, probability=1.0):
 
 @pytest.mark.parametrize(("name", "has_dice"), [("royale", False), ("chasers", True), ("riders", True)])
 def test_an_actions_successors_are_its_children_through_the_dice(name, has_dice):
-    states, pool = positions(game := stormenv.load(name), 4), positions(game, 200)
+    pool = rollouts_of(opinionated(f"game={name}", "rules={}", "ppo.n_steps=32", "ppo.n_envs=8"))[0].states
     rows, actions = pool.masks().nonzero()
     found = successors_of(pool, rows, actions)[1]
     with_dice = np.unique(rows[found.choices[found.probabilities < 1]])  # in riders they are rare
-    states = StateArray.concatenate([states, pool[with_dice[:3]]])
+    states = StateArray.concatenate([positions(pool.game, 4), pool[with_dice[:3]]])
     children = states.children()
     reached, found = successors_of(states, children.parents, children.moves)
     counts = []
