@@ -23,7 +23,7 @@ class Hyperparameters(Settings):
     clip_range: Scheduled = Schedule.constant(0.2)
     clip_range_vf: Scheduled | None = None
     normalize_advantage: Flag = True
-    ent_coef: Scheduled = Schedule(start=0.03, end=0)
+    ent_coef: Scheduled = Schedule(start=0.1, end=0)
     vf_coef: Size = 0.5
     max_grad_norm: Annotated[float, between(1e-6, 1e6)] = 0.5
     target_kl: Size | None = None
@@ -44,7 +44,7 @@ class Hyperparameters(Settings):
 
 class CriticSettings(ValueFitting):
     hidden: Hidden = (64, 64)
-    reuse: Annotated[float, between(0.01, 100.0)] = 1.25
+    reuse: Annotated[float, between(0.01, 100.0)] = 1.0
     learning_rate: Scheduled = Schedule(start=3e-3, end=0)
     td_lambda: Scheduled = Schedule(start=0.8, end=0.5)
     averaging: Share = 0.5
