@@ -43,7 +43,7 @@ def test_an_example_trains_through_eliminations(library, example, steps_with_a_s
     [
         ("optuna", ["sweep", "sweep.yaml"], "sweep"),
         ("pyspiel", ["evaluate", "openspiel_mcts:10"], "openspiel"),
-        ("onnxscript", ["export", "ppo", "--game", "chasers", "--onnx", "agent.onnx"], "export"),
+        ("onnxscript", ["export", "ppo-v0", "--game", "chasers", "--onnx", "agent.onnx"], "export"),
         ("fastapi", ["play", "--no-browser"], "play"),
     ],
 )
