@@ -42,7 +42,7 @@ plugins:
 nav:
   - Start: [Home: index.md, first_experiment.md, play.md]
   - Use the environments: [environments.md, games/royale.md, games/chasers.md, games/riders.md, secrets.md, integrations.md, new_game.md]
-  - Train an agent: [training.md, extending.md, value_learning.md, sweeps.md, scaling.md]
+  - Train an agent: [training.md, extending.md, value_learning.md, scaling.md]
   - Judge an agent: [evaluation.md, rating.md, reviewing.md, baselines.md, agents.md, language_models.md, datasets.md]
   - Publish a result: [comparing.md, benchmark.md]
-  - Reference: [reference.md, commands.md, results.md, formats.md, performance.md, glossary.md, contributing.md, "*"] # any page that is not named here
+  - Reference: [reference.md, commands.md, formats.md, performance.md, glossary.md, contributing.md, "*"] # any page that is not named here
