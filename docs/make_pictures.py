@@ -18,13 +18,13 @@ FRAMES = 36
 LAYERS = {
     ("agents/stormagents", colours.GOLD): [
         {"cli": "a module a command", "play": "the page and the terminal"},
-        {"api": "specs, and the public functions: train, evaluate, tournament, exploit, sweep"},
-        {"sb3": "the VecEnv, and import and export of Stable-Baselines3 models"},
+        {"api": "specs, and the public functions: train, evaluate, compare, benchmark and the rest"},
         {"ppo": "the Learner of a policy", "td": "the Learner of values"},
+        {"sb3": "Stable-Baselines3 as a Learner, its VecEnv, and import and export of its models"},
         {"training": "all that any Learner needs: config, run folder, resume, league, curves"},
         {"evaluation": "matches, statistics, AIVAT, ratings and reports, for agents that it is handed"},
         {"nets": "networks, checkpoints, and agents that play from one"},
-        {"search": "MCTS, the turn planner and the exact solver"},
+        {"search": "MCTS, the turn planner, successors and the exact solver"},
         {"baselines": "scripted players, a folder a game", "text": "language models as players"},
         {"agent.py": "what an agent is"},
     ],
