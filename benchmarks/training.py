@@ -50,7 +50,7 @@ class Race(stormagents.Callback):
         self.step, self.seconds, self.next_check = 0, 0.0, 1.0
         self.speeds: list[float] = []
 
-    def on_curves(self, run: stormagents.Run, step: int, curves: dict[str, float]) -> None:
+    def on_curves(self, run: Any, step: int, curves: dict[str, float]) -> None:
         self.speeds.append(curves["time/steps_a_second"])
         self.seconds, self.step = self.seconds + (step - self.step) / self.speeds[-1], step
         if self.seconds < self.next_check or len(self.speeds) <= WARM_UP_ROUNDS:

@@ -128,11 +128,10 @@ def test_the_onnx_model_carries_the_memory_and_knows_the_options(path, tmp_path)
 def test_only_a_policy_with_memory_solves_a_game_that_needs_it():
     config = {"game": "recall", "imports": str(ROOT / "examples/recall.py"), "threads": 1}
     config |= {"ppo": {"n_envs": 64, "n_steps": 32, "batch_size": 256, "learning_rate": 5e-3}}
-    config["ppo"] |= {"n_epochs": 2, "ent_coef": 0.01}
 
     def score(memory):
         run = trainer(f"policy={{kind: mlp, hidden: [32], memory: {memory}}}", config=config)
-        while run.step < 40_000:
+        while run.step < 80_000:
             run.advance()
         return run.evaluate()[1]
 

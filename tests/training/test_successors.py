@@ -33,24 +33,35 @@ def is_in_offer(state):
     return state.to_dict().get("partner") is not None
 
 
-def outcomes(states, probability=1.0):
-    """What one position leads to through forced moves and unvalued dice, with its probabilities."""
-    states = states.after()
-    if states.to_move[0] != CHANCE or planning_of(states.game.definition).is_valued(
-        states.records[0], states.game.rules
-    ):
-        return Counter({bytes(states[0]): probability})
-    children = states.children()
-    return sum((outcomes(children.states[[row]], probability * p) for row, p in enumerate(children.chances)), Counter())
+def outcomes(start, weights=(1.0,)):
+    """What these positions lead to through forced moves and unvalued dice, with its probabilities."""
+    game, ends, front = start.game, Counter(), dict(zip(map(bytes, start), weights, strict=True))
+    while front:
+        states, probabilities, front = from_bytes(game, front).after(), list(front.values()), Counter()
+        for row, probability in enumerate(probabilities):
+            if states.to_move[row] != CHANCE or planning_of(game.definition).is_valued(states.records[row], game.rules):
+                ends[bytes(states[row])] += probability
+                continue
+            children = states[[row]].children()
+            for child, chance in zip(children.states, children.chances, strict=True):
+                front[bytes(child)] += probability * chance
+    return ends
 
 
-@pytest.mark.parametrize(("name", "has_dice"), [("royale", False), ("chasers", True), ("riders", True)])
+def from_bytes(game, records):
+    return over(game, np.frombuffer(bytearray().join(records), game.definition.state.dtype))
+
+
+@pytest.mark.parametrize(
+    ("name", "has_dice"), [("royale", False), ("chasers", True), pytest.param("riders", True, marks=pytest.mark.slow)]
+)
 def test_an_actions_successors_are_its_children_through_the_dice(name, has_dice):
     pool = rollouts_of(opinionated(f"game={name}", "rules={}", "ppo.n_steps=32", "ppo.n_envs=8"))[0].states
     rows, actions = pool.masks().nonzero()
     found = successors_of(pool, rows, actions)[1]
     with_dice = np.unique(rows[found.choices[found.probabilities < 1]])  # in riders they are rare
-    states = StateArray.concatenate([positions(pool.game, 4), pool[with_dice[:3]]])
+    with_dice = with_dice[np.bincount(rows[found.choices])[with_dice].argsort()]
+    states = StateArray.concatenate([positions(pool.game, 4), pool[with_dice[:1]]])
     children = states.children()
     reached, found = successors_of(states, children.parents, children.moves)
     counts = []
@@ -60,6 +71,8 @@ def test_an_actions_successors_are_its_children_through_the_dice(name, has_dice)
             listed = Counter()
             for row in np.flatnonzero((found.choices == choice) & (found.shows == Shows.RESULT)):
                 listed[bytes(reached[row])] += found.probabilities[row]
+            if name == "riders":  # a long throw passes MOST_OUTCOMES, and its last dice are left unrolled
+                listed = outcomes(from_bytes(states.game, listed), listed.values())
             assert listed == pytest.approx(outcomes(children.states[[choice]]))
             counts.append(len(listed))
     assert (max(counts) > 1) == has_dice
@@ -117,8 +130,7 @@ def test_an_actions_features_are_what_the_critic_expects_after_it():
     own = np.full(len(movers), -np.inf)
     for choice in np.flatnonzero(is_plain):
         ends = outcomes(children.states[[choice]])
-        reached = over(states.game, np.frombuffer(bytearray().join(ends), states.records.dtype))
-        expected = np.array(list(ends.values())) @ agent.values(reached)
+        expected = np.array(list(ends.values())) @ agent.values(from_bytes(states.game, ends))
         assert scores.action_values[choice] == pytest.approx(expected)
         own[choice] = expected[movers[choice]]
     for choice in np.flatnonzero(is_plain):

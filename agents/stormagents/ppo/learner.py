@@ -123,12 +123,15 @@ class PPO(PolicyLearner):
 
         self.critic.remember(examples)
         columns = joined([self.columns(rollout) for rollout in rollouts])
-        updates = [lambda: self._update(columns), lambda: self.critic.fit.update(progress, config.ppo.n_steps)]
+        updates = [
+            lambda: self._update(columns),
+            lambda: {"critic_loss": self.critic.fit.update(progress, config.ppo.n_steps)},
+        ]
         # The two share no weights, and so run side by side, unless they have other ranks to talk to.
         parts = self.threads.map(lambda part: [each() for each in updates[part]], 2, 1 if self.cluster.size == 1 else 2)
-        curves, critic_loss = (result for part in parts for result in part)
+        curves = {name: figure for part in parts for figures in part for name, figure in figures.items()}
 
-        curves |= {"critic_loss": critic_loss, "explained_variance": _explained_variance(rollouts)}
+        curves["explained_variance"] = _explained_variance(rollouts)
         rollout_share = {"time/rollout_share": (collected - start) / (time.perf_counter() - start)}
         return len(columns["actions"]), {f"train/{name}": figure for name, figure in curves.items()} | rollout_share
 

@@ -143,7 +143,7 @@ class PolicyLearner(Learner):
                 logits.append(network(observations.to(self.device), Choices.of(masks, self.device))[0])
         self.network.train(was_training)
         advice = "keep whatever it draws at random in parameters or buffers"
-        require(torch.allclose(*logits, rtol=0.05, atol=0.02), f"its checkpoint plays otherwise; {advice}")
+        require(torch.allclose(logits[0], logits[1], rtol=0.05, atol=0.02), f"its checkpoint plays otherwise; {advice}")
 
     def _metadata(self, step: int) -> Metadata:
         plain: dict[str, Any] = {"reward_scale": self.config.reward_scale, "shaping": self.games.shaping}

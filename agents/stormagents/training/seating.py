@@ -166,7 +166,7 @@ class Seating:
         for name in self._saved:
             getattr(self, name)[:] = saved[name]
         for row, seat, memory in saved.get("opponents", ()):
-            player = (self.league.agents | self.league.snapshots)[self.players[row, seat]].begin(seat)
+            player: Any = (self.league.agents | self.league.snapshots)[self.players[row, seat]].begin(seat)
             player.restore(memory)
             self.remembering.by_row.setdefault(row, {})[seat] = player
 
