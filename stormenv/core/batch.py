@@ -27,10 +27,10 @@ _ROWS_WORTH_A_THREAD = 384
 
 
 class Batch:
-    """`size` games, each waiting at a decision. The batch plays chance and forced decisions itself.
+    """Many games that are stepped together. The batch plays chance and forced decisions itself.
 
-    A game's dice depend on (seed, purpose, game id) alone. Row i starts with game `first_game + i`, and autoreset
-    adds `stride`, by default the size, to its id. `threads` changes no result.
+    A game's dice depend only on `seed`, `purpose` and the game's id. Row i starts with game `first_game + i`, and each
+    autoreset adds `stride`, by default the size, to its id. The number of `threads` changes no result.
     """
 
     masks: Array
@@ -39,6 +39,9 @@ class Batch:
     """Each game's deciding seat, or TERMINAL for a finished game when autoreset is off."""
     last_views: Array
     """Each seat's last observation of a game that the latest step truncated, with shape (size, num_players, ...)."""
+    _snapshot: Array | None
+    _observations: Array | None
+    _shown: Array
 
     def __init__(
         self,
@@ -145,11 +148,11 @@ class Batch:
             return self._advance(chosen, numbers)
 
     def observe(self, rows: ArrayLike, seats: ArrayLike, encoding: str | None = None) -> Array:
-        """Each row as the seat beside it sees it, in the game's encoding unless another is named."""
+        """Return one seat's observation for each of `rows`, in the game's encoding unless another is named."""
         return self.states_at(self.checked_rows(rows)).observe(seats, encoding)
 
     def potentials(self, rows: ArrayLike, seats: ArrayLike) -> Array:
-        """The game's rough measure of how well the seat stands in each of `rows`."""
+        """Return the shaping potential, a rough estimate of the return, for one seat in each of `rows`."""
         return self.states_at(self.checked_rows(rows)).potentials(seats)
 
     def noise_keys(self, rows: ArrayLike, agent_key: int) -> Array:
@@ -202,7 +205,7 @@ class Batch:
         return chosen
 
     def to_dict(self) -> dict[str, Any]:
-        """Everything that `from_dict` needs to play on identically, in JSON's types."""
+        """Save the batch and its dice in JSON's types, so that `from_dict` can continue it exactly."""
         deals, names = self.games.deals, ("seed", "autoreset", "max_cycles", "purpose")
         with self.lock:
             return {
@@ -216,7 +219,7 @@ class Batch:
 
     @classmethod
     def from_dict(cls, game: Game, data: Mapping[str, Any], *, threads: int | None = None) -> "Batch":
-        """The batch that `to_dict` wrote. `game` must have the options that it was saved under."""
+        """Restore a batch from `to_dict`. `game` must have the options that it was saved under."""
         require_game(game)
         try:
             require(data["format"] == BATCH_FORMAT, f"its format is {short_repr(data['format'])}, not {BATCH_FORMAT}")
@@ -256,9 +259,7 @@ class Batch:
         self.games, game = games, self.game
         self.lock = threading.RLock()
         self._noise = games.deals
-        self._snapshot: Array | None = None
-        self._observations: Array | None = None
-        self._shown = shown
+        self._snapshot, self._observations, self._shown = None, None, shown
         self.masks, self.to_move = games.masks, games.to_move
         self.last_views = games.last_views.reshape(-1, game.num_players, *game.encoding.shape)
 

@@ -20,7 +20,7 @@ STATE_FORMAT = 1
 
 
 class Game:
-    """Make one with `stormenv.load`. It never changes, so any number of states, batches and threads can share it."""
+    """A game with its options fixed, from `stormenv.load`. It is immutable, so states and threads can share it."""
 
     def __init__(self, definition: Definition, options: Options, observation: str = "vector") -> None:
         self.definition = definition
@@ -57,13 +57,13 @@ class Game:
         self.rules = self._rules_record()
 
     def new_state(self) -> "State":
-        """The position before set-up, which is often a chance node."""
+        """Return the initial position, which is often a chance node."""
         state = State(self, bytes(self.definition.state.dtype.itemsize))
         engine.start(state.record, self.rules)
         return state
 
     def from_dict(self, data: Mapping[str, Any]) -> "State":
-        """The state that `State.to_dict` wrote. One that the rules could not play on from is refused."""
+        """Rebuild a state from the result of `State.to_dict`. A position that breaks the rules is refused."""
         state = State(self, bytes(self.definition.state.dtype.itemsize))
         try:
             require_type(data, Mapping, "a dict")
@@ -80,7 +80,7 @@ class Game:
         return state
 
     def options_dict(self) -> dict[str, Any]:
-        """Every option, defaults included, in JSON's types. `stormenv.load(game.id, **these)` gives this game."""
+        """Return every option in JSON's types, so that `stormenv.load(game.id, **options)` gives this game."""
         return self.options.model_dump(mode="json")
 
     def encoding_named(self, name: str) -> Encoding:
@@ -141,7 +141,10 @@ class Game:
 
 
 class State:
-    """A decision, a chance node or the end. It holds no generator: whoever drives it applies the outcomes of chance."""
+    """One position: a decision, a chance node or the end of the game.
+
+    It holds no random generator, so at a chance node you choose the outcome and `apply` it.
+    """
 
     __slots__ = ("_bytes", "game", "record")
 
@@ -156,11 +159,11 @@ class State:
         return int(self.record["to_move"])
 
     def legal_actions(self) -> list[int]:
-        """The ids of the legal actions, rising; none unless a seat is to move."""
+        """Return the ids of the legal actions in ascending order. The list is empty unless a seat is to move."""
         return sorted(self._moves()[0]) if self.to_move >= 0 else []
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        """(id, probability) for each outcome, rising by id; none unless chance is to move."""
+        """Return (id, probability) for each outcome, in order of id. The list is empty except at a chance node."""
         if self.to_move != CHANCE:
             return []
         ids, weights = self._moves()
@@ -174,11 +177,11 @@ class State:
         self._bytes[:] = played._bytes
 
     def clone(self) -> "State":
-        """A copy that plays on by itself."""
+        """Return an independent copy."""
         return State(self.game, self._bytes)
 
     def resample(self, seat: int, seed: int) -> "State":
-        """A position that `seat` cannot tell from this one, with all that it cannot see dealt again."""
+        """Return a determinization: a copy in which everything that is hidden from `seat` is dealt again."""
         sample, seat, seed = self.clone(), self.game.checked_seat(seat), checked_whole("seed", seed, 0, 2**128 - 1)
         if self.game.has_secrets:
             engine.resample(sample.record, self.game.rules, seat, seed & MAX_KEY)
@@ -196,7 +199,7 @@ class State:
         return cells.reshape(chosen.shape)
 
     def describe(self, seat: int | None = None) -> str:
-        """The position as text: what `seat` may know of it, or without a seat everything."""
+        """Return the position as text. If a `seat` is given, what is hidden from it is left out."""
         definition, viewer = self.game.definition, self.game.checked_viewer(seat)
         if definition.describe:
             return definition.describe(self, viewer) if definition.secrets else definition.describe(self)
@@ -208,20 +211,20 @@ class State:
         return "\n".join(f"{name}: {value}" for name, value in facts.items())
 
     def name_of(self, move: int | str, seat: int | None = None) -> str:
-        """The name of a move that is legal here, as `seat` is told it. A secret one has a name that hides it."""
+        """Return the name under which `seat` sees a legal move, such as "loot:hidden" for a face-down draw."""
         name, secrets = self.move_names[self._checked(move)], self.game.definition.secrets
         viewer = self.game.checked_viewer(seat)
         return secrets.disguise(self, name, viewer) if secrets and viewer is not None else name
 
     def tell(self, move: int | str, seat: int | None = None) -> str:
-        """A sentence for a move that is legal here: what `seat` may know of it, or without a seat everything."""
+        """Describe a legal move in a sentence. If a `seat` is given, what is hidden from it is left out."""
         name = self.name_of(move, seat)
         if self.game.definition.tell:
             return self.game.definition.tell(self, name)
         return f"Chance gives {name}." if self.to_move == CHANCE else f"Player {self.to_move} plays {name}."
 
     def events(self, move: int | str, seat: int | None = None) -> list[Event]:
-        """What a move that is legal here would cause, in order. With a `seat`, only what that seat is told."""
+        """List what a legal move would cause, in order. If a `seat` is given, list only the events that it sees."""
         return events_of(self, self._checked(move), None if seat is None else self.game.checked_seat(seat))
 
     def to_dict(self) -> dict[str, Any]:

@@ -26,7 +26,7 @@ class Children(NamedTuple):
 
 
 class StateArray:
-    """Positions of one game, with no dice in them. Each method is one compiled call over all of them.
+    """Many positions of one game, for batched search. Each method runs compiled code over all of them.
 
     `states[3]` is a `State`, `states[rows]` is another `StateArray`, and both are copies. Both can be assigned to.
     `states["hp"]` is a read-only array of that field of `State.to_dict`, in numbers: a name is its index, and null is
@@ -97,7 +97,7 @@ class StateArray:
         return self.records["to_move"].astype(np.int64)
 
     def masks(self) -> Array:
-        """(len, num_actions): the legal actions. A row in which no seat is to move has none."""
+        """Return the action masks, with shape (len, num_actions). A row with no seat to move is all false."""
         masks = np.zeros((len(self), self.game.num_actions), bool)
         rowwise.write_masks(self.records, boxed(self.game.rules), masks)
         return masks
@@ -111,19 +111,19 @@ class StateArray:
         return cells.reshape(len(self), *layout.shape)
 
     def returns(self) -> Array:
-        """(len, num_players): each seat's return, which is 0 until it has `finished`."""
+        """Give the returns, with shape (len, num_players). A seat's is 0 until it has `finished`."""
         returns = np.empty((len(self), self.game.num_players))
         rowwise.write_returns(self.records, self.game.rules, returns)
         return returns
 
     def finished(self) -> Array:
-        """(len, num_players): whether the seat is out or the game is over."""
+        """Flag the seats that are eliminated or whose game is over, with shape (len, num_players)."""
         flags = np.empty((len(self), self.game.num_players), bool)
         rowwise.write_finished(self.records, self.game.rules, flags)
         return flags
 
     def potentials(self, seats: ArrayLike) -> Array:
-        """The game's rough measure of how well each row's seat stands."""
+        """Return the shaping potential, a rough estimate of the return, for one seat in each row."""
         require(self.game.definition.potential, f"{self.game.id} has no potential")
         potentials = np.empty(len(self), np.float32)
         rowwise.write_potentials(self.records, self.game.rules, self._seats(seats), potentials)
@@ -136,7 +136,7 @@ class StateArray:
         ).records  # another thread sees the old positions or the new, never half a move
 
     def children(self) -> Children:
-        """Where each action or outcome of each row leads."""
+        """Expand every row: return the successor of each legal action or chance outcome."""
         chances = np.zeros((len(self), max(self.game.num_actions, self.game.outcomes.size)))
         rowwise.write_chances(self.records, self.game.rules, chances)
         parents, moves = np.divmod(np.flatnonzero(chances > 0), chances.shape[1])
@@ -145,7 +145,7 @@ class StateArray:
         return Children(states, parents, moves, chances[parents, moves])
 
     def after(self, moves: ArrayLike | None = None) -> "StateArray":
-        """A copy in which each row has played its move, if any are given, and then all moves that are forced."""
+        """Return the afterstates: a copy in which each row has played its move, if given, and any forced moves."""
         states = self[:] if moves is None else self._played(moves)
         rowwise.play_forced(states.records, self.game.rules)
         return states

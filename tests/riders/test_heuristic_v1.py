@@ -9,9 +9,9 @@ from stormagents.baselines import default_opponents
 CROSSROADS = stormenv.load("riders")
 
 
-def test_the_bare_name_and_the_default_opponents_stay_at_version_0():
+def test_the_bare_name_stays_at_version_0_and_both_versions_are_default_opponents():
     assert stormagents.load("heuristic", CROSSROADS).name == "heuristic-v0"
-    assert default_opponents(CROSSROADS) == ["random", "greedy", "heuristic"]
+    assert default_opponents(CROSSROADS) == ["random", "greedy", "heuristic", "heuristic-v1"]
 
 
 @pytest.mark.slow
