@@ -1,7 +1,7 @@
 """The figures of docs/evaluation.md: how often intervals cover the truth, and what luck correction saves.
 
 python benchmarks/evaluation.py coverage heuristic greedy --game royale --players 2
-python benchmarks/evaluation.py saving ppo heuristic --luck critic --luck fitted
+python benchmarks/evaluation.py saving ppo-v1 heuristic --luck critic --luck fitted
 """
 
 import dataclasses

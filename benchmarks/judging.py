@@ -1,6 +1,6 @@
 """The figures of docs/reviewing.md.
 
-python benchmarks/judging.py review random greedy heuristic ppo optimal
+python benchmarks/judging.py review random greedy heuristic ppo-v0 optimal
 python benchmarks/judging.py seconds greedy --game royale
 """
 

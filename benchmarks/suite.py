@@ -59,9 +59,9 @@ def command(title: str, *arguments: object) -> list[str]:
 
 
 def whole_commands() -> list[list[str]]:
-    evaluate = ["evaluate", "ppo", "--opponents", "heuristic", "--games"]
+    evaluate = ["evaluate", "ppo-v2", "--opponents", "heuristic", "--games"]
     command("compiling", *evaluate, 4)
-    return [command(f"Evaluate `ppo` in {EVALUATED:,} royale games against `heuristic`", *evaluate, EVALUATED)]
+    return [command(f"Evaluate `ppo-v2` in {EVALUATED:,} royale games against `heuristic`", *evaluate, EVALUATED)]
 
 
 def draw(speeds: Mapping[str, float], path: Path) -> None:
