@@ -13,7 +13,7 @@ import typer
 
 from stormagents.api.evaluate import FIT_GAMES, correction_for, fitted
 from stormagents.api.games import choose_game
-from stormagents.api.job import SELF, Job
+from stormagents.api.job import Job
 from stormagents.cli import common
 from stormagents.cluster import own_cores
 from stormagents.evaluation import statistics
@@ -21,6 +21,7 @@ from stormagents.evaluation.evaluator import Evaluator
 from stormagents.evaluation.exact import grade
 from stormagents.evaluation.matches import Match, games_per_deal, whole_rotations
 from stormagents.evaluation.statistics import Moments
+from stormagents.training.config import SELF
 from stormenv import Game
 from stormenv.jit import Array
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import traceback
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from stormagents.imports import raised
 from stormenv import Batch, Game, State, StateArray
 from stormenv.core.blocks import move_array
 from stormenv.core.generator import mix, seed_key
@@ -19,6 +19,8 @@ from stormenv.jit import Array
 
 Value = Callable[[StateArray], Array]
 """A value function. It gives each seat's expected return in each position, in shape (len(states), num_players)."""
+
+_TOLERANCE = 1e-4
 
 
 class Agent:
@@ -241,8 +243,7 @@ def blaming(row: int) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        frame, text = traceback.extract_tb(error.__traceback__)[-1], f": {error}" if str(error) else ""
-        raise Fault(row, f"raised {type(error).__name__}{text} ({frame.filename}, line {frame.lineno})") from error
+        raise Fault(row, raised(error)) from error
 
 
 def one_by_one(states: StateArray, answer: Callable[[int], Any]) -> Array:
@@ -282,11 +283,11 @@ def _illegal(states: StateArray, row: int, given: Any) -> Fault:
     return Fault(row, f"{kind}: {states[row].refusal(given)}")
 
 
-def _normalised(states: StateArray, given: Array, tolerance: float = 1e-4) -> Array:
+def _normalised(states: StateArray, given: Array) -> Array:
     """Check that each row is a distribution over its legal actions, and remove its rounding error."""
     kept = np.where(states.masks(), given, 0.0)
     totals = kept.sum(axis=1)
-    sound = (abs(totals - 1) <= tolerance) & (abs(given - kept).sum(axis=1) <= tolerance) & (kept >= 0).all(axis=1)
+    sound = (abs(totals - 1) <= _TOLERANCE) & (abs(given - kept).sum(axis=1) <= _TOLERANCE) & (kept >= 0).all(axis=1)
     if not sound.all():
         row = int(sound.argmin())
         listed = ", ".join(f"{name} {p:.4g}" for name, p in zip(states.game.action_names, given[row], strict=True) if p)

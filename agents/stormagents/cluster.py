@@ -15,7 +15,7 @@ from stormenv.jit.threads import cores
 if TYPE_CHECKING:
     from torch import Tensor
 
-_PATIENCE = datetime.timedelta(days=7)
+_TIMEOUT = datetime.timedelta(days=7)
 """Ranks wait out a long evaluation on the leader. A dead one is noticed by torchrun, and not by a timeout."""
 
 
@@ -111,7 +111,7 @@ def join_cluster(device: str = "cpu") -> Iterator[Cluster]:
         # The store outlives a restart, and the addresses that dead workers left in it would hang the new ones.
         store = dist.PrefixStore(f"stormenv/{_attempt(store, rank, size)}", store)
         backend = "cpu:gloo,cuda:nccl" if device.startswith("cuda") and dist.is_nccl_available() else "gloo"
-        dist.init_process_group(backend, store=store, rank=rank, world_size=size, timeout=_PATIENCE)
+        dist.init_process_group(backend, store=store, rank=rank, world_size=size, timeout=_TIMEOUT)
     try:
         yield Cluster(dist.get_rank(), dist.get_world_size())
     finally:

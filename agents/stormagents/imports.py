@@ -81,5 +81,10 @@ class ArrayHook:
 
 
 def hook_error(name: str, error: BaseException) -> InputError:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return InputError(f"{name} raised {type(error).__name__}: {error} ({frame.filename}, line {frame.lineno})")
+    return InputError(f"{name} {raised(error)}")
+
+
+def raised(error: BaseException) -> str:
+    """Say what a user's code raised, and where."""
+    frame, text = traceback.extract_tb(error.__traceback__)[-1], f": {error}" if str(error) else ""
+    return f"raised {type(error).__name__}{text} ({frame.filename}, line {frame.lineno})"

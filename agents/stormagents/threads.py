@@ -24,6 +24,3 @@ class Threads:
         results = [work(first)]
         # The caller takes over the slice of a helper that has found no core by now.
         return results + [work(part) if its.cancel() else its.result() for part, its in zip(others, given, strict=True)]
-
-
-ONE_THREAD = Threads(1)

@@ -129,13 +129,13 @@ def _start(stack: contextlib.ExitStack, work: Any, workers: int, *, can_fork: bo
         return None
     forks = can_fork and _is_fork_safe()
     context = multiprocessing.get_context("fork") if forks else loky.backend.get_context("loky")
-    dismissed, dismiss = context.Pipe(duplex=False)
+    stop_reader, stop_writer = context.Pipe(duplex=False)
     try:
         given = work if forks else cloudpickle.dumps(work)
-        pool = loky.ProcessPoolExecutor(workers, context=context, initializer=_begin, initargs=(given, dismissed))
+        pool = loky.ProcessPoolExecutor(workers, context=context, initializer=_set_up, initargs=(given, stop_reader))
         stack.callback(pool.shutdown, kill_workers=can_kill)
-        stack.callback(lambda: can_kill or dismiss.send(None))
-        with _deaf_to_ctrl_c():
+        stack.callback(lambda: can_kill or stop_writer.send(None))
+        with _sigint_blocked():
             loading = pool.submit(_run, None)
         loading.result()
     except Exception as error:  # users' objects refuse to be pickled in many ways
@@ -145,7 +145,7 @@ def _start(stack: contextlib.ExitStack, work: Any, workers: int, *, can_fork: bo
 
 
 @contextlib.contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
+def _sigint_blocked() -> Iterator[None]:
     """A worker that starts in here inherits a blocked SIGINT, so it prints no traceback during its imports."""
     with contextlib.ExitStack() as stack:
         if hasattr(signal, "pthread_sigmask"):
@@ -156,18 +156,18 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         yield
 
 
-def _begin(work: Any, dismissed: Any) -> None:
+def _set_up(work: Any, stop_reader: Any) -> None:
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and ends its workers
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_stop_when_unwanted, args=(dismissed, os.getppid()), daemon=True).start()
+    threading.Thread(target=_terminate_with_parent, args=(stop_reader, os.getppid()), daemon=True).start()
 
 
-def _stop_when_unwanted(dismissed: Any, parent: int) -> None:
-    """loky leaves a worker running when its parent is killed."""
+def _terminate_with_parent(stop_reader: Any, parent: int) -> None:
+    """Stop when the parent asks for it or dies, since loky leaves a worker running when its parent is killed."""
     with contextlib.suppress(OSError):
-        while os.getppid() == parent and not dismissed.poll(0.5):
+        while os.getppid() == parent and not stop_reader.poll(0.5):
             pass
     os.kill(os.getpid(), signal.SIGTERM)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import stormagents
-from stormagents.cli.ending import ending_plainly
+from stormagents.cli.ending import reporting_errors
 from stormagents.console import NotSaved
 from stormenv.io import InputError
 
@@ -123,7 +123,7 @@ def test_a_signal_that_lands_where_exceptions_are_dropped_still_stops_a_command(
             signal.raise_signal(getattr(signal, name))
 
     before = signal.signal(getattr(signal, name), signal.SIG_DFL)  # whoever started the tests may ignore it
-    with pytest.raises(SystemExit) as stop, ending_plainly():
+    with pytest.raises(SystemExit) as stop, reporting_errors():
         Callback()
         time.sleep(5)
     signal.signal(getattr(signal, name), before)

@@ -192,8 +192,8 @@ def _prepare(document: Document, fresh: bool, trust: bool) -> Setup:
             find_attribute(reference)
 
     config = validate(model, Document(pinned(config.model_dump(mode="json"), lambda name: _newest(name, game))))
-    yardsticks = [SELF] if game.cooperative else default_opponents(game)
-    opponents = tuple(map(own_word, config.evaluation.opponents or yardsticks))
+    defaults = [SELF] if game.cooperative else default_opponents(game)
+    opponents = tuple(map(own_word, config.evaluation.opponents or defaults))
     config = config.model_copy(update={"evaluation": config.evaluation.model_copy(update={"opponents": opponents})})
     agents, first = {}, None
     for spec, key in config.agent_specs().items():

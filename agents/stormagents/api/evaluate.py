@@ -12,15 +12,16 @@ import numpy as np
 from stormagents import baselines
 from stormagents.agent import as_agent
 from stormagents.api import specs
-from stormagents.api.job import SELF, Job, listed
+from stormagents.api.job import Job, listed
 from stormagents.api.review import AgentReview
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
 from stormagents.evaluation import provenance
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.evaluator import ALONE, Evaluator
-from stormagents.evaluation.matches import Match, whole_rotations
+from stormagents.evaluation.matches import MAX_GAMES, Match, whole_rotations
 from stormagents.evaluation.values import Correction
+from stormagents.training.config import SELF
 from stormagents.training.run_folder import RunFolder
 from stormenv import Game
 from stormenv.io import InputError, PathLike, checked_whole, printable, require
@@ -76,37 +77,28 @@ def evaluate(
     """
     given = [] if opponents is None else [*map(seats_of, listed(opponents, "opponents"))]
     agents = [agent] if against is None else [agent, against]
-    how: dict[str, Any] = {"json": json, "report": report, "csv": csv, "replays": replays, "inputs": [luck, judge]}
-    how |= {
-        "deterministic": deterministic,
-        "trust": trust,
-        "workers": workers,
-        "cluster": cluster,
-        "progress": progress,
-    }
-    with Job([*agents, *(each for seats in given for each in seats)], game, seed, **how) as job:
-        game, count, kept = job.game, whole_rotations(games, job.game.num_players), job.outputs
-        kept.max_replays = checked_whole("max_replays", max_replays, 0, 10**6)
+    everyone = [*agents, *(each for seats in given for each in seats)]
+    files: dict[str, Any] = {"json": json, "report": report, "csv": csv, "replays": replays, "inputs": [luck, judge]}
+    with Job(everyone, game, seed, deterministic, trust, workers, progress, cluster, **files) as job:
+        game, count, outputs = job.game, whole_rotations(games, job.game.num_players), job.outputs
+        outputs.max_replays = checked_whole("max_replays", max_replays, 0, 10**6)
         is_fitted = _is_word(luck, "fitted")
-        whole_rotations(fit_games, 1, "fit_games")
-        require(
-            is_fitted or fit_games == FIT_GAMES, "the number of games to fit on does nothing unless luck is `fitted`"
-        )
-        require(
-            replays or max_replays == MAX_REPLAYS, "the number of replays does nothing without a folder for `replays`"
-        )
+        checked_whole("fit_games", fit_games, 1, MAX_GAMES)
+        if fit_games != FIT_GAMES:
+            require(is_fitted, "the number of games to fit on does nothing unless luck is `fitted`")
+        if max_replays != MAX_REPLAYS:
+            require(replays, "the number of replays does nothing without a folder for `replays`")
 
         sides = [*map(job.entrant, agents)]
         tables = [_table(job, seats) for seats in given or [[each] for each in default_opponents(game)]]
         correction = correction_for(job, luck, sides[0])
         reviewing = AgentReview(job, review, judge, count, report is not None)
         if cluster.leads:
-            kept.reviewed, kept.picks = reviewing.games, None if report is None else []
+            outputs.reviewed, outputs.picks = reviewing.games, None if report is None else []
 
         def match(side: Entrant, table: Table) -> Match:
-            plain = Match(
-                game, side, _seated(table, side), count, seed, correction=correction, with_lows=bool(replays or report)
-            )
+            seated, with_lows = [each or side for each in table], bool(replays or report)
+            plain = Match(game, side, seated, count, seed, correction=correction, with_lows=with_lows)
             return fitted(plain, fit_games, job.evaluator) if is_fitted else plain
 
         figures: dict[str, Any] = {"agent": sides[0].name, "against": None if against is None else sides[1].name}
@@ -124,17 +116,16 @@ def evaluate(
         flags |= {"exact": bool(exact)} | ({} if review is None and judge is None else reviewing.flags())
         players = [*sides, *(each for table in tables for each in table if each)]
         figures |= job.about(players, [correction.name] if correction and not specs.is_spec(luck) else [])
-        result = job.result(
-            provenance.RESULT_FORMAT, **figures, command=job.command("evaluate", [sides[0].name], **flags)
-        )
+        figures["command"] = job.command("evaluate", [sides[0].name], **flags)
+        result = job.result(provenance.RESULT_FORMAT, **figures)
         job.save(result, on_result)
         if report is not None and is_run_folder(agent):
-            with kept.sparing("report's training curve"):
+            with outputs.deferring_errors("report's training curve"):
                 result["training"] = _training_curve(job, agent, tables, min(count, _CURVE_GAMES))
                 job.save(result)
-        if kept.firsts:
-            with kept.sparing("review"):
-                result["review"] = reviewing.result([pick for pick in kept.firsts if pick.agent == sides[0].name])
+        if outputs.firsts:
+            with outputs.deferring_errors("review"):
+                result["review"] = reviewing.result([pick for pick in outputs.firsts if pick.agent == sides[0].name])
         return job.finish(result)
 
 
@@ -151,9 +142,8 @@ def is_run_folder(given: Any) -> bool:
 def spread_checkpoints(run: PathLike, most: int) -> list[tuple[int, Path]]:
     """At most `most` of a run's checkpoints, evenly spaced and ending with the last."""
     found = RunFolder(Path(run).expanduser()).checkpoints()
-    return [
-        found[index] for index in sorted({round(at) for at in np.linspace(len(found) - 1, 0, min(most, len(found)))})
-    ]
+    places = np.linspace(len(found) - 1, 0, min(most, len(found)))
+    return [found[index] for index in sorted({*map(round, places)})]
 
 
 def default_opponents(game: Game) -> list[str]:
@@ -173,10 +163,6 @@ def _table(job: Job, seats: Sequence[Any]) -> Table:
     advice = f"give one agent, or one for each of the {others} other seats"
     require(len(seats) in (1, others), f"opponents: a mixed table has {len(seats)} agents; {advice}")
     return [None if specs.kind_of(each) == SELF else job.entrant(each) for each in seats]
-
-
-def _seated(table: Table, agent: Entrant) -> list[Entrant]:
-    return [each or agent for each in table]
 
 
 def _name(table: Table, spelt: Callable[[str], str] = str) -> str:
@@ -215,8 +201,8 @@ def _training_curve(job: Job, run: PathLike, tables: list[Table], games: int) ->
         if not all(cluster.gather(entrant is not None)) or entrant is None:
             continue
         for table in tables:
-            match = Match(job.game, entrant, _seated(table, entrant), games, job.seed)
+            match = Match(job.game, entrant, [each or entrant for each in table], games, job.seed)
             result = job.evaluator.run(f"{_name(table)}, step {step:,}", [match])
-            kept = ("games", "mean_return", "ci95", "win_rate", "win_rate_ci95")
-            curve.append({"step": step, "opponent": _name(table), **{key: result[key] for key in kept}})
+            keys = ("games", "mean_return", "ci95", "win_rate", "win_rate_ci95")
+            curve.append({"step": step, "opponent": _name(table), **{key: result[key] for key in keys}})
     return curve

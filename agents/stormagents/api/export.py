@@ -11,7 +11,7 @@ def export(spec: str, game: Game, onnx: Path | None, sb3: Path | None, *, trust:
     require(onnx or sb3, "name a file to write, with --onnx or --sb3")
     outputs.check({"--onnx": onnx, "--sb3": sb3}, [spec])
     if (checkpoint := specs.checkpoint_of(spec, game)) is None:
-        raise InputError(f"{spec!r} is not a checkpoint, a run folder, ppo or expert")
+        raise InputError(f"{spec!r} is not a checkpoint, a run folder or a bundled agent")
     from stormagents.nets.checkpoint import ValueMetadata
     from stormagents.sb3.onnx import policy_as_onnx, value_as_onnx
     from stormagents.sb3.policy import as_sb3_zip

@@ -21,8 +21,6 @@ from stormagents.evaluation.result import Result
 from stormenv.core.generator import seed_key
 from stormenv.io import InputError, PathLike, check_outputs, require, short_repr
 
-SELF = "self"
-
 
 class Job(contextlib.ExitStack):
     """One job's game, agents, files and workers. It is a context manager, which is left once the result is saved.
@@ -36,13 +34,13 @@ class Job(contextlib.ExitStack):
         agents: Sequence[Any],
         game: Any,
         seed: int = 0,
-        *,
-        inputs: Iterable[Any] = (),
         deterministic: bool = False,
         trust: bool = False,
         workers: int = 1,
-        cluster: Cluster = ALONE,
         progress: Progress | None = None,
+        cluster: Cluster = ALONE,
+        *,
+        inputs: Iterable[Any] = (),
         replays: PathLike | None = None,
         **files: PathLike | None,
     ) -> None:

@@ -37,8 +37,7 @@ def rate(
     `games` is the total for all rungs, and each ladder has a default. The other keywords are those of `evaluate`,
     except that `deterministic` never changes a rung.
     """
-    how: dict[str, Any] = {"deterministic": deterministic, "trust": trust, "workers": workers, "progress": progress}
-    with Job([agent], game, seed, cluster=cluster, json=json, report=report, **how) as job:
+    with Job([agent], game, seed, deterministic, trust, workers, progress, cluster, json=json, report=report) as job:
         ladder = ladder_for(job.game)
         games = ladder.games if games is None else checked_whole("games", games, fewest_games(ladder), MAX_GAMES)
         entrant = job.entrant(agent)

@@ -5,10 +5,11 @@ import os
 from typing import Any
 
 from stormagents.api import specs
-from stormagents.api.job import SELF, Job, listed, refuse_torchrun
+from stormagents.api.job import Job, listed, refuse_torchrun
 from stormagents.console import Progress
 from stormagents.evaluation import provenance
-from stormagents.evaluation.matches import whole_rotations
+from stormagents.evaluation.matches import MAX_GAMES
+from stormagents.training.config import SELF
 from stormenv import Game
 from stormenv.io import PathLike, checked_whole, need, open_atomically, require
 
@@ -35,11 +36,10 @@ def record(
     need("pyarrow", "record")
     from stormagents.evaluation.recording import RECORD_FORMAT, Recording, open_writer
 
-    games, seed = whole_rotations(games, 1), checked_whole("seed", seed, 0, 2**63 - 1)
+    games, seed = checked_whole("games", games, 1, MAX_GAMES), checked_whole("seed", seed, 0, 2**63 - 1)
     opponents = [SELF] if opponents is None else listed(opponents, "opponents")
     require(out is not None, "out: name the file to write")
-    how: dict[str, Any] = {"deterministic": deterministic, "trust": trust, "workers": workers, "progress": progress}
-    with Job([agent, *opponents], game, seed, out=out, **how) as job:
+    with Job([agent, *opponents], game, seed, deterministic, trust, workers, progress, out=out) as job:
         game, own = job.game, job.entrant(agent)
         others = [None if specs.kind_of(each) == SELF else job.entrant(each) for each in opponents]
         names, rows = [other.name if other else SELF for other in others], 0

@@ -68,8 +68,7 @@ def review(
     rollouts = checked_whole("rollouts", rollouts, 2 * FEWEST_TO_TEST, MAX_ROLLOUTS)
     horizon = checked_whole("horizon", horizon, 0, 10**6)
 
-    how: dict[str, Any] = {"deterministic": deterministic, "trust": trust, "workers": workers, "progress": progress}
-    with Job([], game, seed, inputs=[path, judge], json=json, **how) as job:
+    with Job([], game, seed, deterministic, trust, workers, progress, inputs=[path, judge], json=json) as job:
         seated = _judge(job, judge, horizon)
         name = seated.entrant.name
         require(horizon in (0, HORIZON) or seated.horizon, f"horizon: {name} has no values for this game to stop at")

@@ -178,7 +178,7 @@ def _network(spec: Spec, request: Request) -> Agent:
     game, seed, name = request.game, request.seed, spec.innermost.text
     checkpoint = checkpoint_of(name, game)
     if checkpoint is None:
-        example = "deep:expert" if spec.kind == "deep" else "lookahead:ppo"
+        example = "deep:expert" if spec.kind == "deep" else "lookahead:ppo-v2"
         raise InputError(f"{spec.kind} takes a checkpoint or a run, as in {example}, not {short_repr(name)}")
     about = _about(checkpoint, spec, game)
     if spec.kind == "deep":

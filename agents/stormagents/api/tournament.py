@@ -7,7 +7,7 @@ from typing import Any
 
 from stormagents.api import specs
 from stormagents.api.evaluate import default_opponents, is_run_folder, spread_checkpoints
-from stormagents.api.job import SELF, Job, listed
+from stormagents.api.job import Job, listed
 from stormagents.cluster import Cluster
 from stormagents.console import Progress
 from stormagents.evaluation import provenance
@@ -15,6 +15,7 @@ from stormagents.evaluation.crosstable import CrossTable, Pair
 from stormagents.evaluation.evaluator import ALONE
 from stormagents.evaluation.matches import whole_rotations
 from stormagents.evaluation.result import Result
+from stormagents.training.config import SELF
 from stormenv import Game
 from stormenv.io import InputError, PathLike, checked_whole, read_yaml
 
@@ -50,8 +51,8 @@ def tournament(
     given = listed(agents, "agents")
     if not isinstance(game, Game):
         require_one_game(given, game)
-    how: dict[str, Any] = {"deterministic": deterministic, "trust": trust, "workers": workers, "progress": progress}
-    with Job(given, game, seed, cluster=cluster, json=json, report=report, csv=csv, **how) as job:
+    files: dict[str, Any] = {"json": json, "report": report, "csv": csv}
+    with Job(given, game, seed, deterministic, trust, workers, progress, cluster, **files) as job:
         return job.finish(_play(job, given, whole_rotations(games, job.game.num_players), checkpoints), on_result)
 
 
@@ -81,11 +82,11 @@ def _play(job: Job, given: list[Any], count: int, checkpoints: int | None) -> Re
         raise InputError("a tournament needs two or more different agents, or a run with two or more checkpoints")
 
     groups = [] if ladders else _runs_of_one_config(runs)
-    yardsticks = _yardsticks(game, [name for name in names if not any(name in group for group in groups)])
+    references = _reference_opponents(game, [name for name in names if not any(name in group for group in groups)])
     if groups:
-        entrants |= {name: job.entrant(name) for name in yardsticks if name != SELF and name not in entrants}
+        entrants |= {name: job.entrant(name) for name in references if name != SELF and name not in entrants}
     pairs = {(a, b) for a in names for b in names if (game.cooperative if a == b else game.num_players > 1)}
-    pairs |= {pair for group in groups for other in yardsticks for pair in _pairs_with(group, other)}
+    pairs |= {pair for group in groups for other in references for pair in _pairs_with(group, other)}
     with job.playing() as evaluator:
         table = CrossTable(game, entrants, pairs, count, job.seed, evaluator)
 
@@ -95,7 +96,7 @@ def _play(job: Job, given: list[Any], count: int, checkpoints: int | None) -> Re
     )
     typed = sorted({*ladders, *(set(names) - {point["agent"] for points in ladders.values() for point in points})})
     summaries = [
-        {"runs": group, "results": [{"opponent": b, **table.across_runs(_pairs_with(group, b))} for b in yardsticks]}
+        {"runs": group, "results": [{"opponent": b, **table.across_runs(_pairs_with(group, b))} for b in references]}
         for group in groups
     ]
     result = job.result(
@@ -129,7 +130,7 @@ def _runs_of_one_config(runs: list[str]) -> list[list[str]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def _yardsticks(game: Game, others: list[str]) -> list[str]:
+def _reference_opponents(game: Game, others: list[str]) -> list[str]:
     """What runs of one config are measured against: the tournament's other agents, or else the baselines."""
     if not others or game.num_players == 1:
         return default_opponents(game)

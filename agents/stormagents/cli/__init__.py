@@ -7,10 +7,10 @@ import importlib
 import pkgutil
 from collections.abc import Sequence
 
-from stormagents.cli.ending import ending_plainly, leave_quietly
+from stormagents.cli.ending import exit_silently, reporting_errors
 from stormagents.signals import on_stop_signals
 
-with on_stop_signals(leave_quietly):  # these imports take long enough for a Ctrl-C to land in them
+with on_stop_signals(exit_silently):  # these imports take long enough for a Ctrl-C to land in them
     import typer
 
     app = typer.Typer(
@@ -23,10 +23,10 @@ with on_stop_signals(leave_quietly):  # these imports take long enough for a Ctr
     for _module in pkgutil.iter_modules(__path__):
         _names = vars(importlib.import_module(f"{__name__}.{_module.name}"))
         if "command" in _names:
-            app.command(_module.name, cls=_names.get("Command"))(ending_plainly()(_names["command"]))
+            app.command(_module.name, cls=_names.get("Command"))(reporting_errors()(_names["command"]))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command."""
-    with on_stop_signals(leave_quietly):
+    with on_stop_signals(exit_silently):
         app(arguments, prog_name="stormenv")

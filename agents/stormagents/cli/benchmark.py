@@ -7,7 +7,6 @@ import typer
 import typer.core
 
 from stormagents.cli import common
-from stormagents.cli.compare import Paper
 
 
 class Command(typer.core.TyperCommand):
@@ -39,45 +38,22 @@ def command(
     name: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="What to call each config. [default: its file's name]")
     ] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key in every config.")
-    ] = None,
+    settings: common.ConfigSettings = None,
     agents: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Score the agents that DIR/agents.yaml lists.")
     ] = None,
     beside: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE ...", help="Earlier results to show beside the references.")
+        list[Path] | None, typer.Option(metavar="FILE ...", help="Earlier results to compare with.")
     ] = None,
     trust: common.Trust = False,
     workers: common.Workers = None,
     json: common.JsonFile = None,
     report: common.Report = None,
-    paper: Paper = None,
+    paper: common.Paper = None,
 ) -> None:
-    """Train a config on the standard tasks, and set it beside the reference results. Run it again to resume."""
+    """Train a config on the standard tasks, and score it against held-out opponents. Run it again to resume."""
     from stormagents.api.study.benchmark import benchmark
-    from stormagents.cluster import own_cores
-    from stormagents.console import progress_bar
-    from stormagents.evaluation.report.terminal import print_result
 
-    with progress_bar() as progress:
-        benchmark(
-            configs or (),
-            out,
-            seeds,
-            suite=suite,
-            tasks=tasks or None,
-            budget=budget,
-            name=name or (),
-            settings=settings or (),
-            agents=agents,
-            beside=beside or (),
-            trust=trust,
-            workers=own_cores() if workers is None else workers,
-            json=json,
-            report=report,
-            paper=paper,
-            progress=progress,
-            on_result=print_result,
-        )
-    common.print_written(json, report, paper)
+    with common.job(workers, json=json, report=report, paper=paper) as how:
+        how |= {"tasks": tasks or None, "name": name or (), "settings": settings or (), "beside": beside or ()}
+        benchmark(configs or (), out, seeds, suite=suite, budget=budget, agents=agents, trust=trust, **how)

@@ -7,8 +7,6 @@ import typer
 
 from stormagents.cli import common
 
-Paper = Annotated[Path | None, typer.Option(metavar="DIR", help="Write figures, tables and every seed's curve.")]
-
 
 def command(
     configs: Annotated[
@@ -16,9 +14,7 @@ def command(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the runs.")],
     seeds: Annotated[int, typer.Option(metavar="N", help="Runs of each config.")] = 5,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key in every config.")
-    ] = None,
+    settings: common.ConfigSettings = None,
     opponents: Annotated[
         list[str] | None,
         typer.Option(
@@ -31,13 +27,10 @@ def command(
     workers: common.Workers = None,
     json: common.JsonFile = None,
     report: common.Report = None,
-    paper: Paper = None,
+    paper: common.Paper = None,
 ) -> None:
     """Train configs over several seeds, and say how they differ. Run it again to resume."""
     from stormagents.api.study.compare import compare
-    from stormagents.cluster import own_cores
-    from stormagents.console import progress_bar
-    from stormagents.evaluation.report.terminal import print_result
 
     # An option takes one value, so the rest of `--opponents A B` and of `--set a=1 b=2` arrives as arguments.
     if settings:
@@ -45,24 +38,9 @@ def command(
     if opponents:
         opponents += [word for word in configs if word not in (settings or ()) and not _is_config(word)]
     configs = [word for word in configs if _is_config(word) or word not in [*(settings or ()), *(opponents or ())]]
-    with progress_bar() as progress:
-        compare(
-            configs,
-            out,
-            seeds,
-            settings=settings or (),
-            opponents=opponents or None,
-            games=games,
-            seed=seed,
-            trust=trust,
-            workers=own_cores() if workers is None else workers,
-            json=json,
-            report=report,
-            paper=paper,
-            progress=progress,
-            on_result=print_result,
-        )
-    common.print_written(json, report, paper)
+    with common.job(workers, json=json, report=report, paper=paper) as how:
+        how |= {"settings": settings or (), "opponents": opponents or None}
+        compare(configs, out, seeds, games=games, seed=seed, trust=trust, **how)
 
 
 def _is_config(word: str) -> bool:

@@ -14,13 +14,13 @@ from stormagents.signals import on_stop_signals
 _BAD_INPUT, _FAILED, _SIGNALLED = 2, 1, 128
 
 
-def leave_quietly(number: int, frame: Any) -> None:
+def exit_silently(number: int, frame: Any) -> None:
     """The handler of signals until a command begins, when there is nothing to save or say."""
     sys.exit(_SIGNALLED + number)
 
 
 @contextlib.contextmanager
-def ending_plainly() -> Iterator[None]:
+def reporting_errors() -> Iterator[None]:
     """Exit with 2 for bad input, 1 for a failure of the machine, and 128 plus its number for a signal."""
     with _signals_raised() as received, contextlib.ExitStack() as stack:
         try:

@@ -9,8 +9,8 @@ from stormagents.cli import common
 
 
 def command(
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help=f"One of {common.SPECS}.")],
-    more: Annotated[list[str] | None, typer.Argument(metavar="--opponents SPEC", hidden=True)] = None,
+    agent: common.Agent,
+    more: common.MoreOpponents = None,
     game: common.GameName = None,
     players: common.Players = None,
     rules: common.Rules = None,
@@ -68,7 +68,7 @@ def command(
     opponents = all_opponents(opponents, more)
     agents = [agent, *filter(None, [against]), *(each for table in opponents or () for each in seats_of(table))]
     inputs = [*agents, luck, judge, rules]
-    with common.judging(inputs, workers, json=json, report=report, csv=csv, replays=replays) as how:
+    with common.cluster_job(inputs, workers, json=json, report=report, csv=csv, replays=replays) as how:
         chosen = choose_game(agents, game, players, rules, settings, observation)
         how |= {"deterministic": deterministic, "trust": trust, "fit_games": fit_games, "max_replays": max_replays}
         how |= {"against": against, "luck": luck, "exact": exact, "review": review, "judge": judge}

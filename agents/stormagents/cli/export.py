@@ -9,7 +9,9 @@ from stormagents.cli import common
 
 
 def command(
-    agent: Annotated[str, typer.Argument(help="A checkpoint, a run folder, ppo or expert.")],
+    agent: Annotated[
+        str, typer.Argument(help="A checkpoint, a run folder, expert, or a model-free bundled policy such as ppo-v0.")
+    ],
     onnx: Annotated[Path | None, typer.Option(metavar="FILE.onnx", help="Write an ONNX model.")] = None,
     sb3: Annotated[Path | None, typer.Option(metavar="FILE.zip", help="Write a model for MaskablePPO.load.")] = None,
     game: common.GameName = None,

@@ -8,7 +8,7 @@ from stormagents.cli import common
 
 
 def command(
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help=f"One of {common.SPECS}.")],
+    agent: common.Agent,
     game: common.GameName = None,
     players: common.Players = None,
     rules: common.Rules = None,
@@ -28,6 +28,6 @@ def command(
     from stormagents.api.games import choose_game
     from stormagents.api.rate import rate
 
-    with common.judging([agent, rules], workers, json=json, report=report) as how:
+    with common.cluster_job([agent, rules], workers, json=json, report=report) as how:
         chosen = choose_game([agent], game, players, rules, settings, observation)
         rate(agent, chosen, games, seed, deterministic=deterministic, trust=trust, **how)

@@ -9,9 +9,9 @@ from stormagents.cli import common
 
 
 def command(
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help=f"One of {common.SPECS}.")],
+    agent: common.Agent,
     out: Annotated[Path, typer.Option(metavar="FILE.parquet", help="The file to write.")],
-    more: Annotated[list[str] | None, typer.Argument(metavar="--opponents SPEC", hidden=True)] = None,
+    more: common.MoreOpponents = None,
     game: common.GameName = None,
     players: common.Players = None,
     rules: common.Rules = None,

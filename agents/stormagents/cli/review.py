@@ -33,25 +33,8 @@ def command(
     """Find the costliest mistakes in a saved game, each with the better move."""
     from stormagents.api import outputs
     from stormagents.api.review import review
-    from stormagents.cluster import own_cores
-    from stormagents.console import progress_bar
-    from stormagents.evaluation.report.terminal import print_review
 
     outputs.check({"--json": json}, [replay, judge])
-    with progress_bar() as progress:
-        review(
-            replay,
-            judge,
-            seats or None,
-            seed,
-            least=least,
-            rollouts=rollouts,
-            horizon=horizon,
-            deterministic=deterministic,
-            trust=trust,
-            workers=own_cores() if workers is None else workers,
-            json=json,
-            progress=progress,
-            on_result=print_review,
-        )
-    common.print_written(json)
+    with common.job(workers, json=json) as how:
+        how |= {"deterministic": deterministic, "trust": trust}
+        review(replay, judge, seats or None, seed, least=least, rollouts=rollouts, horizon=horizon, **how)

@@ -38,10 +38,9 @@ def command(
     from stormagents.api.games import choose_game
     from stormagents.api.tournament import require_one_game, tournament
 
-    with common.judging([*agents, rules], workers, json=json, report=report, csv=csv) as how:
+    with common.cluster_job([*agents, rules], workers, json=json, report=report, csv=csv) as how:
         if players is None and rules is None and not settings:
             require_one_game(agents, game)
         chosen = choose_game(sorted(agents), game, players, rules, settings, observation)
-        tournament(
-            agents, chosen, games, seed, checkpoints=checkpoints, deterministic=deterministic, trust=trust, **how
-        )
+        how |= {"checkpoints": checkpoints, "deterministic": deterministic, "trust": trust}
+        tournament(agents, chosen, games, seed, **how)

@@ -19,31 +19,32 @@ def luck_in(played: Played, seats: Array, correction: Correction, agents: list[A
     """How much luck the seat had in each game: from the dice, and from the random choices of `agents`, if given."""
     luck = np.zeros(len(seats))
     for nodes in walk(played, seats, decisions=bool(agents)):
-        found = correction.luck(nodes.states, seats[nodes.rows], _odds(played, agents or [], nodes), nodes.moves)
+        probs = _move_probabilities(played, agents or [], nodes)
+        found = correction.luck(nodes.states, seats[nodes.rows], probs, nodes.moves)
         luck += np.bincount(nodes.rows, found, len(seats))
     return luck
 
 
-def _odds(played: Played, agents: list[Agent], nodes: Nodes) -> Array:
+def _move_probabilities(played: Played, agents: list[Agent], nodes: Nodes) -> Array:
     """Each move's probability. An agent that gives none is taken to be sure of its move, so it adds no luck.
 
     In a game with secrets an agent chose from a sample, and its probabilities are those in that very sample.
     """
     game, movers = played.game, nodes.states.to_move
-    odds = move_weights(nodes.states)
+    probs = move_weights(nodes.states)
     decisions = np.flatnonzero(movers != CHANCE)
     deciders = played.seating[nodes.rows[decisions], movers[decisions]]
-    odds[decisions] = 0
+    probs[decisions] = 0
     for index, agent in enumerate(agents):
         if not (len(theirs := decisions[deciders == index]) and agent.has_probabilities):
             continue
         try:
             seen = nodes.states[theirs].resample(movers[theirs], nodes.samples[theirs])
-            odds[theirs, : game.num_actions] = agent.distributions(seen)
-            if not (taken := odds[theirs, nodes.moves[theirs]]).all():
+            probs[theirs, : game.num_actions] = agent.distributions(seen)
+            if not (taken := probs[theirs, nodes.moves[theirs]]).all():
                 raise Fault(taken.argmin(), "played a move to which its `probabilities` give no chance")
         except Fault as fault:
             node = theirs[fault.row]
             earlier = int(np.sum((nodes.rows[decisions] == nodes.rows[node]) & (decisions < node)))
             raise played.fault(nodes.rows[node], str(fault), earlier) from fault.__cause__
-    return odds
+    return probs

@@ -11,7 +11,7 @@ from stormagents.evaluation.evaluator import Evaluator
 from stormagents.evaluation.matches import CHUNKS, Match
 from stormagents.evaluation.ratings import rate
 from stormagents.evaluation.seeds import over_seeds
-from stormagents.evaluation.statistics import Moments, return_bounds, win_share
+from stormagents.evaluation.statistics import Moments, return_bounds, win_rates
 from stormagents.evaluation.tally import raw_estimate
 from stormenv import Game
 from stormenv.io import InputError
@@ -70,8 +70,7 @@ class CrossTable:
         return {
             "mean_return": found["mean"],
             "ci95": found["ci95"],
-            "win_rate": win_share(self.game, found["mean"]),
-            "win_rate_ci95": None if self.game.cooperative else [win_share(self.game, end) for end in found["ci95"]],
+            **win_rates(self.game, found["mean"], found["ci95"]),
             "iqm": float(trim_mean(by_run, 0.25)),
             "by_run": by_run.tolist(),
         }

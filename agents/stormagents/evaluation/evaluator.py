@@ -44,8 +44,8 @@ class Evaluator:
         if self.workers > 1 and not all(agent.is_reproducible for agent in agents):
             advice = "name it as module:function to use more"
             warnings.warn(f"workers: an agent that is an object plays in one process; {advice}", stacklevel=1)
-        hands = (self.workers, self.cluster) if is_shared else (1, ALONE)
-        results = across_ranks(work, len(firsts), *hands)
+        workers, cluster = (self.workers, self.cluster) if is_shared else (1, ALONE)
+        results = across_ranks(work, len(firsts), workers, cluster)
         for result, first in zip(results, firsts, strict=True):
             yield result
             if self.progress:

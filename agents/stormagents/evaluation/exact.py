@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from stormagents.agent import Agent, as_agent
-from stormagents.search.solver import TIE, Solution, solve
+from stormagents.search.planner import TIE
+from stormagents.search.solver import Solution, solve
 from stormenv import TERMINAL, Game, StateArray
 from stormenv.core.players import Fault
 from stormenv.core.state_array import over

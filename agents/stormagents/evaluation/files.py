@@ -57,7 +57,7 @@ class Outputs:
     _failures: dict[str, Exception] = field(default_factory=dict)
 
     @contextlib.contextmanager
-    def sparing(self, what: str) -> Iterator[None]:
+    def deferring_errors(self, what: str) -> Iterator[None]:
         """Catch a failure in this block, and keep it for `finish` to report."""
         try:
             yield
@@ -72,7 +72,7 @@ class Outputs:
                 self._rows = csv.writer(stack.enter_context(open_atomically(self.csv, text=True)))
                 self._rows.writerow([*COLUMNS, "format", *([] if game.cooperative else ["place"])])
             yield
-            with self.sparing("CSV"), stack.pop_all():
+            with self.deferring_errors("CSV"), stack.pop_all():
                 if "CSV" in self._failures:
                     raise self._failures["CSV"]
 
@@ -86,28 +86,28 @@ class Outputs:
         texts = map(as_text, endings or played.endings())
         own_places = places(played.lasted, played.returns)[np.arange(len(returns)), chunk.seats]
         rows = zip(*numbers, returns, wins, corrected, played.lengths.tolist(), texts, strict=True)
-        with self.sparing("CSV"):
+        with self.deferring_errors("CSV"):
             for cells, place in zip(rows, own_places.tolist(), strict=True):
                 shown = [] if played.game.cooperative else [f"{place:g}"]
                 self._rows.writerow([as_text(agent), as_text(opponent), *cells, CSV_FORMAT, *shown])
 
     def save(self, result: dict[str, Any], show: Callable[[dict[str, Any]], None] | None = None) -> None:
         if self.json is not None:
-            with self.sparing("JSON"):
+            with self.deferring_errors("JSON"):
                 write_json(self.json, result)
         if show:
-            with self.sparing("display"):
+            with self.deferring_errors("display"):
                 show(result)
 
     def finish(self, result: dict[str, Any]) -> None:
         """Write the report and the files for a paper, and then warn of every file that failed."""
         if self.report is not None:
-            with self.sparing("report"):
+            with self.deferring_errors("report"):
                 from stormagents.evaluation.report.page import write_report
 
                 write_report(self.report, result, self.picks or [])
         if self.paper is not None:
-            with self.sparing("export for a paper"):
+            with self.deferring_errors("export for a paper"):
                 from stormagents.evaluation.report.paper import write_paper
 
                 write_paper(self.paper, result)
@@ -151,8 +151,8 @@ class ReplayKeeper:
     def _save(self, replay: Replay) -> str | None:
         stem = f"{'-with-'.join(map(file_label, self.names))}-{replay.notes['game_number']:06}"
         if self.outputs.replays is not None:
-            with self.outputs.sparing("replays"):
-                return str(_keep(replay, Path(self.outputs.replays).expanduser(), stem))
+            with self.outputs.deferring_errors("replays"):
+                return str(_save_replay(replay, Path(self.outputs.replays).expanduser(), stem))
         return None
 
 
@@ -170,14 +170,14 @@ def saving_faults(folder: PathLike | None, leads: bool) -> Iterator[None]:
         if not leads:
             raise
         try:
-            path = _keep(fault.replay, Path(DEFAULT_REPLAYS if folder is None else folder).expanduser(), "fault")
+            path = _save_replay(fault.replay, Path(DEFAULT_REPLAYS if folder is None else folder).expanduser(), "fault")
         except OSError:
-            path = _keep(fault.replay, Path(tempfile.mkdtemp(prefix="stormenv-")), "fault")
+            path = _save_replay(fault.replay, Path(tempfile.mkdtemp(prefix="stormenv-")), "fault")
         fault.args = (f"{fault}\nThe game so far is saved in {path}",)
         raise
 
 
-def _keep(replay: Replay, folder: Path, stem: str) -> Path:
+def _save_replay(replay: Replay, folder: Path, stem: str) -> Path:
     """Save under a name that holds no other game, since an earlier report may link to that one."""
     text, path, copies = replay.dumps().encode(), folder / f"{stem}.yaml", 1
     while path.exists():

@@ -90,7 +90,7 @@ class Match:
         played = play(game, entrants, seating, deals, self.seed, self.purpose, listener=measure)
         returns, corrected = played.returns[seating == AGENT], None
         if self.correction:
-            agents = None if self.correction.close_look else [each.agent for each in entrants]
+            agents = None if self.correction.slow_value else [each.agent for each in entrants]
             corrected = returns - luck_in(played, seats, self.correction, agents)
         return Chunk(numbers, played, seats, returns, corrected, offered, lows)
 
@@ -100,8 +100,8 @@ def games_per_deal(game: Game) -> int:
     return 1 if game.cooperative else game.num_players
 
 
-def whole_rotations(games: int, rotation: int, name: str = "games") -> int:
-    return -(-checked_whole(name, games, 1, MAX_GAMES) // rotation) * rotation
+def whole_rotations(games: int, rotation: int) -> int:
+    return -(-checked_whole("games", games, 1, MAX_GAMES) // rotation) * rotation
 
 
 class Score(NamedTuple):

@@ -12,6 +12,9 @@ from stormenv.jit import Array
 FEW_SEEDS = 5
 """With fewer, an interval rests on scores being normal, and one run that fails to learn may well be missing."""
 
+RUN_KEYS = ("decisions", "positions", "cpu_seconds", "sha256")
+"""What a result records of each run, beside its score."""
+
 _MOST_SEEDS_ADVISED = 100
 
 

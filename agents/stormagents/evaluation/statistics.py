@@ -1,8 +1,9 @@
 """Means and their 95% intervals. Every sample here is of independent deals, never of games that share their dice."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
@@ -71,6 +72,12 @@ def win_share(game: Game, mean_return: float) -> float | None:
     return min(max(round(game.return_to_share(mean_return), 12), 0.0), 1.0) + 0.0
 
 
+def win_rates(game: Game, mean_return: float, interval: Sequence[float] | None) -> dict[str, Any]:
+    """A mean return and its interval as shares of wins, under the keys that results give them."""
+    shares = None if game.cooperative or not interval else [win_share(game, end) for end in interval]
+    return {"win_rate": win_share(game, mean_return), "win_rate_ci95": shares}
+
+
 def raw_interval(sample: Moments, bounds: Bounds | None) -> Interval:
     """Wilson's interval at the sample's effective size, which holds where wins are rare. It needs bounds."""
     if bounds is None or not sample.variance:
@@ -81,7 +88,7 @@ def raw_interval(sample: Moments, bounds: Bounds | None) -> Interval:
     weight = reach**2 / (share * (1 - share))  # z squared over the effective number of games
     centre, half = (share + weight / 2) / (1 + weight), math.sqrt(reach**2 + weight**2 / 4) / (1 + weight)
     wilson = bounds.low + span * (centre - half), bounds.low + span * (centre + half)
-    return _allowing_for_the_unseen(wilson, sample, bounds)
+    return _widened_for_rare_deals(wilson, sample, bounds)
 
 
 def mean_interval(sample: Moments, bounds: Bounds | None) -> Interval:
@@ -90,7 +97,7 @@ def mean_interval(sample: Moments, bounds: Bounds | None) -> Interval:
         return student_interval(sample)
     scale = max(abs(sample.mean), 1.0)
     bounds = bounds or Bounds(sample.mean - scale, sample.mean + scale)
-    return _allowing_for_the_unseen(student_interval(sample), sample, bounds)
+    return _widened_for_rare_deals(student_interval(sample), sample, bounds)
 
 
 def corrected_interval(corrected: Moments, raw: Moments, bounds: Bounds | None) -> Interval:
@@ -116,7 +123,7 @@ def t_quantile(count: int, among: int = 1) -> float:
     return float(stdtrit(max(count - 1, 1), 1 - TAIL / among))
 
 
-def _allowing_for_the_unseen(interval: Interval, sample: Moments, bounds: Bounds) -> Interval:
+def _widened_for_rare_deals(interval: Interval, sample: Moments, bounds: Bounds) -> Interval:
     """Widen an interval for deals at either bound that are just rare enough to have been missed."""
     missed = 1 - TAIL ** (1 / sample.count)
     low = max(min(interval[0], sample.mean + missed * (bounds.low - sample.mean)), bounds.low)

@@ -7,7 +7,7 @@ import numpy as np
 
 from stormagents.evaluation import statistics
 from stormagents.evaluation.matches import AGENT, OPPONENT, Chunk, Match, games_per_deal
-from stormagents.evaluation.statistics import Interval, Moments, games_worth, return_bounds, win_share
+from stormagents.evaluation.statistics import Interval, Moments, games_worth, return_bounds, win_rates
 from stormenv import Game
 from stormenv.jit import Array
 
@@ -128,10 +128,5 @@ def raw_estimate(game: Game, deals: Moments) -> dict[str, Any]:
 
 
 def _estimate(game: Game, deals: Moments, interval: Interval) -> dict[str, Any]:
-    return {
-        "mean_return": deals.mean,
-        "ci95": [*interval],
-        "standard_error": deals.error,
-        "win_rate": win_share(game, deals.mean),
-        "win_rate_ci95": None if game.cooperative else [win_share(game, end) for end in interval],
-    }
+    wins = win_rates(game, deals.mean, interval)
+    return {"mean_return": deals.mean, "ci95": [*interval], "standard_error": deals.error, **wins}

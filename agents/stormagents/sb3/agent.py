@@ -73,7 +73,7 @@ class ZipAgent(Agent):
         self.name = str(path)
         self.deterministic = False
         self.normalise: Callable[[Array], Any] = np.asarray
-        # Our faces label their observation space. A wrapper may have replaced it, and then only shapes can be checked.
+        # Our environments label their observation space. If a wrapper replaced it, only shapes can be checked.
         label = getattr(policy.observation_space, "stormenv", {})
         if label.get("game", game.id) != game.id:
             raise InputError(f"{path} was trained on {label['game']}, and cannot play {game.id}")
@@ -94,9 +94,9 @@ class ZipAgent(Agent):
             raise InputError(f"{self.name} has the observations and actions {theirs}, and {game.id} here has {ours}")
 
     def decide(self, states: StateArray, keys: Array) -> Array:
-        chances = self.distributions(states)
-        owners, actions = (np.ascontiguousarray(each) for each in np.nonzero(chances))
-        return actions[sample(np.log(chances[owners, actions]).astype(np.float32), owners, keys)[0]]
+        probs = self.distributions(states)
+        owners, actions = (np.ascontiguousarray(each) for each in np.nonzero(probs))
+        return actions[sample(np.log(probs[owners, actions]).astype(np.float32), owners, keys)[0]]
 
     def distributions(self, states: StateArray) -> Array:
         masks = states.masks()
@@ -113,7 +113,6 @@ class ZipAgent(Agent):
         for start in range(0, len(states), CHUNK):
             with torch.inference_mode():
                 seen = torch.from_numpy(self.normalise(padded(observations[start:], CHUNK)))
-                logits[start : start + CHUNK] = self.policy.get_distribution(seen).distribution.logits[
-                    : len(states) - start
-                ]
+                padded_logits = self.policy.get_distribution(seen).distribution.logits
+                logits[start : start + CHUNK] = padded_logits[: len(states) - start]
         return logits

@@ -48,12 +48,6 @@ class Policy(MaskableActorCriticPolicy):
         self.recipe = recipe
         super().__init__(observation_space, action_space, lr_schedule)
 
-    @staticmethod
-    def arguments(game: Game, architecture: Architecture, seed: int, **observer: Any) -> dict[str, Any]:
-        options = game.options_dict() | {"observation": game.encoding.name}
-        recipe = {"game": game.id, "options": options, "architecture": architecture.model_dump(), "seed": seed}
-        return {"recipe": recipe | observer}
-
     @property
     def network(self) -> Network:
         return self.mlp_extractor.network  # type: ignore[return-value]
@@ -98,8 +92,9 @@ def policy_arguments(
     """Give the keywords with which `MaskablePPO` builds this architecture. The kind `sb3` is its own `MlpPolicy`."""
     if architecture.kind == "sb3":
         return {"policy": "MlpPolicy", "policy_kwargs": {"net_arch": list(architecture.hidden)}}
-    shown = {"observation": observation, "vary": vary}
-    return {"policy": Policy, "policy_kwargs": Policy.arguments(game, architecture, seed, **shown)}
+    options = game.options_dict() | {"observation": game.encoding.name}
+    recipe = {"game": game.id, "options": options, "architecture": architecture.model_dump(), "seed": seed}
+    return {"policy": Policy, "policy_kwargs": {"recipe": recipe | {"observation": observation, "vary": vary}}}
 
 
 def network_in(policy: MaskableActorCriticPolicy) -> nn.Module:

@@ -18,9 +18,9 @@ from stormenv.jit import Array
 
 
 class SeatVecEnv(VecEnv):
-    """The learner's seat in `num_envs` games, with the masks that `MaskablePPO` asks for.
+    """A `VecEnv` in which the learner plays one seat of `num_envs` games. It gives `MaskablePPO` its masks.
 
-    It takes the keywords of the Gymnasium face. The games are one object, so they share their attributes.
+    It takes the keywords of the Gymnasium environment. The games are one object, so they share their attributes.
     """
 
     def __init__(

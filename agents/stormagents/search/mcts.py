@@ -47,7 +47,6 @@ class OpenSpielMcts(Agent):
             evaluator = mcts.RandomRolloutEvaluator(random_state=rng)
             state = theirs.new_initial_state()
             state.position = position
-            actions.append(
-                mcts.MCTSBot(theirs, _OPENSPIEL_EXPLORATION, self.simulations, evaluator, random_state=rng).step(state)
-            )
+            bot = mcts.MCTSBot(theirs, _OPENSPIEL_EXPLORATION, self.simulations, evaluator, random_state=rng)
+            actions.append(bot.step(state))
         return np.array(actions, np.int64)

@@ -22,6 +22,7 @@ from stormenv.io import Settings, between
 from stormenv.jit import Array, Record, new_record
 
 TIE = 1e-9
+"""Values this close are equal: sums in another order round differently."""
 _NODES_AT_ONCE = 2**15
 _PLANS_WORTH_A_THREAD = 16
 _counting = threading.Lock()

@@ -9,7 +9,7 @@ _LONGEST = 4000
 """Only so many characters at the end of a reply are read."""
 
 _THOUGHTS = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL)
-_DRESSING = " \t\r\n\"'`*_-.!>#$[](){}"
+_MARKUP = " \t\r\n\"'`*_-.!>#$[](){}"
 
 _SENTENCE = r"(?:^|(?<=[.!{;])|(?<=,)(?=\s*\"))[^\w\n]*(?:(?:so|thus|therefore),? )?"
 """The start of a sentence or of a key in JSON, so that "the worst move is" and "if not, I will" introduce nothing."""
@@ -31,28 +31,28 @@ def read_move(reply: str, state: State) -> int | None:
     for label in _LABELS:
         if labels := list(label.finditer(text)):
             return _answer(text[labels[-1].end() :], state)
-    *earlier, last = [line for line in text.splitlines() if line.strip(_DRESSING)] or [""]
+    *earlier, last = [line for line in text.splitlines() if line.strip(_MARKUP)] or [""]
     if declarations := list(_DECLARATION.finditer(last)):
         return _alone(last[declarations[-1].end() :], state)
-    ends_a_list = earlier and (earlier[-1].rstrip(_DRESSING).endswith(":") or _opens_with_a_name(earlier[-1], state))
+    ends_a_list = earlier and (earlier[-1].rstrip(_MARKUP).endswith(":") or _opens_with_a_name(earlier[-1], state))
     return None if ends_a_list else _alone(last, state)
 
 
 def _alone(text: str, state: State) -> int | None:
     """The legal action whose name is the whole text."""
-    match = _pattern(state.game.action_names).fullmatch(text.strip(_DRESSING))
+    match = _pattern(state.game.action_names).fullmatch(text.strip(_MARKUP))
     return _action(match) if match and _action(match) in state.legal_actions() else None
 
 
 def _opens_with_a_name(line: str, state: State) -> bool:
-    return bool(_pattern(state.game.action_names).match(line.lstrip(_DRESSING)))
+    return bool(_pattern(state.game.action_names).match(line.lstrip(_MARKUP)))
 
 
 def _answer(text: str, state: State) -> int | None:
     """The legal action that opens the text, unless what follows takes it back or offers another."""
-    text, legal, names = text.lstrip(_DRESSING), state.legal_actions(), state.game.action_names
+    text, legal, names = text.lstrip(_MARKUP), state.legal_actions(), state.game.action_names
     if not (match := _pattern(names).match(text)):
-        endings = [action for action in legal if names[action].partition(":")[2] == text.strip(_DRESSING) != ""]
+        endings = [action for action in legal if names[action].partition(":")[2] == text.strip(_MARKUP) != ""]
         return endings[0] if len(endings) == 1 else None
     action, remark = _action(match), text[match.end() :]
     rivals = [

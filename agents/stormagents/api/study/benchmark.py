@@ -1,4 +1,4 @@
-"""`stormagents.benchmark`: a study on the tasks of a fixed suite, set beside the reference results."""
+"""`stormagents.benchmark`: a study on the tasks of a fixed suite."""
 
 import copy
 import math
@@ -25,7 +25,7 @@ from stormagents.api.study.suites import Task, chosen_tasks
 from stormagents.console import Progress
 from stormagents.evaluation import provenance
 from stormagents.evaluation.result import Result
-from stormagents.evaluation.seeds import FEW_SEEDS
+from stormagents.evaluation.seeds import FEW_SEEDS, RUN_KEYS
 from stormagents.quantities import as_list
 from stormenv.io import Document, InputError, PathLike, checked_whole, require, short_repr
 
@@ -61,7 +61,7 @@ def benchmark(
 ) -> dict[str, Any]:
     """Train a config on every task of a suite, and return what `stormenv benchmark --json` writes.
 
-    `config` is what `train` takes, or a list of them, and `name` is what the result calls each. The runs are kept
+    `config` is what `train` takes, or a list of them, and `name` is what the result calls each. The runs are outputs
     under `out`, and a second call resumes them. `tasks` chooses some of the tasks, and `budget` scales their budgets.
     `agents` is a folder of agents that were trained elsewhere, and `beside` lists earlier results to compare with.
     `paper` is a folder for figures, tables and curves. The other keywords are those of `compare`.
@@ -97,7 +97,7 @@ def benchmark(
         label, declared = read_agents(manifest, suite, tests)
         own.append(({"name": label, "config": None, "inputs": {}, "learnt_from": []}, declared))
     arms = [Arm(tests[key], each) for _, by_task in own for key, each in by_task.items()]
-    kept = checked_outputs(arms, [*sources, *beside, *shipped, manifest], out, json=json, report=report, paper=paper)
+    outputs = checked_outputs(arms, [*sources, *beside, *shipped, manifest], out, json=json, report=report, paper=paper)
 
     scored = iter(run_study(arms, workers, progress))
     words = [os.fspath(each) if isinstance(each, str | os.PathLike) else label for label, each in named.items()]
@@ -125,8 +125,8 @@ def benchmark(
         method=_METHOD,
         **made_by,
     )
-    kept.save(result, on_result)
-    kept.finish(result)
+    outputs.save(result, on_result)
+    outputs.finish(result)
     return result
 
 
@@ -134,7 +134,7 @@ def _test(task: Task, budget: float, trust: bool) -> Test:
     """A smaller budget also plays fewer games, so that a smoke test is quick."""
     game = stormenv.load(task.game, **(task.test_rules or task.rules))
     games, curve_games = (max(math.ceil(n * min(budget, 1)), _FEWEST_GAMES) for n in (task.games, task.curve_games))
-    return Test.checked(game, task.opponents, games, 1, curve_games, task.seed, trust)
+    return Test(game, task.opponents, games, 1, curve_games, task.seed, trust)
 
 
 def _runs(written: Document, task: Task, budget: float, folder: Path, seeds: int, trust: bool) -> list[Run]:
@@ -168,8 +168,5 @@ def _on_the_scale(summary: Mapping[str, Any], task: Task, test: Test) -> dict[st
         "games": test.games,
         "curve": [point | estimate(point, few) for point in summary["curve"]],
         "curves": [[[step, scaled(value, few)] for step, value in curve] for curve in summary["curves"]],
-        **{
-            key: summary[key]
-            for key in ("by_opponent", "decisions", "positions", "cpu_seconds", "sha256", "cross_play")
-        },
+        **{key: summary[key] for key in ("by_opponent", *RUN_KEYS, "cross_play")},
     }

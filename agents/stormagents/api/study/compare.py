@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from stormagents.api.configuring import Source, prepare, read_config
-from stormagents.api.job import SELF, Job, listed
+from stormagents.api.job import Job, listed
 from stormagents.api.released import with_released_defaults
 from stormagents.api.specs import is_spec
 from stormagents.api.study.runs import (
@@ -30,7 +30,7 @@ from stormagents.evaluation.aggregates import probability_of_improvement
 from stormagents.evaluation.matches import whole_rotations
 from stormagents.evaluation.seeds import FEW_SEEDS, over_seeds, seeds_needed
 from stormagents.evaluation.statistics import difference_bounds
-from stormagents.training.config import own_word
+from stormagents.training.config import SELF, own_word
 from stormagents.training.learner import Setup
 from stormenv import Game
 from stormenv.core.game import same_layout
@@ -68,10 +68,8 @@ def compare(
     """
     sources = named_configs(configs if isinstance(configs, Mapping) else listed(configs, "configs"))
     require(len(sources) > 1, f"compare takes 2 to {MAX_CONFIGS} configs, not {len(sources)}")
-    seeds, asked = (
-        checked_whole("seeds", seeds, 1, MAX_SEEDS),
-        [] if opponents is None else listed(opponents, "opponents"),
-    )
+    seeds = checked_whole("seeds", seeds, 1, MAX_SEEDS)
+    asked = [] if opponents is None else listed(opponents, "opponents")
     require(all(map(is_spec, asked)), "opponents: a comparison needs specs, such as 'heuristic'")
     check_outputs({}, folders={"out": out})
     documents = {name: read_config(source, settings) for name, source in sources.items()}
@@ -85,7 +83,7 @@ def compare(
         names = [own_word(os.fspath(each)) for each in asked or first.evaluation.opponents or ()]
         entrants = [job.entrant(name) for name in names if name != SELF]
         names, games = list(dict.fromkeys(map(job.pinned, names))), whole_rotations(games, game.num_players)
-        test = Test.checked(game, names, games, len(names), -(-games // CURVE_POINTS), seed, trust)
+        test = Test(game, names, games, len(names), -(-games // CURVE_POINTS), seed, trust)
         folders = config_folders(list(sources), Path(out).expanduser())
         runs = {name: planned_runs(documents[name].data, setups[name], folders[name], seeds, trust) for name in sources}
         arms = [Arm(test, each) for each in runs.values()]
@@ -114,8 +112,8 @@ def compare(
             command=shlex.join(words + ["--opponents", *names] * bool(asked)),
         )
         job.finish(result, on_result)
-    for doubt in _doubts(result):
-        warnings.warn(doubt, stacklevel=2)
+    for note in _too_few_seeds(result):
+        warnings.warn(note, stacklevel=2)
     return result
 
 
@@ -140,13 +138,13 @@ def _difference(name: str, other: str, scored: Mapping[str, Scored], game: Game)
     return {"name": name, "from": other, **found, "seeds_needed": needed, **improvement}
 
 
-def _doubts(result: Mapping[str, Any]) -> list[str]:
+def _too_few_seeds(result: Mapping[str, Any]) -> list[str]:
     seeds = result["seeds"]
     if seeds == 1:
         return [f"one seed is too few for an interval; use {FEW_SEEDS} seeds or more"]
-    doubts = [f"{seeds} seeds are too few for intervals to be relied on; use {FEW_SEEDS} or more"] * (seeds < FEW_SEEDS)
+    notes = [f"{seeds} seeds are too few for intervals to be relied on; use {FEW_SEEDS} or more"] * (seeds < FEW_SEEDS)
     for each in result["differences"]:
         if each["ci95"][0] <= 0 <= each["ci95"][1]:
             advice = f"about {each['seeds_needed']} might" if each["seeds_needed"] else "they may not differ at all"
-            doubts.append(f"{seeds} seeds are too few to tell {each['name']} from {each['from']}; {advice}")
-    return doubts
+            notes.append(f"{seeds} seeds are too few to tell {each['name']} from {each['from']}; {advice}")
+    return notes

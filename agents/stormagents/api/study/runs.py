@@ -136,8 +136,7 @@ class Run:
         return Player(str(file), self.trust or is_known)
 
     def _scored_as(self, test: Test) -> Any:
-        with self.folder.final.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        digest = hashlib.sha256(self.folder.final.read_bytes()).hexdigest()
         identity = {"format": _SCORES_FORMAT, "stormenv": stormenv.__version__, "final": digest, **test.identity()}
         return json.loads(json.dumps(identity))
 

@@ -2,15 +2,16 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from stormagents.agent import Agent
 from stormagents.api import specs
-from stormagents.api.job import SELF, Job
+from stormagents.api.job import Job
 from stormagents.evaluation.matches import Match, whole_rotations
+from stormagents.training.config import SELF
 from stormagents.training.fingerprint import agent_digest
 from stormenv import Game
 from stormenv.io import require
@@ -48,7 +49,7 @@ class Outcome(NamedTuple):
     sha256: str | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Test:
     """The games on which every run of one task is scored."""
 
@@ -60,35 +61,15 @@ class Test:
     curve_games: int
     seed: int
     trust: bool
-    digests: Sequence[str | None]
+    digests: Sequence[str | None] = field(init=False)
     """Those of the opponents' files and code, so that stored scores are not reused after either has changed."""
 
-    @classmethod
-    def checked(
-        cls,
-        game: Game,
-        opponents: Sequence[str],
-        games: int,
-        curve_opponents: int,
-        curve_games: int,
-        seed: int,
-        trust: bool,
-    ) -> Self:
-        """Make a test once its opponents have been loaded."""
-        loaded = {spec: specs.load(spec, game, trust=trust) for spec in opponents if spec != SELF}
+    def __post_init__(self) -> None:
+        loaded = {spec: specs.load(spec, self.game, trust=self.trust) for spec in self.opponents if spec != SELF}
         for spec, agent in loaded.items():
             require(not agent.is_remote, f"every checkpoint would play {spec}; `evaluate` the final ones against it")
-        digests = [agent_digest(spec, agent) for spec, agent in loaded.items()]
-        return cls(
-            game,
-            opponents,
-            whole_rotations(games, game.num_players),
-            curve_opponents,
-            curve_games,
-            seed,
-            trust,
-            digests,
-        )
+        self.digests = [agent_digest(spec, agent) for spec, agent in loaded.items()]
+        self.games = whole_rotations(self.games, self.game.num_players)
 
     def agent(self, player: Player) -> Agent:
         with warnings.catch_warnings(action="ignore"):  # it may have learnt under other rules, as its config asked

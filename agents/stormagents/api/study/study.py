@@ -15,8 +15,8 @@ from stormagents.api.study.scoring import Outcome, Test, Trained
 from stormagents.console import Progress
 from stormagents.evaluation.crosstable import MAX_GAMES_IN_ALL
 from stormagents.evaluation.files import PAPER_FILES, Outputs
-from stormagents.evaluation.seeds import cross_play_gap, learning_curve, over_seeds
-from stormagents.evaluation.statistics import return_bounds, win_share
+from stormagents.evaluation.seeds import RUN_KEYS, cross_play_gap, learning_curve, over_seeds
+from stormagents.evaluation.statistics import return_bounds, win_rates
 from stormagents.imports import hook_error
 from stormagents.workers import MAX_WORKERS, as_finished
 from stormenv.io import InputError, PathLike, check_outputs, checked_whole, require
@@ -58,9 +58,8 @@ def checked_outputs(
     check_outputs(files, [file for run in runs for file in (*run.folder.files(), run.scores)], folders=folders)
     agents = [seed.final.spec for arm in arms for seed in arm.seeds if isinstance(seed, Trained)]
     agents += [spec for arm in arms for spec in arm.test.opponents]
-    outputs.check(
-        files, [*inputs, *{*agents, *(name for run in runs for name in (*run.inputs, run.config.get("init_from")))}]
-    )
+    agents += [name for run in runs for name in (*run.inputs, run.config.get("init_from", ""))]
+    outputs.check(files, [*inputs, *{*agents}])
     return Outputs(json, report, paper=paper)
 
 
@@ -74,11 +73,11 @@ def run_study(arms: Sequence[Arm], workers: int, progress: Progress | None) -> l
     # Seed by seed, so that a study which is cut short can be finished with fewer.
     places = sorted((seed, index) for index, arm in enumerate(arms) for seed in range(len(arm.seeds)))
     jobs = {(seed, index): (arms[index].seeds[seed], arms[index].test) for seed, index in places}
-    share_out = partial(_share_out, workers=workers, can_fork=can_fork, progress=progress or (lambda *_: None))
+    run_jobs = partial(_run_jobs, workers=workers, can_fork=can_fork, progress=progress or (lambda *_: None))
     try:
-        found = share_out("Training and scoring", {at: partial(_attempt, *job, False) for at, job in jobs.items()})
+        found = run_jobs("Training and scoring", {at: partial(_attempt, *job, False) for at, job in jobs.items()})
         taken = {at: partial(_attempt, *jobs[at], True) for at in places if found[at] is None}
-        found |= share_out("Waiting for runs that another process has", taken)
+        found |= run_jobs("Waiting for runs that another process has", taken)
     except KeyboardInterrupt as stop:
         stop.args = ("Stopped. The runs are saved, and the same command continues them.",)
         raise
@@ -88,14 +87,14 @@ def run_study(arms: Sequence[Arm], workers: int, progress: Progress | None) -> l
         for index, arm in enumerate(arms)
         if arm.test.game.cooperative and min(arm.test.game.num_players, len(arm.seeds)) > 1
     }
-    crossed = share_out("Cross-play", teams)
+    crossed = run_jobs("Cross-play", teams)
     return [
         _scored(arm.test, [found[seed, index] for seed in range(len(arm.seeds))], crossed.get(index))
         for index, arm in enumerate(arms)
     ]
 
 
-def _share_out(
+def _run_jobs(
     title: str, jobs: Mapping[Any, Callable[[], Any]], workers: int, can_fork: bool, progress: Progress
 ) -> dict[Any, Any]:
     """Give each job's result under its key. The first error is raised only once every job has had its turn."""
@@ -128,19 +127,14 @@ def _scored(test: Test, outcomes: Sequence[Outcome], cross_play: list[list[float
 
     def estimate(part: Array) -> dict[str, Any]:
         found = over_seeds(part, return_bounds(game))
-        shares = None if game.cooperative or not found["ci95"] else [win_share(game, end) for end in found["ci95"]]
-        wins = {"win_rate": win_share(game, found["mean"]), "win_rate_ci95": shares}
-        return {"scores": part.mean(axis=1).tolist(), **found, **wins}
+        return {"scores": part.mean(axis=1).tolist(), **found, **win_rates(game, found["mean"], found["ci95"])}
 
     summary = {
         **estimate(returns.mean(axis=1)),
         "by_opponent": [{"name": name, **estimate(returns[:, at])} for at, name in enumerate(test.opponents)],
         "curve": learning_curve([np.array(each.curve) for each in outcomes]),
         "curves": [each.curve for each in outcomes],
-        **{
-            key: [getattr(each, key) for each in outcomes]
-            for key in ("decisions", "positions", "cpu_seconds", "sha256")
-        },
+        **{key: [getattr(each, key) for each in outcomes] for key in RUN_KEYS},
         "cross_play": {"matrix": cross_play, **cross_play_gap(np.array(cross_play))} if cross_play else None,
     }
     return Scored(returns, summary)

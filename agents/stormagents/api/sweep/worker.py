@@ -58,7 +58,7 @@ class Worker:
         if (complete := self.study.user_attrs.get("complete config")) is None:
             self.config = with_released_defaults(self.config)
         elif changed := set(self._setup({}).config.differences(complete)) - MACHINE_KEYS:
-            raise _Changed(f"the default of {min(changed)} changed after this sweep began; choose another --out")
+            raise _InputsChanged(f"the default of {min(changed)} changed after this sweep began; choose another --out")
         self._require_same_inputs({})
         for trial in self._trials(TrialState.RUNNING):
             if "alive" in trial.user_attrs:  # it was left by a release without heartbeats, and would never go stale
@@ -87,7 +87,7 @@ class Worker:
         with get_heartbeat_thread(trial._trial_id, self.storage):
             values = {key: span.suggest(trial, key) for key, span in self.plan.space.items()}
             trial.set_user_attr("values", values)
-            if self._is_spare(trial):
+            if self._is_redundant(trial):
                 self.study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
                 return False
             try:
@@ -95,8 +95,8 @@ class Worker:
             except optuna.TrialPruned:
                 score, note = None, "pruned"
             except BaseException as error:
-                if isinstance(error, _Changed) or not isinstance(error, FloatingPointError | InputError):
-                    self._give_back(trial)
+                if isinstance(error, _InputsChanged) or not isinstance(error, FloatingPointError | InputError):
+                    self._queue_again(trial)
                     raise
                 score, note = None, str(error)
             trial.set_user_attr("note", note)
@@ -118,7 +118,7 @@ class Worker:
         trial.set_user_attr("scores", scores)
         return statistics.mean(scores)
 
-    def _is_spare(self, trial: optuna.Trial) -> bool:
+    def _is_redundant(self, trial: optuna.Trial) -> bool:
         """Whether earlier trials fill the budget or have these values. Of two that race, the lower number runs."""
         while True:
             optuna.storages.fail_stale_trials(self.study)
@@ -127,7 +127,7 @@ class Worker:
                 return len(earlier) >= self.plan.trials or any(other.params == trial.params for other in earlier)
             time.sleep(0.1)
 
-    def _give_back(self, trial: optuna.Trial) -> None:
+    def _queue_again(self, trial: optuna.Trial) -> None:
         with contextlib.suppress(UpdateFinishedTrialError, ValueError):  # another worker got there first
             self.study.tell(trial, state=TrialState.FAIL)
             self.study.enqueue_trial(trial.params)
@@ -146,17 +146,17 @@ class Worker:
         if key not in self.study.user_attrs:
             self.study.set_user_attr(key, value)
         if self.study.user_attrs[key] != value:
-            raise _Changed(f"{what} changed after this sweep began; undo the change, or choose another --out")
+            raise _InputsChanged(f"{what} changed after this sweep began; undo the change, or choose another --out")
 
     def _counted(self) -> list[FrozenTrial]:
-        """The trials that count towards the budget: all but those that were lost or turned out to be spare."""
+        """The trials that count towards the budget: all but those that were lost or turned out to be redundant."""
         return self._trials(TrialState.COMPLETE, TrialState.PRUNED, TrialState.RUNNING)
 
     def _trials(self, *states: TrialState) -> list[FrozenTrial]:
         return self.study.get_trials(deepcopy=False, states=states)
 
 
-class _Changed(InputError):
+class _InputsChanged(InputError):
     """Something that all trials share has changed. This ends the sweep, where other errors end only a trial."""
 
 

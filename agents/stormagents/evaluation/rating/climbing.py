@@ -44,16 +44,8 @@ def climb(
     def play(title: str, counts: dict[int, int]) -> list[Array]:
         stage = f"{purpose}, {title.lower()}"
         matches = [
-            Match(
-                game,
-                agent,
-                [rungs[rung]],
-                count,
-                seed,
-                f"{stage}, rung {rung}",
-                pieces=math.ceil(count / _GAMES_A_CHUNK),
-            )
-            for rung, count in counts.items()
+            Match(game, agent, [rungs[at]], count, seed, f"{stage}, rung {at}", pieces=-(-count // _GAMES_A_CHUNK))
+            for at, count in counts.items()
         ]
         return evaluator.deal_returns(title, matches)
 
@@ -70,11 +62,11 @@ def gather(ladder: Ladder, games: int, play: Callable[[str, dict[int, int]], lis
             deals[rung].add(means)
 
     rotations, fewest = math.ceil(games / game.num_players), _FEWEST_ROTATIONS * len(deals)
-    first = _FEWEST_ROTATIONS + _shared_out(int(_FIRST_SHARE * rotations) - fewest, ladder.costs**-0.5)
+    first = _FEWEST_ROTATIONS + _apportioned(int(_FIRST_SHARE * rotations) - fewest, ladder.costs**-0.5)
     add("Placing", first)
     # Neyman's allocation: in proportion to a rung's sensitivity and spread, over the root of its cost.
     shares = abs(_sensitivities(ladder, deals)) * np.sqrt([deal_variance(game, each) for each in deals] / ladder.costs)
-    add("Rating", _shared_out(rotations - first.sum(), np.maximum(rotations * shares / shares.sum() - first, 1e-9)))
+    add("Rating", _apportioned(rotations - first.sum(), np.maximum(rotations * shares / shares.sum() - first, 1e-9)))
     return deals
 
 
@@ -110,7 +102,7 @@ def estimate(ladder: Ladder, deals: Sequence[Moments]) -> dict[str, Any]:
 
 
 def _returns(game: Game, deals: Sequence[Moments]) -> Array:
-    """Against rivals, one imagined game that all seats share keeps a clean sweep's rating finite."""
+    """Against rivals, one pseudo-game that all seats share keeps a clean sweep's rating finite."""
     games = sum(each.count for each in deals) * games_per_deal(game)
     return np.array([each.mean for each in deals]) * (1 if game.cooperative else games / (games + 1))
 
@@ -126,6 +118,6 @@ def deal_variance(game: Game, deals: Moments) -> float:
     return deals.variance + upset**2 / deals.count
 
 
-def _shared_out(total: int, weights: Array) -> Array:
+def _apportioned(total: int, weights: Array) -> Array:
     """Whole numbers in these proportions that add up to `total`, or zeros if that is not above 0."""
     return np.diff(np.round(max(total, 0) * np.cumsum(weights) / weights.sum()), prepend=0).astype(np.int64)

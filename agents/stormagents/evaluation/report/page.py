@@ -131,9 +131,8 @@ def _of_rating(result: Result) -> tuple[str, list[Section]]:
     entries = [(each["rating"], each["rating_ci95"], each["agent"]) for each in result["rungs"]]
     entries = sorted([*entries, (result["rating"], result["ci95"], result["agent"])], reverse=True)
     axis = "rating (mean score)" if result["cooperative"] else "rating (Elo points)"
-    chart = charts.intervals(
-        [each[2] for each in entries], {"": [each[:2] for each in entries]}, axis, result["rating"]
-    )
+    names, estimates = [each[2] for each in entries], [each[:2] for each in entries]
+    chart = charts.intervals(names, {"": estimates}, axis, result["rating"])
     return f"Rating of {result['agent']}", [Section("Results", [chart, *main_tables(result)])]
 
 

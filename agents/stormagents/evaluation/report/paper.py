@@ -10,11 +10,10 @@ from stormagents.evaluation.report import charts, exports
 from stormagents.evaluation.report.studies import entries_of
 from stormagents.evaluation.report.summary import main_tables
 from stormagents.evaluation.report.tables import Result
+from stormagents.evaluation.seeds import RUN_KEYS
 from stormenv.io import PathLike, write_atomically
 
 CSV_FORMAT = 1
-
-_RUN_KEYS = ("decisions", "positions", "cpu_seconds", "sha256")
 
 
 def write_paper(folder: PathLike, result: Result) -> None:
@@ -25,11 +24,11 @@ def write_paper(folder: PathLike, result: Result) -> None:
         for task, cell in entry["tasks"].items()
         for seed in range(len(cell["scores"]))
     ]
-    scores = [[*run, *(cell[key][at] for key in ("scores", *_RUN_KEYS)), CSV_FORMAT] for run, cell, at in runs]
+    scores = [[*run, *(cell[key][at] for key in ("scores", *RUN_KEYS)), CSV_FORMAT] for run, cell, at in runs]
     curves = [[*run, *point, CSV_FORMAT] for run, cell, at in runs for point in cell["curves"][at]]
     files: dict[str, str | bytes] = {
         "result.json": json.dumps(result, indent=1) + "\n",
-        "scores.csv": exports.csv_text([["entry", "task", "seed", "score", *_RUN_KEYS, "format"], *scores]),
+        "scores.csv": exports.csv_text([["entry", "task", "seed", "score", *RUN_KEYS, "format"], *scores]),
         "curves.csv": exports.csv_text([["entry", "task", "seed", "step", "score", "format"], *curves]),
         "marl_eval.json": json.dumps({result.get("suite", "stormenv"): _for_marl_eval(entries)}, indent=1) + "\n",
         "tables.md": "\n".join(map(exports.markdown, tables)),
@@ -55,10 +54,7 @@ def figures(result: Result) -> dict[str, charts.Plot]:
     if "suite" not in result:
         axis = "mean score" if result["cooperative"] else "mean return"
         means = {each["name"]: estimate(each["mean"], each["ci95"]) for each in result["configs"]}
-        return {
-            "scores": charts.ranges(means, axis),
-            "curves": charts.panels(curves, axis),
-        }
+        return {"scores": charts.ranges(means, axis), "curves": charts.panels(curves, axis)}
     means = {label: estimate(each["iqm"], each["ci95"]) for label, each in entries.items()}
     profiles = {
         label: [(at["above"], estimate(at["share"], at["ci95"])) for at in each["profile"]]

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from stormagents.evaluation.report.tables import Result, Table, span
+from stormagents.evaluation.report.tables import Result, Table, figure
 
 SHOWN = 5
 """How many of the costliest mistakes are described in full."""
@@ -44,4 +44,4 @@ def _place(mistake: Result) -> str:
 
 
 def _cost(mistake: Result) -> str:
-    return f"{mistake['cost']:.3f} {span(mistake['ci95'], '.3f')}"
+    return figure(mistake["cost"], mistake["ci95"], ".3f")

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
-from stormagents.evaluation.report.tables import Result, Table, measure, other_side, span
+from stormagents.evaluation.report.tables import (
+    Result,
+    Table,
+    figure,
+    measure,
+    measure_cells,
+    measure_headings,
+    other_side,
+)
 
 _COSTS = {"decisions": "decisions", "positions": "simulated positions", "cpu_seconds": "CPU seconds"}
 
@@ -17,27 +25,23 @@ def entries_of(result: Result) -> list[Result]:
 
 
 def comparison_tables(result: Result) -> list[Table]:
-    def cells(each: Result) -> list[str]:
-        if result["cooperative"]:
-            return [_figure(each["mean"], each["ci95"], ".3f")]
-        return [_figure(each["win_rate"], each["win_rate_ci95"], ".1%"), _figure(each["mean"], each["ci95"], "+.3f")]
-
     configs, opponents, seeds = result["configs"], result["opponents"], result["seeds"]
-    measures = ["mean score [95%]"] if result["cooperative"] else ["win rate [95%]", "mean return [95%]"]
     title = f"Final checkpoints, over {seeds} seed{'s' * (seeds > 1)}"
     note = f"Each played the same {result['games']:,} games with each {other_side(result)}: {', '.join(opponents)}."
     for each in configs:
         if learnt := result["agents"].get(str(Path(each["runs"][0], "final.safetensors")), {}).get("trained_options"):
             note += f" {each['name']} learnt under other options: {', '.join(learnt)}."
-    found = [Table(title, ["config", *measures], [[each["name"], *cells(each)] for each in configs], note)]
+    rows = [[each["name"], *measure_cells(each, "mean")] for each in configs]
+    found = [Table(title, ["config", *measure_headings(result)], rows, note)]
     if len(opponents) > 1:
-        rows = [[name, *(cells(each["by_opponent"][at])[0] for each in configs)] for at, name in enumerate(opponents)]
+        columns = [[measure_cells(cell, "mean")[0] for cell in each["by_opponent"]] for each in configs]
+        rows = [list(row) for row in zip(opponents, *columns, strict=True)]
         header = [other_side(result), *(each["name"] for each in configs)]
         found.append(Table(f"{measure(result).capitalize()} by {other_side(result)}", header, rows))
     entries = entries_of(result)
     found.append(Table("The cost of one run", ["config", *_COSTS.values()], [[e["name"], *_costs(e)] for e in entries]))
     rows = [
-        [f"{each['name']} less {each['from']}", _figure(each["mean"], each["ci95"], "+.3f"), _improvement(each)]
+        [f"{each['name']} less {each['from']}", figure(each["mean"], each["ci95"], "+.3f"), _improvement(each)]
         for each in result["pairs"]
     ]
     title = f"Differences in mean {'score' if result['cooperative'] else 'return'}"
@@ -49,10 +53,10 @@ def comparison_tables(result: Result) -> list[Table]:
 def benchmark_tables(result: Result) -> list[Table]:
     entries = result["entries"]
     rows = [
-        [task, *(_figure(e["tasks"][task]["mean"], e["tasks"][task]["ci95"]) for e in entries)]
+        [task, *(figure(e["tasks"][task]["mean"], e["tasks"][task]["ci95"]) for e in entries)]
         for task in result["tasks"]
     ]
-    rows.append(["interquartile mean", *(_figure(each["iqm"], each["ci95"]) for each in entries)])
+    rows.append(["interquartile mean", *(figure(each["iqm"], each["ci95"]) for each in entries)])
     rows += [
         [key, *(f"{each[key]:{style}}" for each in entries)]
         for key, style in (("track", ""), ("budget", "g"), ("seeds", ""))
@@ -103,7 +107,7 @@ def _cross_play(entries: Sequence[Result]) -> list[Table]:
             f"{each['name']}, {task}",
             f"{of['self_play']:.2f}",
             f"{of['cross_play']:.2f}",
-            _figure(of["gap"], of["ci95"], "+.2f"),
+            figure(of["gap"], of["ci95"], "+.2f"),
         ]
         for each in entries
         for task, cell in each["tasks"].items()
@@ -120,8 +124,4 @@ def _costs(entry: Result) -> list[str]:
 
 
 def _improvement(pair: Result) -> str:
-    return _figure(pair["improvement"], pair["improvement_ci95"])
-
-
-def _figure(value: float, interval: list[float] | None, style: str = ".2f") -> str:
-    return f"{value:{style}} {span(interval, style)}" if interval else f"{value:{style}}"
+    return figure(pair["improvement"], pair["improvement_ci95"])

@@ -49,12 +49,7 @@ def tournament_tables(result: Result) -> list[Table]:
     tables = [_cross_table(result)]
     if result["ratings"]:
         rows = [
-            [
-                each["agent"],
-                f"{each['rating']:+.0f} {span(each['ci95'], '+.0f')}",
-                "" if each["lead"] is None else f"{each['lead']:.0f} {span(each['lead_ci95'], '+.0f')}",
-            ]
-            for each in result["ratings"]
+            [each["agent"], figure(each["rating"], each["ci95"], "+.0f"), _lead(each)] for each in result["ratings"]
         ]
         header, note = ["agent", "rating [95%]", "lead over the next [95%]"], "Elo points, with a mean of 0."
         tables.append(Table(f"Ratings ({result['method']['ratings']})", header, rows, note))
@@ -72,16 +67,19 @@ def rating_tables(result: Result) -> list[Table]:
     rows = [[each["agent"], f"{each['rating']:{style}}", f"{each['games']:,}", headline(each)] for each in rungs]
     note = "The rating is the mean of these scores."
     if not result["cooperative"]:
-        header, rows = (
-            [*header, "expected"],
-            [[*row, f"{each['expected_win_rate']:.1%}"] for row, each in zip(rows, rungs, strict=True)],
-        )
+        header.append("expected")
+        for row, each in zip(rows, rungs, strict=True):
+            row.append(f"{each['expected_win_rate']:.1%}")
         note = (
             "Expected: the win rate that the rating stands for. Without the rungs' own uncertainty, the rating's "
             f"interval is {span(result['own_ci95'], style)}."
         )
-    title = f"{result['agent']} is rated {result['rating']:{style}} {span(result['ci95'], style)} on {result['ladder']}"
+    title = f"{result['agent']} is rated {figure(result['rating'], result['ci95'], style)} on {result['ladder']}"
     return [Table(title, header, rows, note)]
+
+
+def _lead(rating: Result) -> str:
+    return "" if rating["lead"] is None else f"{rating['lead']:.0f} {span(rating['lead_ci95'], '+.0f')}"
 
 
 def _cross_table(result: Result) -> Table:
@@ -128,8 +126,23 @@ def plotted(estimate: Result) -> tuple[float, list[float]]:
 def headline(estimate: Result) -> str:
     """The win rate, or a team's score, with its interval."""
     if estimate["win_rate"] is None:
-        return f"{estimate['mean_return']:.2f} {span(estimate['ci95'], '.2f')}"
-    return f"{estimate['win_rate']:.1%} {span(estimate['win_rate_ci95'], '.1%')}"
+        return figure(estimate["mean_return"], estimate["ci95"])
+    return figure(estimate["win_rate"], estimate["win_rate_ci95"], ".1%")
+
+
+def measure_headings(result: Result) -> list[str]:
+    return ["mean score [95%]"] if result["cooperative"] else ["win rate [95%]", "mean return [95%]"]
+
+
+def measure_cells(estimate: Result, mean: str = "mean_return") -> list[str]:
+    """The cells under `measure_headings`. `mean` is the key of the estimate's mean return."""
+    if estimate["win_rate"] is None:
+        return [figure(estimate[mean], estimate["ci95"], ".3f")]
+    return [headline(estimate), figure(estimate[mean], estimate["ci95"], "+.3f")]
+
+
+def figure(value: float, interval: list[float] | None, style: str = ".2f") -> str:
+    return f"{value:{style}} {span(interval, style)}" if interval else f"{value:{style}}"
 
 
 def span(interval: list[float], style: str) -> str:
@@ -137,12 +150,12 @@ def span(interval: list[float], style: str) -> str:
 
 
 def _agent_tables(result: Result, name: str, entries: list[Result]) -> list[Table]:
-    measures = ["mean score [95%]"] if result["cooperative"] else ["win rate [95%]", "mean return [95%]"]
-    raw = [[entry["opponent"], f"{entry['games']:,}", *_measures(entry)] for entry in entries]
+    measures = measure_headings(result)
+    raw = [[entry["opponent"], f"{entry['games']:,}", *measure_cells(entry)] for entry in entries]
     note = " ".join(filter(None, [_fair_share(result), *_history(result["agents"][name])]))
     tables = [Table(name, [other_side(result), "games", *measures], raw, note)]
     if entries[0]["corrected"]:
-        rows = [[entry["opponent"], _worth(entry["corrected"]), *_measures(entry["corrected"])] for entry in entries]
+        rows = [[each["opponent"], _worth(each["corrected"]), *measure_cells(each["corrected"])] for each in entries]
         title = f"{name}, corrected for luck (values: {entries[0]['corrected']['values']})"
         note = "Worth: how many raw games, each with its own dice, would be as precise."
         tables.append(Table(title, [other_side(result), "worth", *measures], rows, note))
@@ -168,16 +181,10 @@ def _differences(result: Result) -> Table:
     rows = []
     for entry in result["results"]:
         estimates = [each for each in (entry["difference"], entry["difference"]["corrected"]) if each]
-        rows.append([entry["opponent"], *(f"{e['mean_return']:+.3f} {span(e['ci95'], '+.3f')}" for e in estimates)])
+        rows.append([entry["opponent"], *(figure(e["mean_return"], e["ci95"], "+.3f") for e in estimates)])
     header = [other_side(result), "difference [95%]", "corrected [95%]"][: len(rows[0])]
     note = "Both played the same seats with the same dice. An interval that holds 0 does not tell them apart."
     return Table(f"Mean return of {result['agent']} less that of {result['against']}", header, rows, note)
-
-
-def _measures(estimate: Result) -> list[str]:
-    if estimate["win_rate"] is None:
-        return [f"{estimate['mean_return']:.3f} {span(estimate['ci95'], '.3f')}"]
-    return [headline(estimate), f"{estimate['mean_return']:+.3f} {span(estimate['ci95'], '+.3f')}"]
 
 
 def _worth(estimate: Result) -> str:

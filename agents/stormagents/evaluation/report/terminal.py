@@ -14,20 +14,17 @@ from stormenv.io import printable
 
 
 def print_result(result: Result) -> None:
-    """Show the setting and the main tables of any result but a review."""
+    """Show the setting and the main tables of any result."""
     console = Console(highlight=False)
     console.print(Text(printable(setting(result))), soft_wrap=True)
+    if "mistakes" in result:
+        print_mistakes(result, result["cooperative"])
+        return
     for table in main_tables(result):
         print_table(table)
     if "exact" in result:
         console.print()
         print_grade(result["exact"], console)
-
-
-def print_review(result: Result) -> None:
-    """Show what `review` returns."""
-    Console(highlight=False).print(Text(printable(setting(result))), soft_wrap=True)
-    print_mistakes(result, result["cooperative"])
 
 
 def print_mistakes(review: Result, cooperative: bool) -> None:

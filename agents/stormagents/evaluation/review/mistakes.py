@@ -7,7 +7,7 @@ import numpy as np
 
 from stormagents.evaluation.evaluator import Evaluator
 from stormagents.evaluation.review.judge import NO_MOVE, Judge
-from stormagents.evaluation.review.trials import Doubts, Trials
+from stormagents.evaluation.review.trials import Candidates, Trials
 from stormagents.evaluation.statistics import student_interval
 from stormagents.search.planner import is_valued
 from stormenv import Game, State, StateArray
@@ -26,13 +26,6 @@ class Decision(NamedTuple):
     state: State
     played: list[int]
     """One action, or all those with which the seat built an offer."""
-
-
-class Findings(NamedTuple):
-    figures: dict[str, Any]
-    """In JSON's types, with the costliest of the `mistakes` first."""
-    decisions: list[Decision]
-    """One for each mistake."""
 
 
 def default_least(game: Game) -> float:
@@ -54,18 +47,21 @@ def decisions_in(replay: Replay, seats: Collection[int], number: int = 0) -> lis
 
 def find_mistakes(
     judge: Judge, decisions: Sequence[Decision], least: float, rollouts: int, evaluator: Evaluator
-) -> Findings:
-    """A mistake's whole interval lies above `least`, and the intervals of all that were tested hold together."""
-    rows, doubts = _doubts(judge, decisions)
-    trials = Trials(judge, doubts, least, rollouts, evaluator)
+) -> tuple[dict[str, Any], list[Decision]]:
+    """Give a review's figures, with the costliest mistake first, and the decision behind each mistake.
+
+    A mistake's whole interval lies above `least`, and the intervals of all that were tested hold together.
+    """
+    rows, candidates = _candidates(judge, decisions)
+    trials = Trials(judge, candidates, least, rollouts, evaluator)
     screened = trials.screen()
     tested = trials.test(screened)
     found = []
-    for doubt, sample in sorted(tested.items(), key=lambda item: -item[1].mean):
-        interval, decision = student_interval(sample, len(tested)), decisions[rows[doubt]]
+    for index, sample in sorted(tested.items(), key=lambda item: -item[1].mean):
+        interval, decision = student_interval(sample, len(tested)), decisions[rows[index]]
         if interval[0] > least:
             cost = {"cost": sample.mean, "ci95": [*interval], "rollouts": sample.count}
-            found.append((_described(decision, int(doubts.better[doubt])) | cost, decision))
+            found.append((_described(decision, int(candidates.better[index])) | cost, decision))
     figures = {
         "judge": judge.entrant.name,
         "least": least,
@@ -77,21 +73,21 @@ def find_mistakes(
         "rollouts": trials.spent,
         "mistakes": [mistake for mistake, _ in found],
     }
-    return Findings(figures, [decision for _, decision in found])
+    return figures, [decision for _, decision in found]
 
 
-def _doubts(judge: Judge, decisions: Sequence[Decision]) -> tuple[Array, Doubts]:
+def _candidates(judge: Judge, decisions: Sequence[Decision]) -> tuple[Array, Candidates]:
     """The decisions at which the judge likes another move better."""
     states = StateArray(judge.game, [each.state for each in decisions])
     played = np.full((len(states), max((len(each.played) for each in decisions), default=1)), NO_MOVE)
     for line, decision in zip(played, decisions, strict=True):
         line[: len(decision.played)] = decision.played
-    chances = judge.preferences(states)
-    better, everyone = chances.argmax(axis=1), np.arange(len(states))
-    preference = chances[everyone, better] - chances[everyone, played[:, 0]]
+    probs = judge.preferences(states)
+    better, everyone = probs.argmax(axis=1), np.arange(len(states))
+    preference = probs[everyone, better] - probs[everyone, played[:, 0]]
     rows = np.flatnonzero(preference > 0)
     rows = rows[np.lexsort((-preference[rows], -judge.estimated_costs(states[rows], played[rows], better[rows])))]
-    return rows, Doubts(states[rows], played[rows], better[rows])
+    return rows, Candidates(states[rows], played[rows], better[rows])
 
 
 def _described(decision: Decision, better: int) -> dict[str, Any]:

@@ -20,9 +20,6 @@ from stormenv.jit import Array
 MAX_STATES = 25_000_000
 MAX_MEGABYTES = 4000
 
-TIE = 1e-9
-"""Values this close are equal: sums in another order round differently."""
-
 Progress: TypeAlias = Callable[[int, int], None]
 """Called now and then with the states found so far and the bytes that they take."""
 
