@@ -71,8 +71,10 @@ def test_an_actions_successors_are_its_children_through_the_dice(name, has_dice)
             listed = Counter()
             for row in np.flatnonzero((found.choices == choice) & (found.shows == Shows.RESULT)):
                 listed[bytes(reached[row])] += found.probabilities[row]
-            if name == "riders":  # a long throw passes MOST_OUTCOMES, and its last dice are left unrolled
-                listed = outcomes(from_bytes(states.game, listed), listed.values())
+            if name == "riders":  # a throw can be very long, and its rarest dice are left unrolled
+                rolled = outcomes(from_bytes(states.game, listed), listed.values())
+                assert sum(chance for end, chance in listed.items() if end not in rolled) < 0.01
+                listed = rolled
             assert listed == pytest.approx(outcomes(children.states[[choice]]))
             counts.append(len(listed))
     assert (max(counts) > 1) == has_dice

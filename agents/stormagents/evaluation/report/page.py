@@ -147,7 +147,7 @@ def _results_chart(result: Result, sides: dict[str, list[Result]]) -> charts.Plo
         if entries[0]["corrected"]:
             series[f"{name}, corrected"] = [plotted(entry["corrected"]) for entry in entries]
     fair = None if result["cooperative"] else 100 / result["options"]["num_players"]
-    axis = _axis(result) + ("" if fair is None else " (dashed: a fair share)")
+    axis = _axis(result) + ("" if fair is None else " (dashed: even play)")
     return charts.intervals([entry["opponent"] for entry in result["results"]], series, axis, fair)
 
 

@@ -94,7 +94,7 @@ def _cross_table(result: Result) -> Table:
 
     rows = [[f"{place}. {a}", *(brief(cells.get((a, b))) for b in names)] for place, a in enumerate(names, 1)]
     title = "Cross-play: mean score with" if result["cooperative"] else "Cross table: % of games won against"
-    note = f"{result['games']:,} games a cell; ± is the longer arm of the 95% interval. {_fair_share(result)}".strip()
+    note = f"{result['games']:,} games a cell; ± is the longer arm of the 95% interval. {_even_play(result)}".strip()
     header = ["agent", *(str(place) for place in range(1, len(names) + 1))]
     return Table(f"{title} copies of the column's agent", header, rows, note)
 
@@ -152,7 +152,7 @@ def span(interval: list[float], style: str) -> str:
 def _agent_tables(result: Result, name: str, entries: list[Result]) -> list[Table]:
     measures = measure_headings(result)
     raw = [[entry["opponent"], f"{entry['games']:,}", *measure_cells(entry)] for entry in entries]
-    note = " ".join(filter(None, [_fair_share(result), *_history(result["agents"][name])]))
+    note = " ".join(filter(None, [_even_play(result), *_history(result["agents"][name])]))
     tables = [Table(name, [other_side(result), "games", *measures], raw, note)]
     if entries[0]["corrected"]:
         rows = [[each["opponent"], _worth(each["corrected"]), *measure_cells(each["corrected"])] for each in entries]
@@ -166,6 +166,7 @@ def _history(about: Result) -> list[str]:
     """Say what a reader must know about an agent before trusting its figures."""
     parent, judge = ((about.get("lineage", {}).get(role) or {}).get("name") for role in ("parent", "judge"))
     facts = {
+        "It sees each action's successor, so it is not model-free.": about.get("successors"),
         "It started from {}.": parent,
         "It trained against {}.": about.get("trained_against"),
         "It imitated {}.": about.get("imitated"),
@@ -193,5 +194,5 @@ def _worth(estimate: Result) -> str:
     return f"{estimate['worth_games']:,.0f}"
 
 
-def _fair_share(result: Result) -> str:
-    return "" if result["cooperative"] else f"A fair share of wins is {1 / result['options']['num_players']:.1%}."
+def _even_play(result: Result) -> str:
+    return "" if result["cooperative"] else f"Even play would win {1 / result['options']['num_players']:.1%}."
