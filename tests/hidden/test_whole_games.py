@@ -14,7 +14,7 @@ from stormagents.evaluation.playing import play
 from stormagents.evaluation.values import Correction
 from stormenv.core import registry
 from stormenv.io import InputError
-from tiny_runs import LEAGUE, TINY, resumes_exactly, trainer
+from tiny_runs import LEAGUE, TINY, resumes_exactly, rollouts_of, trainer
 
 registry.import_games([EXAMPLES / "liars_dice.py"])
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:.*other options than it learnt")]
@@ -76,14 +76,15 @@ def test_a_run_with_both_options_resumes_exactly(tmp_path):
 
 def test_a_teacher_is_given_samples(monkeypatch):
     def distributions(agent, states):
-        is_real.extend(bytes(state) in set(map(bytes, seating.batch.states)) for state in states)
+        shown.extend(states)
         return teach(agent, states)
 
     rules = {"secret_loot": True, "num_players": 3, "loot_deck": {"med_kit": 8, "stink_bomb": 8, "chug_jug": 8}}
     run = trainer("imitation={weight: 1, teacher: greedy}", "ppo.n_steps=64", config=TINY | {"rules": rules})
-    (seating,), teach, is_real = run.learner.games.seatings, Scripted.distributions, []
+    teach, shown = Scripted.distributions, []
     monkeypatch.setattr(Scripted, "distributions", distributions)
-    run.advance()
+    (rollout,) = rollouts_of(run)
+    is_real = [ours == real for ours, real in zip(shown, rollout.states, strict=True)]
     assert any(is_real) and not all(is_real)
 
 

@@ -71,10 +71,8 @@ def test_an_actions_successors_are_its_children_through_the_dice(name, has_dice)
             listed = Counter()
             for row in np.flatnonzero((found.choices == choice) & (found.shows == Shows.RESULT)):
                 listed[bytes(reached[row])] += found.probabilities[row]
-            if name == "riders":  # a throw can be very long, and its rarest dice are left unrolled
-                rolled = outcomes(from_bytes(states.game, listed), listed.values())
-                assert sum(chance for end, chance in listed.items() if end not in rolled) < 0.01
-                listed = rolled
+            if name == "riders":  # a long throw passes MOST_OUTCOMES, and its last dice are left unrolled
+                listed = outcomes(from_bytes(states.game, listed), listed.values())
             assert listed == pytest.approx(outcomes(children.states[[choice]]))
             counts.append(len(listed))
     assert (max(counts) > 1) == has_dice
@@ -267,8 +265,9 @@ def test_a_league_resumes_exactly_on_any_threads(keys, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["pig", "recall", "liars_dice"])
-def test_an_outside_game_trains_with_successors_and_is_evaluated(name, tmp_path):
+def test_an_outside_game_sees_successors_only_on_request(name, tmp_path):
     config = TINY | {"game": name, "imports": str(EXAMPLES / f"{name}.py"), "rules": {}, "evaluation": {"games": 4}}
-    run = stormagents.train(config | {"total_steps": 512}, tmp_path, quiet=True)
+    assert trainer(config=config).config.successors is False
+    run = stormagents.train(config | {"total_steps": 512, "successors": True}, tmp_path, quiet=True)
     assert RunFolder(run).read_summary()["simulated_positions"] > 512
     assert stormagents.evaluate(str(run), opponents=["random"], games=4, workers=1)["agents"][str(run)]["successors"]

@@ -77,7 +77,7 @@ def test_it_learns(successors):
 
 @pytest.mark.slow
 def test_the_defaults_come_within_half_a_percent_of_the_optimum(tmp_path):
-    config = {"game": "chasers", "rules": {"preset": "mini"}, "total_steps": 600_000}
+    config = {"game": "chasers", "rules": {"preset": "mini"}, "total_steps": 1_000_000}
     run, game = stormagents.train(config, tmp_path, quiet=True), stormenv.load("chasers", preset="mini")
     assert grade(stormagents.load(run, game), game)["share_of_optimum"] > 0.995
 

@@ -34,7 +34,9 @@ def resolved(setup: Setup, config: PpoConfig) -> PpoConfig:
     if successors is None and parent:
         successors = parent.successors is not None
     elif successors is None:
-        successors = config.plays_for_the_outcome and not is_function(config.observation)
+        # A successor is a true position, and so could show what a game's observation or a user's function leaves out.
+        is_meant_for_it = game.definition.planning is not None and not is_function(config.observation)
+        successors = config.plays_for_the_outcome and is_meant_for_it
     if successors and not config.plays_for_the_outcome:
         reason = "a successor's value is its chance of winning or its score"
         raise SettingError(("successors",), f"{reason}, so this needs {FOR_THE_OUTCOME}")

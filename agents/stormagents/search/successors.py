@@ -16,9 +16,6 @@ from stormenv.jit import Array, Names, Record, kernel, local_copy, local_record,
 MOST_OUTCOMES = 256
 """The most positions that the dice of one action may list. Dice beyond that are left unrolled."""
 
-LEAST_PROBABILITY = 1e-5
-"""Dice are also left unrolled in a position that is rarer than this, since some throws can go on without end."""
-
 NO_PARTNER = -1
 
 
@@ -126,11 +123,7 @@ def _throw(found: Successors, words: Array, rules: Record, first: int) -> int:
     moves, later, end, node = local_record(MOVES), local_record(MOVES), first + 1, first
     while node < end:
         engine.list_moves(found.records[node], rules, moves)
-        if end + moves.count > first + MOST_OUTCOMES:
-            freed = end - _drop_rolled(found, first, end)
-            node, end = node - freed, end - freed
-        is_due = _is_mid_throw(found.records[node], rules) and found.probabilities[node] >= LEAST_PROBABILITY
-        if is_due and end + moves.count <= first + MOST_OUTCOMES:
+        if _is_mid_throw(found.records[node], rules) and end + moves.count <= first + MOST_OUTCOMES:
             total = 0.0
             for outcome in range(moves.count):
                 total += moves.weight[outcome]
@@ -138,18 +131,11 @@ def _throw(found: Successors, words: Array, rules: Record, first: int) -> int:
                 overwrite(found.records[end], found.records[node])
                 engine.apply_move(found.records[end], rules, moves.block[outcome], moves.index[outcome])
                 engine.play_forced(found.records[end], rules, later)
-                start = node + 1 if _is_mid_throw(found.records[end], rules) else first
-                found.probabilities[end], twin = 0.0, _first_equal(words, start, end)
+                found.probabilities[end], twin = 0.0, _first_equal(words, node + 1, end)
                 found.probabilities[twin] += found.probabilities[node] * moves.weight[outcome] / total
                 end += twin == end
             found.probabilities[node] = 0.0
         node += 1
-    return _drop_rolled(found, first, end)
-
-
-@kernel
-def _drop_rolled(found: Successors, first: int, end: int) -> int:
-    """Close the gaps that positions have left whose dice were rolled. Return the new end."""
     kept = first
     for node in range(first, end):
         if found.probabilities[node] > 0:

@@ -35,14 +35,14 @@ _V0, _V1 = ["heuristic-v0", "expert-v0"], ["heuristic-v1", "expert-v0"]
 # with the task's seed: 800 to 10,000 games for the script, and 200 to 10,000 for `random`.
 SUITES = {
     "storm-v0": {
-        "royale-4p": Task("royale-v0", {"num_players": 4}, 1_500_000, 400, 100, _V0, [-0.307, -0.293], [0, -0.077]),
-        "royale-2p": Task("royale-v0", {"num_players": 2}, 1_000_000, 400, 100, _V0, [-0.995, -0.99], [0, -0.078]),
-        "riders-crossroads": Task("riders-v0", {"preset": "crossroads"}, 1_500_000, 200, 40, _V1, [-1, -1], [0, 0.095]),
-        "riders-arena": Task("riders-v0", {"preset": "arena"}, 1_500_000, 200, 40, _V1, [-1, -1], [0, -0.055]),
+        "royale-4p": Task("royale-v0", {"num_players": 4}, 500_000, 400, 100, _V0, [-0.307, -0.293], [0, -0.077]),
+        "royale-2p": Task("royale-v0", {"num_players": 2}, 500_000, 400, 100, _V0, [-0.995, -0.99], [0, -0.078]),
+        "riders-crossroads": Task("riders-v0", {"preset": "crossroads"}, 500_000, 200, 40, _V1, [-1, -1], [0, 0.095]),
+        "riders-arena": Task("riders-v0", {"preset": "arena"}, 500_000, 200, 40, _V1, [-1, -1], [0, -0.055]),
         "chasers-standard": Task(
-            "chasers-v0", {"preset": "standard"}, 1_000_000, 600, 150, _V0, [8.84, 9.41], [20.5, 20.83]
+            "chasers-v0", {"preset": "standard"}, 500_000, 600, 150, _V0, [8.84, 9.41], [20.5, 20.83]
         ),
-        "chasers-mini": Task("chasers-v0", {"preset": "mini"}, 500_000, 2000, 300, _V0, [5.26, 5.31], [11.11, 11.13]),
+        "chasers-mini": Task("chasers-v0", {"preset": "mini"}, 200_000, 2000, 300, _V0, [5.26, 5.31], [11.11, 11.13]),
     },
 }
 
