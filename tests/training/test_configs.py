@@ -34,6 +34,17 @@ def test_a_rules_file_is_found_beside_the_config_and_can_be_overridden(tmp_path)
     assert (rules["max_hp"], rules["num_players"]) == (5, 3)
 
 
+def test_the_critics_learning_rate_follows_the_policys_unless_it_is_given():
+    def rate(*settings):
+        return config_of({"game": "royale"}, *settings).critic.learning_rate.at(0.5)
+
+    assert (rate(), rate("ppo.learning_rate=0"), rate("ppo.learning_rate=0", "critic.learning_rate=1")) == (
+        1.5e-3,
+        0,
+        1,
+    )
+
+
 def test_a_schedule_is_a_line_that_may_arrive_early():
     schedule = config_of(TINY, "shaping={start: 1, end: 0.2, until: 0.5}").shaping
     assert [schedule.at(progress) for progress in (0, 0.25, 0.5, 1)] == pytest.approx([1, 0.6, 0.2, 0.2])

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from stormagents.nets.architecture import Hidden
 from stormagents.quantities import Flag, Share, Size
@@ -10,6 +10,9 @@ from stormagents.training.config import GAME, PolicyConfig, Schedule, Scheduled,
 from stormenv.io import KeyPath, SettingError, Settings, between
 
 MOST_ROLLOUT = 2**21
+
+CRITIC_PACE = 1.5
+"""Unless the critic is given a learning rate of its own, it takes this multiple of the policy's."""
 
 
 class Hyperparameters(Settings):
@@ -45,7 +48,6 @@ class Hyperparameters(Settings):
 class CriticSettings(ValueFitting):
     hidden: Hidden = (64, 64)
     reuse: Annotated[float, between(0.01, 100.0)] = 1.0
-    learning_rate: Scheduled = Schedule(start=3e-3, end=0)
     td_lambda: Scheduled = Schedule(start=0.8, end=0.5)
     averaging: Share = 0.5
 
@@ -54,10 +56,19 @@ class PpoConfig(PolicyConfig):
     fixed_on_resume = (*PolicyConfig.fixed_on_resume, "ppo.n_envs", "successors", "critic.hidden")
 
     ppo: Hyperparameters = Hyperparameters()
-    critic: CriticSettings = CriticSettings()
+    critic: CriticSettings = Field(default=CriticSettings(), validate_default=True)
     successors: Flag | None = None
     luck_weight: Share = 0.2
     offers_from: Share = 0.3
+
+    @field_validator("critic")
+    @classmethod
+    def _paced_by_the_policy(cls, critic: CriticSettings, info: ValidationInfo) -> CriticSettings:
+        if "learning_rate" in critic.model_fields_set or "ppo" not in info.data:
+            return critic
+        rate = info.data["ppo"].learning_rate
+        start, end = (min(CRITIC_PACE * each, 1.0) for each in (rate.start, rate.end))
+        return critic.model_copy(update={"learning_rate": Schedule(start=start, end=end, until=rate.until)})
 
     @model_validator(mode="before")
     @classmethod

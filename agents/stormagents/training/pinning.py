@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+RELEASED_PPO: dict[str, Any] = {"successors": False, "luck_weight": 1, "offers_from": 0}
+"""What PPO did before its configs stored these keys."""
+
 _BARE = re.compile(r"(\s*(?:lookahead|deep)(?:-v0)?:)?\s*(ppo|expert)\s*", re.IGNORECASE)
 
 
@@ -44,8 +47,8 @@ def pinned(config: Mapping[str, Any], version_of: Callable[[str], str]) -> dict[
 
 def as_released(config: Mapping[str, Any]) -> dict[str, Any]:
     """The config of a run folder. One from before runs stored versions gets those that its names meant then."""
-    if "ppo" in config:  # PPO was model-free, and its advantages undamped, until these keys were stored
-        config = {"successors": False, "luck_weight": 1, "offers_from": 0, **config}
+    if "ppo" in config:
+        config = {**RELEASED_PPO, **config}
     if "curve_names" in config:
         # Users' policy learners were paid unscaled rewards until their configs had this key.
         return {"reward_scale": 1.0, **config} if "policy" in config else dict(config)
