@@ -1,4 +1,4 @@
-# Riders' `arena` by self-play from nothing. docs/agents.md gives its result.
+# Riders' `arena` by self-play from nothing.
 game: riders
 rules: {preset: arena}
 total_steps: 4e6

@@ -12,6 +12,7 @@ import pytest
 
 import stormagents
 import stormenv
+from stormagents.api.configuring import read_config
 from stormagents.api.study import entries
 from stormagents.api.study.suites import SUITES, Task
 from stormagents.evaluation.report import exports
@@ -206,12 +207,18 @@ def test_names_stay_text_in_latex_and_markdown():
     assert r"| [a] \\input{x} \& \<b\>\|[c\](d) | 1 |" in exports.markdown(table)
 
 
-def test_every_shipped_reference_is_of_todays_suite():
+def shipped_keys(name):
+    return {key: value for key, value in read_config(name).data.items() if key != "rules"}
+
+
+def test_every_shipped_reference_is_a_whole_result_of_its_shipped_config():
+    assert {file.stem for file in SHIPPED.glob("*.json")} == {"sb3", "model-free", "ppo", "td"}
     for file in SHIPPED.glob("*.json"):
         stored = json.loads(file.read_text())
         tasks = {name: SUITES[stored["suite"]][name] for name in stored["tasks"]}
         assert stored["tasks"] == {name: task._asdict() for name, task in tasks.items()}
-        assert [each["budget"] for each in entries.stored_entries(file, stored["suite"], tasks, True)] == [1]
+        (entry,) = entries.stored_entries(file, stored["suite"], tasks, True)
+        assert entry["caveats"] == [] and entry["config"] == shipped_keys(f"benchmark-{file.stem}")
 
 
 def test_the_manual_gives_each_tasks_figures():

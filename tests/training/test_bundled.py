@@ -9,7 +9,7 @@ from stormagents.evaluation.matches import score
 
 def test_each_file_is_under_three_megabytes_and_all_under_fifteen():
     sizes = [file.stat().st_size for file in PRETRAINED.glob("*.safetensors")]
-    assert len(sizes) == 12 and max(sizes) < 3e6 and sum(sizes) < 15e6
+    assert len(sizes) == 13 and max(sizes) < 3e6 and sum(sizes) < 15e6
 
 
 @pytest.mark.parametrize(
@@ -21,6 +21,8 @@ def test_each_file_is_under_three_megabytes_and_all_under_fifteen():
         ("ppo-v1", "royale", {"num_players": 7}, 0.19),
         ("ppo-v2", "royale", {}, 0.33),
         ("ppo-v2", "royale", {"num_players": 7}, 0.19),
+        ("ppo-v3", "royale", {}, 0.45),
+        ("ppo-v3", "royale", {"num_players": 2}, 0.55),
         ("ppo-v0", "riders", {}, 0.8),
         ("ppo-v0", "riders", {"preset": "arena"}, 0.8),
     ],
@@ -31,9 +33,11 @@ def test_it_beats_greedy(bundled, name, options, least):
     assert score(*agents, game, 600 if name == "royale" else 100).win_rate > least
 
 
-@pytest.mark.parametrize(("name", "newest"), [("royale", "ppo-v2"), ("chasers", "ppo-v0")])
-def test_ppo_is_the_newest_for_the_game(name, newest):
-    assert stormagents.load("ppo", stormenv.load(name)).about()["name"] == newest
+@pytest.mark.parametrize(
+    ("name", "players", "version"), [("royale", 4, "ppo-v3"), ("royale", 2, "ppo-v2"), ("chasers", 3, "ppo-v0")]
+)
+def test_ppo_is_the_newest_that_is_no_weaker_at_the_table(name, players, version):
+    assert stormagents.load("ppo", stormenv.load(name, num_players=players)).about()["name"] == version
 
 
 def test_a_team_of_copies_scores_19_in_chasers():

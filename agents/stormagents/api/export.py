@@ -22,7 +22,8 @@ def export(spec: str, game: Game, onnx: Path | None, sb3: Path | None, *, trust:
         write_atomically(onnx, value_as_onnx(checkpoint.value_network(game), checkpoint.value, game))
         return
     reason = "scores each action by its successors, which only stormenv's engine can list, so it cannot be exported"
-    require(not checkpoint.policy.successors, f"{spec} {reason}; train with `successors: false` for a policy that can")
+    advice = "train with `successors: false`, or name a model-free bundled policy such as ppo-v0"
+    require(not checkpoint.policy.successors, f"{spec} {reason}; {advice}")
     network, seen = checkpoint.network(game, trust=trust), checkpoint.seen_as(game)
     policy = checkpoint.policy
     is_plain = policy.encoding == seen.encoding.name and not policy.vary and not policy.architecture.memory

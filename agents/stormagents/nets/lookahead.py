@@ -23,7 +23,8 @@ class LookaheadAgent(NetworkAgent):
     def check_fit(name: str, policy: Metadata) -> None:
         """Refuse a policy that this search cannot improve. A critic knows only where its policy has been."""
         advice = f"play {name} itself, or plan with a value network from `algorithm: td`"
-        require(not policy.successors, f"{name} already sees where each action leads; play it without `lookahead:`")
+        instead = "play it without `lookahead:`, or name a model-free policy such as ppo-v2"
+        require(not policy.successors, f"{name} already sees where each action leads; {instead}")
         require(policy.game in _HELPED_GAMES, f"lookahead is only for royale, and weakens other policies; {advice}")
         require(policy.reward == "game", f"lookahead needs a critic of the game's returns, and {name} has none")
         require(not policy.architecture.memory, f"lookahead takes no policy with memory, and {name} is one")
