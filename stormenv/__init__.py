@@ -1,6 +1,6 @@
 """Multi-agent environments for three dice-driven tabletop games."""
 
-from stormenv import chasers_v0, conformance, drawing, kit, replays, riders_v0, royale_v0
+from stormenv import chasers_v0, conformance, drawing, kit, replays, riders_v0, riders_v1, royale_v0
 from stormenv.core.batch import Batch
 from stormenv.core.constants import CHANCE, TERMINAL
 from stormenv.core.events import Event
@@ -30,5 +30,6 @@ __all__ = [
     "register_openspiel",
     "replays",
     "riders_v0",
+    "riders_v1",
     "royale_v0",
 ]

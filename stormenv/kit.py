@@ -37,6 +37,7 @@ from stormenv.jit import (
     new_record,
     record,
     report,
+    sibling,
 )
 
 __all__ = [
@@ -92,6 +93,7 @@ __all__ = [
     "show",
     "show_all",
     "show_counts",
+    "sibling",
     "squash_count",
     "suggest",
     "weigh",

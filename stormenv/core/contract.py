@@ -1,6 +1,6 @@
 """What a game supplies. The environments, the batch, search and the solver reach a game through this alone."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -118,6 +118,11 @@ class Definition:
     rules: np.dtype
     write_rules: Callable[[Any, Record], None]
     """Copy the options, and any tables worked out from them, into the rules record."""
+    scenarios: Callable[[Any], Sequence[Any]] | None = None
+    """For a game in which chance picks the scenario: given the options, those of each scenario.
+
+    Each gets a rules record, and they lie side by side. Hooks are given the first, and reach another by `sibling`.
+    """
     state: StateFields
     check: Callable[[Record, Record], None]
     """Given (state, rules) from a file, `require` whatever the kernels rely on beyond each field's range."""

@@ -1,8 +1,12 @@
 """A game with its options fixed, and one position of it. Each is made from the other, so they share a module."""
 
+import functools
+import mmap
+import threading
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import cachetools
 import numpy as np
 
 from stormenv.core import engine, returns
@@ -54,7 +58,8 @@ class Game:
         self._encodings: dict[str, Encoding] = {}
         self.encoding = self.encoding_named(observation)
         """The encoding in use, with its `name`, `shape` and `size`."""
-        self.rules = self._rules_record()
+        if definition.scenarios is None:
+            self.rules = frozen(self._write_rules(options, new_record(definition.rules)))
 
     def new_state(self) -> "State":
         """Return the initial position, which is often a chance node."""
@@ -118,16 +123,19 @@ class Game:
         changed = [(name, now) for name, now in self.options_dict().items() if options.get(name, now) != now]
         return ", ".join(f"{name} {short_repr(now)} (was {short_repr(options[name])})" for name, now in changed)
 
-    def _rules_record(self) -> Record:
-        """The options as kernels read them."""
-        rules = new_record(self.definition.rules)
+    @functools.cached_property
+    def rules(self) -> Record:
+        """The options as kernels read them. Many scenarios take seconds to write, so games share them."""
+        return _scenario_rules(self)[0]
+
+    def _write_rules(self, options: Options, rules: Record) -> Record:
         rules.num_players = self.num_players
         rules.action_start = self.actions.starts()
         rules.action_block[: self.actions.size] = self.actions.blocks_by_id()
         rules.outcome_start = self.outcomes.starts()
         rules.outcome_block[: self.outcomes.size] = self.outcomes.blocks_by_id()
-        self.definition.write_rules(self.options, rules)
-        return frozen(rules)
+        self.definition.write_rules(options, rules)
+        return rules
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Unpickling the options imports their module, which is where an outside game registers itself.
@@ -138,6 +146,20 @@ class Game:
 
     def __repr__(self) -> str:
         return f"<Game {self.id}, {self.num_players} players>"
+
+
+@cachetools.cached(
+    cachetools.LRUCache(8), key=lambda game: (game.id, game.options.model_dump_json()), lock=threading.Lock()
+)
+def _scenario_rules(game: Game) -> Array:
+    """A rules record is mostly unused room. Mapped memory, unlike NumPy's, takes only the pages that are written."""
+    assert game.definition.scenarios is not None
+    scenarios, dtype = game.definition.scenarios(game.options), game.definition.rules
+    records = np.frombuffer(mmap.mmap(-1, len(scenarios) * dtype.itemsize), dtype)
+    for options, rules in zip(scenarios, records, strict=True):
+        game._write_rules(options, rules)
+    records.flags.writeable = False
+    return records
 
 
 class State:

@@ -18,6 +18,8 @@ class Options(Settings):
 
     _added_later: ClassVar[Mapping[str, Any]] = {}
     """Options that older files lack, with the values that they were played under."""
+    _alternatives: ClassVar[tuple[str, ...]] = ()
+    """Options of which one replaces the others, where the rest come from a checkpoint."""
 
 
 def changed_options(options: Options) -> dict[str, Any]:

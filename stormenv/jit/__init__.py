@@ -6,3 +6,4 @@ from stormenv.jit.hooks import hook
 from stormenv.jit.records import Array, Record, boxed, frozen, new_record, record
 from stormenv.jit.reporting import kernel, report
 from stormenv.jit.scratch import clear_record, local_copy, local_floats, local_ints, local_record, overwrite
+from stormenv.jit.siblings import sibling

@@ -4,31 +4,17 @@ They replace short searches, whose branches a processor cannot predict, with a f
 take `values` need a whole array field of a record, such as `state.walls`, and number its entries in row order.
 """
 
-from collections.abc import Callable, Iterable
-from typing import Any, cast
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, config, types
-from numba.extending import intrinsic
+from numba.core import cgutils, types
 
-from stormenv.jit.compiler import Function, kernel
+from stormenv.jit.compiler import compiled_as, kernel
 from stormenv.jit.records import Array
 
 _BITS = 64
-
-
-def _compiled_as(instructions: Callable[..., Any]) -> Callable[[Function], Function]:
-    """Compile a function to these instructions. Its Python body runs wherever kernels are interpreted."""
-
-    def decorate(plain: Function) -> Function:
-        if config.DISABLE_JIT:
-            return plain
-        compiled = intrinsic(instructions)
-        compiled.py_func = plain
-        return cast(Function, compiled)
-
-    return decorate
 
 
 def _vector(context: Any, builder: Any, kind: Any, array: Any) -> Any:
@@ -89,30 +75,30 @@ def of(indices: Iterable[int]) -> int:
     return sum(1 << int(index) for index in indices)
 
 
-@_compiled_as(_where)
+@compiled_as(_where)
 def where(values: Array, value: int) -> int:
     """The indices at which a field has this value."""
     return of(np.flatnonzero(values == value))
 
 
-@_compiled_as(_total)
+@compiled_as(_total)
 def total(values: Array, members: int) -> int:
     """The sum of a field of int8 or int16 over a set of indices."""
     return sum(value for index, value in enumerate(values.ravel().tolist()) if int(members) >> index & 1)
 
 
-@_compiled_as(_size)
+@compiled_as(_size)
 def size(members: int) -> int:
     return int(members).bit_count()
 
 
-@_compiled_as(_first)
+@compiled_as(_first)
 def first(members: int) -> int:
     """The lowest member, or 64 if there is none."""
     return int(members & -members).bit_length() - 1 if members else _BITS
 
 
-@_compiled_as(_last)
+@compiled_as(_last)
 def last(members: int) -> int:
     """The highest member, or -1 if there is none."""
     return int(members).bit_length() - 1

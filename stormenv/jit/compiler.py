@@ -13,7 +13,7 @@ from numba import typeof
 from numba.core import config, sigutils, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
-from numba.extending import models, register_model, typeof_impl
+from numba.extending import intrinsic, models, register_model, typeof_impl
 
 from stormenv.jit.cache import KernelCache
 from stormenv.jit.fingerprint import fingerprint
@@ -33,6 +33,19 @@ def kernel(function: Function) -> Function:
     if config.DISABLE_JIT:
         return function
     return cast(Function, _Entry(function))
+
+
+def compiled_as(instructions: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Compile a function to these instructions. Its Python body runs wherever kernels are interpreted."""
+
+    def decorate(plain: Function) -> Function:
+        if config.DISABLE_JIT:
+            return plain
+        compiled = intrinsic(instructions)
+        compiled.py_func = plain
+        return cast(Function, compiled)
+
+    return decorate
 
 
 def uncompiled(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -33,7 +33,9 @@ def choose_game(
             warnings.warn(f"{players} players take the place of num_players: {short_repr(theirs)}", stacklevel=1)
         document.put(("num_players",), Document(players, {(): "--players"}))
     if stored:
-        inherited = {key: value for key, value in changed_options(stored.options).items() if key not in document.data}
+        alternatives = stored.options._alternatives
+        given = {*document.data, *(alternatives if document.data.keys() & alternatives else ())}
+        inherited = {key: value for key, value in changed_options(stored.options).items() if key not in given}
         for key, option in inherited.items():
             document.put((key,), Document(option, {(): "the checkpoint's options"}))
         if inherited and (rules is not None or settings):

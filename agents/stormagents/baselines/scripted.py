@@ -44,7 +44,8 @@ def register_script(game: str, name: str, rate_moves: Callable[..., None], /, **
     require(re.fullmatch(r"[a-z]\w*-v\d+", name, re.ASCII), f"a script's name is letters, digits and _, not {name!r}")
     is_taken = name in _scripts_of(game_id) or name.partition("-")[0] in _OTHER_AGENTS
     require(not is_taken, f"{game_id} already has an agent {name}")
-    _scripts[game_id][name] = _script(f"{game_id} {name}", rate_moves, weights, _scripts[game_id].values())
+    others = [script for scripts in _scripts.values() for script in scripts.values()]
+    _scripts[game_id][name] = _script(f"{game_id} {name}", rate_moves, weights, others)
 
 
 def scripts_for(game: Game) -> list[str]:

@@ -1,10 +1,11 @@
 """The options, and the record in which the rules read them."""
 
+import contextlib
 import math
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import BeforeValidator, StrictBool, model_serializer, model_validator
+from pydantic import BeforeValidator, StrictBool, TypeAdapter, model_serializer, model_validator
 
 from stormenv.games.chasers.rules.pieces import (
     CARDS_A_ROUND,
@@ -23,6 +24,7 @@ from stormenv.games.chasers.rules.presets import PRESETS
 from stormenv.kit import ANY_CASE, Options, Record, SettingError, Settings, between, bitset, rules_record, short_repr
 
 LONGEST_NAME = 64
+_FLAG = TypeAdapter(bool)
 _JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))  # Persian and many emoji need them
 
 
@@ -98,6 +100,9 @@ class ChasersOptions(Options):
     knockouts_to_die: Annotated[int, between(1, 9)] = 3
     bonus: Annotated[int, between(0, 99)] = 5
     deck: Annotated[tuple[Card, ...], _list_of(1, MOST_KINDS, "kinds of card")]
+    secret_sheets: bool = False
+
+    _added_later: ClassVar = {"secret_sheets": False}
 
     @model_validator(mode="before")
     @classmethod
@@ -105,10 +110,15 @@ class ChasersOptions(Options):
         if not isinstance(data, dict | None):
             return data
         given = data or {}
-        return PRESETS.get(str(given.get("preset")).strip().lower(), PRESETS["standard"]) | given
+        preset = PRESETS.get(str(given.get("preset")).strip().lower(), PRESETS["standard"])
+        with contextlib.suppress(ValueError):  # which the field itself reports
+            preset = preset | {"sheets": None} if _FLAG.validate_python(given.get("secret_sheets", False)) else preset
+        return preset | given
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
+        if self.sheets is not None and self.secret_sheets:
+            raise SettingError(("sheets",), "every seat knows the options, so with secret_sheets they must be rolled")
         if self.sheets is not None and len(self.sheets) != self.num_players:
             counts = f"num_players is {self.num_players}, and sheets lists {len(self.sheets)}"
             raise SettingError(("sheets",), f"{counts}; give one sheet a seat, or null to roll them")
@@ -124,7 +134,7 @@ class ChasersOptions(Options):
 
 ChasersRules: TypeAlias = Record
 
-_NUMBERS = ("start_proximity", "time_checks_to_end", "knockouts_to_die", "bonus")
+_NUMBERS = ("start_proximity", "time_checks_to_end", "knockouts_to_die", "bonus", "secret_sheets")
 
 RULES = rules_record(
     "chasers-v0",

@@ -72,6 +72,7 @@ def _last_kind(rules: ChasersRules) -> int:
 
 
 _Small = partial(Field, dtype=np.int8)
+_RULED_OUT = _Small(DIE_SIDES - 1, shape=(MOST_PLAYERS, SKILLS), used=seats, when=lambda rules: rules.secret_sheets)
 
 STATE = StateFields(
     "chasers-v0",
@@ -85,6 +86,9 @@ STATE = StateFields(
     sheets=_Small(DIE_SIDES, shape=(MOST_PLAYERS, SKILLS), used=seats),
     assigned=_Small(SKILLS - 2),  # how many of its values the actor has assigned
     knockouts=_Small(lambda rules: rules.knockouts_to_die, shape=(MOST_PLAYERS,), used=seats),
+    # With secret sheets: how many of a stat's lowest values, and of its highest, the checks so far have ruled out
+    too_low=_RULED_OUT,
+    too_high=_RULED_OUT,
     # The deck: copies by kind, a known top card included
     deck=_Small(MOST_CARDS, shape=(MOST_KINDS,), used=lambda rules: rules.kinds),
     top=Field(_last_kind, optional=True),

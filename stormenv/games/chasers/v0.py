@@ -2,9 +2,9 @@
 
 from stormenv.games.chasers import actions, options, state
 from stormenv.games.chasers.observation import forecast, view
-from stormenv.games.chasers.rules import bounds, turn, validity
+from stormenv.games.chasers.rules import bounds, secrets, turn, validity
 from stormenv.games.chasers.ui import explaining, text
-from stormenv.kit import Definition
+from stormenv.kit import Definition, Secrets
 
 DEFINITION = Definition(
     name="chasers",
@@ -18,6 +18,7 @@ DEFINITION = Definition(
     outcomes=actions.Outcome,
     features=view.Feature,
     axes=view.axes,
+    left_out=view.left_out,
     start=turn.start,
     legal_actions=turn.legal_actions,
     chance_outcomes=turn.chance_outcomes,
@@ -26,6 +27,7 @@ DEFINITION = Definition(
     final_return=state.final_return,
     observe=view.observe,
     potential=forecast.potential,
+    secrets=Secrets(resample=secrets.resample, disguise=secrets.disguise, in_use=lambda options: options.secret_sheets),
     most_moves=bounds.most_moves,
     score_range=bounds.score_range,
     planning=f"{__package__}.observation.planning:PLANNING",

@@ -4,6 +4,7 @@ from enum import auto
 
 from stormenv.games.riders.options import RidersOptions
 from stormenv.games.riders.rules.limits import Direction
+from stormenv.games.riders.rules.maps import space_names
 from stormenv.games.riders.state import RidersRules, is_monster, seat_after, seats_from
 from stormenv.kit import Axis, Blocks, Names, kernel
 
@@ -32,6 +33,7 @@ class Outcome(Blocks):
     FIRST = "first:{absolute_seat}", "Who goes first."
     DIE = "die:{face}", "One die of a roll."
     SPAWN = "spawn:{spawn}", "Where a dead monster comes back."
+    MAP = "map:{digit}", "With `map_seeds`, the next digit of the map's seed."
 
 
 class Face(Names):
@@ -47,29 +49,32 @@ class Stream(Names):
     MONSTER_ATTACK = auto()
     MONSTER_DEFENSE = auto()
     SPAWN = auto()
+    MAP = auto()
 
 
 def axes(options: RidersOptions) -> dict[str, Axis]:
     """The figure axis is relative to a seat: its own heroes, those of each guild after it, then the monsters."""
-    board, guilds, heroes = options.board, len(options.starts), len(options.heroes)
-    space = Axis.of(board.names, "space", board=(board.rows, board.columns))
-    hero_labels = [f"+{after}:{hero}" for after in range(guilds) for hero in options.heroes]
-    figure = Axis.of(hero_labels + [f"monster:{number}" for number in range(len(options.monsters))], "figure")
+    frame = options.frame
+    guilds, heroes, names = frame.guilds, len(frame.heroes), space_names(frame.rows, frame.columns)
+    space = Axis.of(names, "space", board=(frame.rows, frame.columns))
+    hero_labels = [f"+{after}:{hero}" for after in range(guilds) for hero in frame.heroes]
+    figure = Axis.of(hero_labels + [f"monster:{number}" for number in range(frame.monsters)], "figure")
     return {
         "space": space,
-        "spawn": space.only(map(space.labels.index, options.spawns)),
+        "spawn": Axis.of(frame.spawns),
+        "digit": Axis.of(range(10)),
         "direction": Axis.of(Direction.labels(), "direction"),
         "seat": Axis.relative_seats(guilds),
         "absolute_seat": Axis.of(range(guilds)),
         "figure": figure,
-        "hero": Axis.of(options.heroes, "figure"),
+        "hero": Axis.of(frame.heroes, "figure"),
         "any_hero": figure.only(range(len(hero_labels))),
         "monster": figure.only(range(len(hero_labels), len(figure.labels))),
         "enemy": figure.only(range(heroes, len(figure.labels))),
-        "weapon": Axis.of([*options.dealt_cards, "mount"], "card"),
-        "mount": Axis.of(options.mounts, "mount"),
-        "upgrade": Axis.of(options.upgrades, "upgrade"),
-        "share": Axis.of(range(max(mount.life for mount in options.mounts.values()) + 1), "share"),
+        "weapon": Axis.of([*frame.cards, "mount"], "card"),
+        "mount": Axis.of(frame.mounts, "mount"),
+        "upgrade": Axis.of(frame.upgrades, "upgrade"),
+        "share": Axis.of(range(frame.mount_life + 1), "share"),
         "face": Axis.of(Face.labels()),
     }
 
@@ -79,13 +84,19 @@ def slot_of(rules: RidersRules, seat: int, figure: int) -> int:
     """Where a figure is on the seat's figure axis."""
     if is_monster(rules, figure):
         return rules.monster_slot + figure - rules.first_monster
-    return seats_from(rules, seat, rules.side[figure]) * rules.heroes + rules.rank[figure]
+    return seats_from(rules, seat, rules.side[figure]) * rules.hero_slots + rules.rank[figure]
+
+
+@kernel
+def target_index(rules: RidersRules, seat: int, figure: int) -> int:
+    """The index of the seat's `target` action that names an enemy."""
+    return slot_of(rules, seat, figure) - rules.hero_slots
 
 
 @kernel
 def target_named(rules: RidersRules, seat: int, index: int) -> int:
     """The figure that the seat's `target` action of this index names."""
-    slot = index + rules.heroes
+    slot = index + rules.hero_slots
     if slot >= rules.monster_slot:
         return rules.first_monster + slot - rules.monster_slot
-    return seat_after(rules, seat, rules.side[slot]) * rules.heroes + rules.rank[slot]
+    return seat_after(rules, seat, slot // rules.hero_slots) * rules.heroes + slot % rules.hero_slots

@@ -1,10 +1,11 @@
 """The options. A scenario is options too, and a preset supplies those that are not given."""
 
 import functools
+import itertools
 from collections import Counter
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator, Sequence, Sized
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, StrictStr, model_validator
 
@@ -17,12 +18,12 @@ SCENARIOS = Path(__file__).parent / "scenarios"
 DEFAULT_PRESET = "crossroads"
 PRESETS = (DEFAULT_PRESET, "arena", "citadel")
 
-_PLACEMENTS = ("starts", "monsters", "relics", "spawns", "portals")
+PLACEMENTS = ("starts", "monsters", "relics", "spawns", "portals")
 
 
 def _over(base: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     """A given key replaces the base's, and a new map starts bare."""
-    return {key: value for key, value in base.items() if not ("map" in given and key in _PLACEMENTS)} | given
+    return {key: value for key, value in base.items() if not ("map" in given and key in PLACEMENTS)} | given
 
 
 @functools.cache
@@ -62,6 +63,26 @@ Area = Annotated[tuple[Space, ...], _LIST, _counted(1, limits.MOST_HOME_SPACES, 
 Portal = Annotated[tuple[Space, Space], BeforeValidator(_a_pair)]
 
 
+class Frame(NamedTuple):
+    """What the actions and the features have room for, and what they call it."""
+
+    rows: int
+    columns: int
+    guilds: int
+    monsters: int
+    relics: int
+    life: int
+    mount_life: int
+    heroes: Sequence[str]
+    cards: Sequence[str]
+    first_cards: Sequence[int]
+    """Where each hero's cards begin among `cards`."""
+    mounts: Sequence[str]
+    upgrades: Sequence[str]
+    doors: Sequence[str]
+    spawns: Sequence[str]
+
+
 class RidersOptions(Options):
     num_players: Annotated[int, between(2, limits.MOST_GUILDS)] = 2
     preset: Annotated[str, ANY_CASE] = DEFAULT_PRESET
@@ -93,6 +114,36 @@ class RidersOptions(Options):
         """The heroes' cards, in hero order."""
         return [card for hero in self.heroes.values() for card in hero.cards]
 
+    @property
+    def frame(self) -> Frame:
+        """Version 0 has room for just this scenario, and uses its names."""
+        board, heroes = self.board, self.heroes.values()
+        return Frame(
+            rows=board.rows,
+            columns=board.columns,
+            guilds=len(self.starts),
+            monsters=len(self.monsters),
+            relics=len(self.relics),
+            life=max(each.life for each in (*heroes, *(self.bestiary[monster.kind] for monster in self.monsters))),
+            mount_life=max(mount.life for mount in self.mounts.values()),
+            heroes=list(self.heroes),
+            cards=self.dealt_cards,
+            first_cards=[0, *itertools.accumulate(len(hero.cards) for hero in heroes)],
+            mounts=list(self.mounts),
+            upgrades=list(self.upgrades),
+            doors=[f"{board.names[space]}-{board.names[other]}" for space, other in board.doors()],
+            spawns=self.spawns,
+        )
+
+    @property
+    def map_digits(self) -> int:
+        """How many digits of a map's seed are drawn at the start of a game."""
+        return 0
+
+    def on_map(self, seed: int) -> Self:
+        """The options of a game whose state has this `map`."""
+        return self
+
     @model_validator(mode="before")
     @classmethod
     def _fill_in_from_the_preset(cls, given: Any) -> Any:
@@ -101,7 +152,11 @@ class RidersOptions(Options):
         name = given.get("preset", DEFAULT_PRESET)
         if not isinstance(name, str) or name.strip().lower() not in PRESETS:
             raise SettingError(("preset",), f"unknown preset {short_repr(name)}; {suggest(short_repr(name), PRESETS)}")
-        return _over(_preset(name.strip().lower()), given)
+        return cls._completed(_preset(name.strip().lower()), given)
+
+    @classmethod
+    def _completed(cls, preset: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+        return _over(preset, given)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

@@ -1,4 +1,4 @@
-"""The state.
+"""The state, which both versions share with all their rules.
 
 Figures are numbered by seat and hero order, and then come the monsters. Spaces are numbered in reading order. A guild's
 *weapons* are its cards, in hero order, and then its mount's own attack.
@@ -18,9 +18,10 @@ from stormenv.games.riders.rules.limits import (
     MOST_SUCCESSES,
     MOST_WEAPONS,
     MOVEMENT,
+    SEED_DIGITS,
     Direction,
 )
-from stormenv.kit import CHANCE, NOBODY, Field, Names, Record, StateFields, kernel, last_seat, seats
+from stormenv.kit import CHANCE, NOBODY, Field, Names, Record, StateFields, kernel, last_seat, seats, sibling
 
 RidersState: TypeAlias = Record
 RidersRules: TypeAlias = Record
@@ -52,7 +53,7 @@ class Phase(Names):
 
 
 def _figures(rules: RidersRules) -> int:
-    return int(rules.figures)
+    return int(rules.most_figures)
 
 
 def _heroes(rules: RidersRules) -> int:
@@ -60,11 +61,15 @@ def _heroes(rules: RidersRules) -> int:
 
 
 def _last_space(rules: RidersRules) -> int:
-    return int(rules.spaces) - 1
+    return int(rules.cells) - 1
 
 
-_A_FIGURE = Field(lambda rules: rules.figures - 1, optional=True)
-_A_MONSTER = Field(lambda rules: rules.figures - 1, low=_heroes, optional=True)
+def _draws_a_map(rules: RidersRules) -> int:
+    return int(rules.map_digits > 0)
+
+
+_A_FIGURE = Field(lambda rules: rules.most_figures - 1, optional=True)
+_A_MONSTER = Field(lambda rules: rules.most_figures - 1, low=_heroes, optional=True)
 _SOME_HEROES = Field(shape=(MOST_FIGURES,), used=_heroes, members=True, dtype=np.int8)
 
 STATE = StateFields(
@@ -88,8 +93,8 @@ STATE = StateFields(
     delivered=Field(shape=(MOST_GUILDS,), used=seats),
     coins=Field(_MOST_COINS, shape=(MOST_GUILDS,), used=seats, dtype=np.int32),
     # The board
-    open_doors=Field(shape=(MOST_DOORS,), used=lambda rules: rules.doors, members=True, dtype=np.int8),
-    relics=Field(_last_space, shape=(MOST_RELICS,), used=lambda rules: rules.relics, optional=True),  # lying, sorted
+    open_doors=Field(shape=(MOST_DOORS,), used=lambda rules: rules.most_doors, members=True, dtype=np.int8),
+    relics=Field(_last_space, shape=(MOST_RELICS,), used=lambda rules: rules.most_relics, optional=True),  # lying
     # This turn
     active=Field(lambda rules: rules.first_monster - 1, optional=True),  # in a Rest, the hero coming back or remounted
     points=Field(MOVEMENT),
@@ -109,7 +114,16 @@ STATE = StateFields(
     avenger=_A_MONSTER,  # whose payback is due
     heading=Field(names=Direction, optional=True),  # the step that waits for the guards
     spawning=_A_MONSTER,
+    # With `map_seeds`: the map's seed, or while some of its digits are yet to be drawn, the lowest that it can be
+    map=Field(lambda rules: rules.last_map, lambda rules: rules.first_map, dtype=np.int32, when=_draws_a_map),
+    digits=Field(SEED_DIGITS, dtype=np.int8, when=_draws_a_map),
 )
+
+
+@kernel
+def on_map(state: RidersState, rules: RidersRules) -> RidersRules:
+    """The rules record of the state's own map. Whatever the engine calls must look it up before it reads the board."""
+    return sibling(rules, rules.map - rules.first_map, state.map - rules.first_map)
 
 
 @kernel

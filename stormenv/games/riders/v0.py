@@ -17,6 +17,7 @@ DEFINITION = Definition(
     outcomes=actions.Outcome,
     features=features.Feature,
     axes=features.axes,
+    left_out=lambda options: (actions.Outcome.MAP, *features.SCENARIO_FEATURES),
     start=turn.start,
     legal_actions=turn.legal_actions,
     chance_outcomes=turn.chance_outcomes,

@@ -5,13 +5,14 @@ from stormagents.baselines.riders.planning import plan
 from stormenv.core.moves import MOVES
 from stormenv.games.riders.actions import Act
 from stormenv.games.riders.rules import combat, turn
-from stormenv.games.riders.state import Phase, RidersRules, RidersState
+from stormenv.games.riders.state import Phase, RidersRules, RidersState, on_map
 from stormenv.jit import overwrite
 from stormenv.kit import NOBODY, Record, kernel, local_copy, local_record
 
 
 @kernel
 def rate_by_plan(weights: Record, state: RidersState, rules: RidersRules, moves: Record) -> None:
+    rules = on_map(state, rules)
     is_under_way = state.active != NOBODY and not state.resting and state.phase != Phase.SPLIT
     planned = plan(weights, state, rules) if is_under_way else (0.0, NOBODY, NOBODY)
     for position in range(moves.count):

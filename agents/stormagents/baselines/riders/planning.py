@@ -14,7 +14,7 @@ from stormagents.baselines.riders.fighting import (
 )
 from stormagents.baselines.riders.judgement import worth
 from stormenv.core.moves import MOVES
-from stormenv.games.riders.actions import Act, slot_of
+from stormenv.games.riders.actions import Act, target_index
 from stormenv.games.riders.observation.odds import WOUNDS
 from stormenv.games.riders.rules import movement, turn
 from stormenv.games.riders.rules.board import CROWD, survey
@@ -90,7 +90,7 @@ def plan(weights: Record, state: RidersState, rules: RidersRules) -> tuple[float
             walks.value[walk] = value + attack[0]
     gain, weapon, target = opening
     if state.phase == Phase.TARGET:
-        return gain, Act.TARGET, slot_of(rules, seat, target) - rules.heroes
+        return gain, Act.TARGET, target_index(rules, seat, target)
     afterwards = best_walk + weights.attack_first if state.points == MOVEMENT else staying
     return _better(best, gain + afterwards, Act.ATTACK, weapon)
 

@@ -5,6 +5,7 @@ from stormenv.games.chasers.observation.forecast import forecast
 from stormenv.games.chasers.options import ChasersOptions, ChasersRules
 from stormenv.games.chasers.rules.attempts import can_attempt, highest_pass, needed_roll
 from stormenv.games.chasers.rules.pieces import CLOSEST, DIE_SIDES, FURTHEST, GEARS, MOST_PLAYERS, SKILLS, Effect, Skill
+from stormenv.games.chasers.rules.secrets import assigned_values
 from stormenv.games.chasers.state import ChasersState, Phase, Status, cards_left
 from stormenv.kit import NOBODY, Array, Axis, Blocks, ValueEncoding, View, add_to_feature, kernel, local_floats, show
 
@@ -89,17 +90,9 @@ def observe(state: ChasersState, rules: ChasersRules, seat: int, view: View) -> 
 
 
 @kernel
-def unassigned(state: ChasersState, seat: int) -> int:
-    """How many of the seat's values are still in rising order, and not with their skills."""
-    if state.phase == Phase.SHEET_ROLL or (state.phase == Phase.ASSIGN and seat > state.actor):
-        return SKILLS
-    return SKILLS - state.assigned if state.phase == Phase.ASSIGN and seat == state.actor else 0
-
-
-@kernel
 def stat(state: ChasersState, seat: int, skill: int) -> int:
     """0 until it is assigned."""
-    return int(state.sheets[seat, skill]) if skill < SKILLS - unassigned(state, seat) else 0
+    return int(state.sheets[seat, skill]) if skill < assigned_values(state, seat) else 0
 
 
 @kernel
@@ -119,7 +112,7 @@ def show_player(state: ChasersState, rules: ChasersRules, seat: int, rank: int, 
         add_to_feature(view, Value.AT_RISK, (spare == count) / rules.num_players, count)
     show(view, Value.STATUS, 1.0, rank, state.status[seat])
     show(view, Value.ACTOR, seat == state.to_move, rank)
-    show(view, Value.UNASSIGNED, unassigned(state, seat) / SKILLS, rank)
+    show(view, Value.UNASSIGNED, 1 - assigned_values(state, seat) / SKILLS, rank)
 
 
 @kernel

@@ -5,8 +5,9 @@ from stormenv.games.chasers.observation.forecast import forecast
 from stormenv.games.chasers.options import ChasersOptions, ChasersRules
 from stormenv.games.chasers.rules.attempts import closer, needed_roll
 from stormenv.games.chasers.rules.pieces import CLOSEST, DIE_SIDES, FURTHEST, GEARS, MOST_PLAYERS, SKILLS, Skill
+from stormenv.games.chasers.rules.secrets import possible_stats
 from stormenv.games.chasers.state import MOST_DEBUFF, Attempt, ChasersState, Phase, Status, cards_left, seat_from
-from stormenv.kit import NOBODY, Axis, Blocks, View, kernel, show
+from stormenv.kit import NOBODY, Axis, Blocks, View, add_to_feature, kernel, show
 
 PHASES = len(Phase)
 ATTEMPTS = len(Attempt)
@@ -55,6 +56,14 @@ class Feature(Blocks):
     ATTEMPT = "attempt", "(Number + 1) / 7 of the attempt whose check is being rolled."
     PENDING = "pending", "(Number + 1) / kinds of the drawn card that is yet to take effect."
 
+    LOWEST = "lowest:{seat}:{skill}", "The lowest stat that the player's checks leave / 6."
+    HIGHEST = "highest:{seat}:{skill}", "The same for the highest."
+    ROLLED = "rolled", "While sheets are rolled, the actor's values so far / 4."
+
+
+def left_out(options: ChasersOptions) -> list[Feature]:
+    return [] if options.secret_sheets else [Feature.LOWEST, Feature.HIGHEST, Feature.ROLLED]
+
 
 @kernel
 def observe(state: ChasersState, rules: ChasersRules, seat: int, view: View) -> None:
@@ -63,7 +72,7 @@ def observe(state: ChasersState, rules: ChasersRules, seat: int, view: View) -> 
         show_player(state, rules, seat_from(rules, seat, after), after, view)
     show_team(state, rules, view)
     show_deck(state, rules, view)
-    show_phase(state, rules, view)
+    show_phase(state, rules, seat, view)
 
 
 @kernel
@@ -72,6 +81,13 @@ def show_player(state: ChasersState, rules: ChasersRules, seat: int, after: int,
     show(view, Feature.KNOCKOUTS, state.knockouts[seat] / rules.knockouts_to_die, after)
     show(view, Feature.AT_RISK, state.knockouts[seat] + 1 == rules.knockouts_to_die, after)
     show(view, Feature.ACTOR, seat == state.actor, after)
+    if rules.secret_sheets:
+        for skill in range(SKILLS):
+            lowest, highest = possible_stats(state, seat, skill)
+            show(view, Feature.LOWEST, lowest * PIP, after, skill)
+            show(view, Feature.HIGHEST, highest * PIP, after, skill)
+        if after:
+            return
     for skill in range(SKILLS):
         show(view, Feature.STAT, state.sheets[seat, skill] * PIP, after, skill)
     if state.phase >= Phase.ACT:
@@ -107,12 +123,14 @@ def show_deck(state: ChasersState, rules: ChasersRules, view: View) -> None:
 
 
 @kernel
-def show_phase(state: ChasersState, rules: ChasersRules, view: View) -> None:
+def show_phase(state: ChasersState, rules: ChasersRules, seat: int, view: View) -> None:
     show(view, Feature.PHASE, state.phase * (1 / PHASES))
     show(view, Feature.SHUFFLING, state.phase == Phase.SHUFFLE)
+    for place in range(SKILLS if rules.secret_sheets and state.phase == Phase.SHEET_ROLL else 0):
+        add_to_feature(view, Feature.ROLLED, (state.sheets[state.actor, place] > 0) / SKILLS)
     if state.phase == Phase.ASSIGN:
         show(view, Feature.ASSIGNING, 1.0, state.assigned)
-        for place in range(state.assigned, SKILLS):
+        for place in range(SKILLS if rules.secret_sheets and seat != state.actor else state.assigned, SKILLS):
             show(view, Feature.UNASSIGNED, 1.0, state.sheets[state.actor, place] - 1)
     if state.attempt != NOBODY:
         show(view, Feature.ATTEMPT, (state.attempt + 1) / ATTEMPTS)

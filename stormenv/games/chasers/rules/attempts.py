@@ -2,7 +2,7 @@
 
 from stormenv.games.chasers.actions import Act
 from stormenv.games.chasers.options import ChasersRules
-from stormenv.games.chasers.rules.pieces import CLOSEST, FURTHEST, GEARS, MOST_PLAYERS, SKILLS, Effect, Skill
+from stormenv.games.chasers.rules.pieces import CLOSEST, DIE_SIDES, FURTHEST, GEARS, MOST_PLAYERS, SKILLS, Effect, Skill
 from stormenv.games.chasers.state import (
     SKILL_OF,
     Attempt,
@@ -92,6 +92,19 @@ def needed_roll(state: ChasersState, seat: int, skill: int) -> int:
 @kernel
 def skill_checked(state: ChasersState) -> int:
     return SKILL_OF[state.attempt] if state.phase == Phase.CHECK else Skill.TRACKING
+
+
+@kernel
+def note_check(state: ChasersState, roll: int) -> None:
+    """Rule out the stats with which the actor's check would have gone the other way."""
+    seat, skill = state.actor, skill_checked(state)
+    passes = roll <= needed_roll(state, seat, skill)
+    for stat in range(1, DIE_SIDES + 1):
+        would_pass = roll <= highest_pass(stat, state.debuffs[skill], state.proximity)
+        if passes and not would_pass:
+            state.too_low[seat, skill] = max(state.too_low[seat, skill], stat)
+        elif would_pass and not passes:
+            state.too_high[seat, skill] = max(state.too_high[seat, skill], DIE_SIDES + 1 - stat)
 
 
 @kernel

@@ -49,7 +49,9 @@ def assign(state: ChasersState, rules: ChasersRules, value: int) -> None:
     state.assigned += 1
     if state.assigned == SKILLS - 1:
         state.assigned = 0
-        report(state, "sheet_done", seat=seat, value=state.sheets[seat, SKILLS - 1])
+        last = state.sheets[seat, SKILLS - 1]
+        report(state, "sheet_done", when=not rules.secret_sheets, seat=seat, value=last)
+        report(state, "sheet_done", when=rules.secret_sheets, seat=seat, value=last, seen_by=seat)
         if seat + 1 < rules.num_players:
             ask(state, seat + 1, Phase.ASSIGN)
         else:

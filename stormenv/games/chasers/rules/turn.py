@@ -66,6 +66,8 @@ def apply_outcome(state: ChasersState, rules: ChasersRules, outcome: int, index:
     if state.phase == Phase.SHEET_ROLL:
         sheets.take_value(state, rules, index + 1)
     elif state.phase < Phase.FIRST_CARD:
+        if rules.secret_sheets and outcome == Outcome.ROLL:
+            attempts.note_check(state, index + 1)
         if attempts.roll_check(state, index + 1) if outcome == Outcome.ROLL else attempts.reveal(state, rules, index):
             attempts.hand_on(state, rules, state.actor + 1)
     elif events.draw_card(state, rules, index) if outcome == Outcome.CARD else events.hit_victim(state, rules, index):

@@ -1,7 +1,7 @@
 """What must hold of a state that comes from a file."""
 
 from stormenv.games.chasers.options import ChasersRules, rounds_in
-from stormenv.games.chasers.rules.pieces import CLOSEST, GEARS, SKILLS, Effect, Skill
+from stormenv.games.chasers.rules.pieces import CLOSEST, DIE_SIDES, GEARS, SKILLS, Effect, Skill
 from stormenv.games.chasers.state import SKILL_OF, Attempt, ChasersState, Phase, Status
 from stormenv.kit import CHANCE, NOBODY, TERMINAL, require, seats
 
@@ -25,6 +25,8 @@ def check(state: ChasersState, rules: ChasersRules) -> None:
 
 
 def _check_sheets(state: ChasersState, rules: ChasersRules, phase: Phase) -> None:
+    agrees = (state.too_low < state.sheets) & (state.sheets <= DIE_SIDES - state.too_high)
+    require(agrees[(state.too_low | state.too_high) > 0].all(), "too_low or too_high rules out a player's own stat")
     if rules.sheets.any():
         require(phase >= Phase.ACT, "with fixed sheets there is no set-up")
         require((state.sheets == rules.sheets).all(), "sheets differs from the option")
@@ -71,7 +73,17 @@ def _check_score(state: ChasersState, rules: ChasersRules, phase: Phase) -> None
 
 
 def _check_set_up(state: ChasersState, rules: ChasersRules) -> None:
-    for name in ("points", "time_checks", "damaged", "knockouts", "status", "attempted", "debuffs"):
+    for name in (
+        "points",
+        "time_checks",
+        "damaged",
+        "knockouts",
+        "status",
+        "attempted",
+        "debuffs",
+        "too_low",
+        "too_high",
+    ):
         require(not state[name].any(), f"{name} has changed before the first round")
     require((state.deck == rules.copies).all(), "deck has changed before the first round")
     require(state.proximity == rules.start_proximity, "proximity has changed before the first round")

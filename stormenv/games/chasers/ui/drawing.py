@@ -9,9 +9,10 @@ from stormenv.drawing.parts import BOARD, MARGIN, SIDEBAR
 from stormenv.games.chasers.options import Card
 from stormenv.games.chasers.rules.attempts import DRIVE, needed_roll
 from stormenv.games.chasers.rules.pieces import CLOSEST, DIE_SIDES, FURTHEST, GEARS, SKILLS, Effect, Gear, Skill
+from stormenv.games.chasers.rules.secrets import assigned_values
 from stormenv.games.chasers.state import Attempt, Phase, Status
 from stormenv.games.chasers.ui import guide
-from stormenv.games.chasers.ui.text import card_effect, card_name, deck_of
+from stormenv.games.chasers.ui.text import card_effect, card_name, deck_of, seen_sheet
 from stormenv.kit import TERMINAL, State
 
 _VIEW = Rect(MARGIN, 76, BOARD - 2 * MARGIN, 268)
@@ -33,7 +34,7 @@ _EFFECTS = {
 _ENDINGS = {Phase.ESCAPE: "Escaped", Phase.DEATH: "A player died", Phase.STORM_LOST: "Outlasted the storm"}
 
 
-def draw(position: State) -> Scene:
+def draw(position: State, viewer: int | None = None) -> Scene:
     board = Panel(BOARD, BOARD)
     _score(board, position)
     _landscape(board)
@@ -41,7 +42,10 @@ def draw(position: State) -> Scene:
     _skills(board, position)
     _deck(board, position)
     return Scene(
-        [board, _team(position)], guide.prompt(position), guide=guide.GUIDE, standings=guide.standings(position)
+        [board, _team(position, viewer)],
+        guide.prompt(position),
+        guide=guide.guide(position),
+        standings=guide.standings(position),
     )
 
 
@@ -195,7 +199,7 @@ def _card(board: Panel, rect: Rect, card: Card, left: int, proximity: int) -> No
     board.text(rect.right - 9 * unit, y, f"{left} left", 14 * unit, ink, "end", bold=left > 0)
 
 
-def _team(position: State) -> Panel:
+def _team(position: State, viewer: int | None) -> Panel:
     state, rules, count = position.record, position.game.rules, position.game.num_players
     pitch = (BOARD - MARGIN) // 4
     panel = Panel(SIDEBAR, pitch * count + MARGIN)
@@ -207,23 +211,25 @@ def _team(position: State) -> Panel:
         if state.phase >= Phase.ACT:
             words = status.label.replace("_", " ")
             panel.text(card.right - 14, card.y + 22, words, 14, RED if asleep else FAINT, "end", bold=asleep)
-        _sheet(panel, position, seat, card)
+        _sheet(panel, position, seat, viewer, card)
         knockouts, most = int(state.knockouts[seat]), int(rules.knockouts_to_die)
         panel.text(card.x + 14, card.bottom - 17, f"Knockouts {knockouts} of {most}", 14, LIGHT if knockouts else FAINT)
         parts.meter(panel, Rect(card.x + 148, card.bottom - 22, card.width - 162, 10), knockouts, most, RED)
     return panel
 
 
-def _sheet(panel: Panel, position: State, seat: int, card: Rect) -> None:
+def _sheet(panel: Panel, position: State, seat: int, viewer: int | None, card: Rect) -> None:
     """A die for each stat. In set-up, values that have no skill yet are grey."""
-    state, pitch, assigned = position.record, (card.width - 16) / SKILLS, SKILLS
-    if state.phase == Phase.SHEET_ROLL or (state.phase == Phase.ASSIGN and seat >= state.actor):
-        assigned = int(state.assigned) if state.phase == Phase.ASSIGN and seat == state.actor else 0
+    state, pitch, assigned = position.record, (card.width - 16) / SKILLS, assigned_values(position.record, seat)
     for skill in Skill:
         x, value = card.x + 8 + (skill + 0.5) * pitch, int(state.sheets[seat, skill])
         face = Rect.around(x, card.y + 86, 20)
         label = skill.label.capitalize() if skill < assigned else "to assign"
         panel.text(x, card.y + 53, label, 14, LIGHT if skill < assigned else FAINT, "middle")
+        if viewer not in (None, seat):
+            panel.box(face, RAISED if value else None, 8, EDGE, 1.5)
+            panel.text(*face.centre, seen_sheet(position, seat, viewer)[skill], 17, LIGHT, "middle", bold=True)
+            continue
         if value:
             parts.die(panel, face, value, LIGHT if skill < assigned else FAINT)
         else:

@@ -76,8 +76,14 @@ GUIDE = Guide(
         "knockouts_to_die": "Knockouts that kill a player",
         "bonus": "Bonus for outlasting the storm",
         "deck": "The deck's cards",
+        "secret_sheets": "Secret sheets",
     },
 )
+
+
+def guide(position: State) -> Guide:
+    secrecy = "You see only your own sheet. A partner's stat shows as the range that its checks so far leave."
+    return GUIDE._replace(how_to_play=(*GUIDE.how_to_play, secrecy)) if position.game.has_secrets else GUIDE
 
 
 def standings(position: State) -> tuple[str, ...]:

@@ -4,7 +4,8 @@ from typing import cast
 
 from stormenv.games.chasers.options import Card, ChasersOptions
 from stormenv.games.chasers.rules.attempts import highest_pass, needed_roll, skill_checked
-from stormenv.games.chasers.rules.pieces import SKILLS, Effect, Gear, Skill
+from stormenv.games.chasers.rules.pieces import DIE_SIDES, Effect, Gear, Skill
+from stormenv.games.chasers.rules.secrets import HIDDEN, assigned_values, possible_stats
 from stormenv.games.chasers.state import Attempt, ChasersState, Phase, Status
 from stormenv.kit import NOBODY, TERMINAL, Array, State
 
@@ -38,11 +39,11 @@ _AIMS = {
 _WITHOUT_A_CHECK = {"pass": "pass{es}", "shuffle": "shuffle{s} the deck", "keep": "keep{s} the top card"}
 
 
-def describe(position: State) -> str:
+def describe(position: State, viewer: int | None = None) -> str:
     state, rules, deck = position.record, position.game.rules, deck_of(position)
     checks = f"time checks {state.time_checks} of {rules.time_checks_to_end}"
     lines = [f"chasers: Proximity {state.proximity}, points {state.points}, {checks}", _waiting(position)]
-    lines += [_player(position, seat) for seat in range(position.game.num_players)]
+    lines += [_player(position, seat, viewer) for seat in range(position.game.num_players)]
     facts = {
         "Damaged": _flagged(state.damaged, Gear.labels()),
         "Attempted this round": _flagged(state.attempted, Skill.labels()),
@@ -61,8 +62,12 @@ def tell(position: State, move: str) -> str:
         return _tell_card(position, what)
     if kind == "victim":
         return f"Player {what} is knocked out."
-    if kind == "roll":
-        deed = f"rolls {what}" + (" for a skill" if state.phase == Phase.SHEET_ROLL else _how_it_went(state, int(what)))
+    if what == HIDDEN:
+        deed = "rolls a value in secret" if kind == "roll" else f"gives a secret value to {Skill(state.assigned).label}"
+    elif kind == "roll":
+        deed = f"rolls {what}" + (
+            " for a skill" if state.phase == Phase.SHEET_ROLL else _how_it_went(position, int(what))
+        )
     else:
         deed = _deed(state, move).format(s="s", es="es", ies="ies")
     return f"Player {state.actor} {deed}."
@@ -119,24 +124,34 @@ def _waiting(position: State) -> str:
     return _WAITING[Phase(state.phase)].format(**words)
 
 
-def _player(position: State, seat: int) -> str:
-    state = position.record
-    sheet = state.sheets[seat].tolist()
+def seen_sheet(position: State, seat: int, viewer: int | None) -> list[str]:
+    """Each value in words, or "" if it is yet to be rolled. A secret one is "?", or a range that its checks leave."""
+    state, sheet = position.record, []
+    for skill, value in enumerate(state.sheets[seat]):
+        lowest, highest = (value, value) if viewer in (None, seat) else possible_stats(state, seat, skill)
+        words = (
+            str(lowest) if lowest == highest else "?" if highest - lowest == DIE_SIDES - 1 else f"{lowest}-{highest}"
+        )
+        sheet.append(words * bool(value))
+    return sheet
+
+
+def _player(position: State, seat: int, viewer: int | None) -> str:
+    state, sheet = position.record, seen_sheet(position, seat, viewer)
     stats = [f"{skill} {value}" for skill, value in zip(Skill.labels(), sheet, strict=True)]
     if state.phase >= Phase.ACT:
         knockouts = f"knockouts {state.knockouts[seat]} of {position.game.rules.knockouts_to_die}"
         return f"Player {seat}: {', '.join(stats)}; {knockouts}; {Status(state.status[seat]).label.replace('_', ' ')}"
-    assigned = 0
-    if state.phase == Phase.ASSIGN and seat <= state.actor:
-        assigned = SKILLS if seat < state.actor else state.assigned
-    left = " ".join(str(value) for value in sheet[assigned:] if value)
+    assigned = assigned_values(state, seat)
+    left = " ".join(filter(None, sheet[assigned:]))
     return f"Player {seat}: {', '.join(stats[:assigned] + [f'to assign {left}'] * bool(left)) or 'nothing rolled yet'}"
 
 
-def _how_it_went(state: ChasersState, roll: int) -> str:
-    skill = skill_checked(state)
+def _how_it_went(position: State, roll: int) -> str:
+    state, skill = position.record, skill_checked(position.record)
     needed = needed_roll(state, state.actor, skill)
-    return f", needing {needed} or less{handicap(state, skill)}, and {'succeeds' if roll <= needed else 'fails'}"
+    odds = "" if position.game.has_secrets else f", needing {needed} or less{handicap(state, skill)},"
+    return f"{odds} and {'succeeds' if roll <= needed else 'fails'}"
 
 
 def handicap(state: ChasersState, skill: int) -> str:

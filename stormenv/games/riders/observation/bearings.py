@@ -19,8 +19,8 @@ from stormenv.games.riders.rules.limits import DIRECTIONS, MOST_SPACES, SPACE_SI
 from stormenv.games.riders.rules.monsters import payback_space
 from stormenv.games.riders.rules.movement import PORTAL, WAYS
 from stormenv.games.riders.rules.quests import is_wanted, needs_relic
-from stormenv.games.riders.rules.record import FAR
 from stormenv.games.riders.rules.rest import MOST_RETURN_SPACES, list_places
+from stormenv.games.riders.rules.tables import FAR
 from stormenv.games.riders.rules.weapons import enemies_in_sight
 from stormenv.games.riders.state import Phase, RidersRules, RidersState, heroes_of, is_monster, on_board
 from stormenv.kit import (
@@ -135,8 +135,8 @@ def show_places(state: RidersState, rules: RidersRules, view: View) -> None:
     draw_maps(state, rules, state.turn, maps)
     for index in range(list_places(state, rules, state.active, state.phase == Phase.PLACE_RIDER, places)):
         look_from(state, rules, maps, state.active, places[index], bearings)
-        show(view, Feature.PLACE_RELIC, nearness(bearings[Bearing.RELIC]), places[index])
-        show(view, Feature.PLACE_RIVAL, nearness(bearings[Bearing.RIVAL]), places[index])
+        show(view, Feature.PLACE_RELIC, nearness(bearings[Bearing.RELIC]), rules.cell[places[index]])
+        show(view, Feature.PLACE_RIVAL, nearness(bearings[Bearing.RIVAL]), rules.cell[places[index]])
 
 
 @kernel

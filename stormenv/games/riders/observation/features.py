@@ -1,11 +1,12 @@
 """The blocks of an observation. Paths and the sight of `outlook` ignore figures in the way."""
 
+from dataclasses import replace
 from enum import auto
 
 from stormenv.games.riders import actions
 from stormenv.games.riders.options import RidersOptions
 from stormenv.games.riders.state import Phase
-from stormenv.kit import GRID, Axis, Blocks, Names
+from stormenv.kit import GRID, VECTOR, Axis, Blocks, Names
 
 
 class Bearing(Names):
@@ -22,7 +23,7 @@ class Bearing(Names):
 
 
 class Feature(Blocks):
-    LIFE = "life:{figure}", "Life left / the most that any figure has."
+    LIFE = "life:{figure}", "Life left / the most that any figure has, or in version 1, 8."
     ROW = "row:{figure}", "Row number / rows, and 0 off the board."
     COLUMN = "column:{figure}", "Column number / columns."
     DEFENSE = "defense:{figure}", "Defense dice, as n / (n + 4)."
@@ -100,14 +101,44 @@ class Feature(Blocks):
     PORTAL_AT = "portal_at:{space}", "(The number of the portal's twin + 1) / spaces.", GRID
     SPAWN_AT = "spawn_at:{space}", "It is a spawn space.", GRID
 
+    # Version 1 shows the scenario too.
+    DIGITS = "digits", "The digits of the map's seed that are yet to be drawn / 9."
+    TERRAIN = (
+        "terrain:{mark}:{space}",
+        "On its east and south edges, 1 for a wall and 0.5 for a door; (the seat whose home it is + 1) / 4;"
+        " (the number of its portal's twin + 1) / spaces; and whether it is a spawn space.",
+        VECTOR,
+    )
+    GOAL = "goal:{goal}", "`rival_kills`, `hunt` and `quests_to_win`, as n / (n + 4), and whether there are relics."
+    HERO = "hero:{hero}:{talent}", "Life, defense and rerolls, as n / (n + 4), and the two abilities."
+    CARD = "card:{card}:{power}", "Its dice, as n / (n + 4), and whether it is ranged and drains."
+    MOUNT = "mount:{mount}:{build}", "Its dice and life, as n / (n + 4), and whether it is ranged."
+    GIFT = "gift:{upgrade}:{gift}", "The upgrade's defense and rerolls, as n / (n + 4)."
+    MONSTER = (
+        "monster:{number}:{threat}",
+        "Its dice, overkill, move and coins, as n / (n + 4), and whether it is ranged.",
+    )
+
+
+SCENARIO_FEATURES = tuple(feature for feature in Feature if feature >= Feature.DIGITS)
+
 
 def axes(options: RidersOptions) -> dict[str, Axis]:
-    shared, names = actions.axes(options), options.board.names
+    shared, frame = actions.axes(options), options.frame
     return shared | {
         "victim": Axis.of(shared["seat"].labels),
         "outlook": Axis.of(Bearing.labels()),
-        "door": Axis.of(f"{names[space]}-{names[other]}" for space, other in options.board.doors()),
-        "relic": Axis.of(range(len(options.relics))),
+        "door": Axis.of(frame.doors),
+        "relic": Axis.of(range(frame.relics)),
         "phase": Axis.of(Phase.labels()),
         "tally": Axis.of(("dice", "rerolls", "successes", "hits")),
+        "mark": Axis.of(("east", "south", "home", "portal", "spawn")),
+        "goal": Axis.of(("rival_kills", "hunt", "quests_to_win", "relics")),
+        "talent": Axis.of(("life", "defense", "rerolls", "fury", "stealth")),
+        "card": shared["weapon"].only(range(len(frame.cards))),
+        "power": Axis.of(("dice", "ranged", "drains")),
+        "build": Axis.of(("dice", "life", "ranged")),
+        "gift": Axis.of(("defense", "rerolls")),
+        "number": replace(shared["monster"], labels=tuple(map(str, range(frame.monsters)))),
+        "threat": Axis.of(("dice", "overkill", "move", "coins", "ranged")),
     }

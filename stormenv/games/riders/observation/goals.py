@@ -2,7 +2,7 @@
 
 from stormenv.games.riders.rules.board import distance, door_setting
 from stormenv.games.riders.rules.quests import board_quests_done, final_return, is_wanted, needs_relic
-from stormenv.games.riders.rules.record import FAR
+from stormenv.games.riders.rules.tables import FAR
 from stormenv.games.riders.state import (
     Phase,
     RidersRules,
@@ -11,6 +11,7 @@ from stormenv.games.riders.state import (
     life_left,
     mount_life_left,
     on_board,
+    on_map,
 )
 from stormenv.kit import NOBODY, TERMINAL, bitset, kernel
 
@@ -70,6 +71,7 @@ def potential(state: RidersState, rules: RidersRules, seat: int) -> float:
         return final_return(state, rules, seat)
     if state.phase < Phase.TURN or state.phase == Phase.FIRST:
         return 0.0
+    rules = on_map(state, rules)
     setting, lead = door_setting(state, rules), 0.0
     for guild in range(rules.num_players):
         standing = _quest_standing(state, rules, setting, guild) + _strength(state, rules, guild)

@@ -3,7 +3,7 @@
 from stormenv.games.riders.actions import Act
 from stormenv.games.riders.observation import value
 from stormenv.games.riders.rules.weapons import attack_dice, rerolls_of
-from stormenv.games.riders.state import Phase, RidersRules, RidersState, is_monster
+from stormenv.games.riders.state import Phase, RidersRules, RidersState, is_monster, on_map
 from stormenv.kit import NOBODY, Planning, kernel
 
 
@@ -14,6 +14,7 @@ def is_valued(state: RidersState, rules: RidersRules) -> bool:
         return True
     if state.phase != Phase.ATTACK_ROLL or state.successes > 0:
         return False
+    rules = on_map(state, rules)
     if is_monster(rules, state.attacker):
         return state.heading != NOBODY and state.dice == rules.monster_dice[state.attacker]
     hero = state.attacker

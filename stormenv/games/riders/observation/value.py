@@ -17,7 +17,7 @@ from stormenv.games.riders.rules.board import distance, door_setting, is_close, 
 from stormenv.games.riders.rules.limits import MOVEMENT
 from stormenv.games.riders.rules.monsters import payback_space
 from stormenv.games.riders.rules.quests import has_enough_quests, is_wanted, needs_relic, quests_done
-from stormenv.games.riders.rules.record import FAR
+from stormenv.games.riders.rules.tables import FAR
 from stormenv.games.riders.rules.weapons import is_ranged
 from stormenv.games.riders.state import (
     Phase,
@@ -28,6 +28,7 @@ from stormenv.games.riders.state import (
     life_left,
     mount_life_left,
     on_board,
+    on_map,
     seats_from,
 )
 from stormenv.kit import (
@@ -140,6 +141,7 @@ def axes(options: RidersOptions) -> dict[str, Axis]:
 
 @kernel
 def observe(state: RidersState, rules: RidersRules, seat: int, view: View) -> None:
+    rules = on_map(state, rules)
     show_turn(state, rules, seat, view)
     if state.upgrade[seat] == NOBODY:
         if state.steed[seat] != NOBODY:

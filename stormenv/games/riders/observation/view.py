@@ -3,6 +3,7 @@
 from stormenv.games.riders.actions import slot_of
 from stormenv.games.riders.observation.bearings import show_heroes_bearings, show_places, show_surroundings
 from stormenv.games.riders.observation.features import Feature
+from stormenv.games.riders.observation.scenario import show_scenario
 from stormenv.games.riders.rules.board import across
 from stormenv.games.riders.rules.limits import DIRECTIONS, MOST_FIGURES, MOST_RELICS, MOVEMENT, SPACE_SIZE
 from stormenv.games.riders.rules.movement import next_shoved
@@ -17,6 +18,7 @@ from stormenv.games.riders.state import (
     life_left,
     mount_life_left,
     on_board,
+    on_map,
     seat_after,
     seats_from,
     size_of,
@@ -30,6 +32,7 @@ HALF_COINS = 10
 
 @kernel
 def observe(state: RidersState, rules: RidersRules, seat: int, view: View) -> None:
+    rules = on_map(state, rules)
     show_figures(state, rules, seat, view)
     for after in range(rules.num_players):
         show_guild(state, rules, seat, after, view)
@@ -43,6 +46,8 @@ def observe(state: RidersState, rules: RidersRules, seat: int, view: View) -> No
         show_places(state, rules, view)
     elif state.active != NOBODY:
         show_surroundings(state, rules, seat, view)
+    if has_feature(view, Feature.DIGITS):
+        show_scenario(state, rules, view)
     if has_feature(view, Feature.OWN_AT):
         show_figure_planes(state, rules, seat, view)
         show_map_planes(state, rules, seat, view)
@@ -71,8 +76,8 @@ def show_figure(
     shown = on_board(state, figure)  # a factor, not a branch, so that the compiler can lift the rest out of the loop
     space = state.position[figure] * shown
     show(view, Feature.LIFE, shown * life_left(state, rules, figure) * (1 / rules.most_life), 0, slot)
-    show(view, Feature.ROW, shown * (rules.row[space] + 1) * (1 / rules.rows), 0, slot)
-    show(view, Feature.COLUMN, shown * (rules.column[space] + 1) * (1 / rules.columns), 0, slot)
+    show(view, Feature.ROW, shown * (rules.row[space] + 1) * (1 / rules.frame_rows), 0, slot)
+    show(view, Feature.COLUMN, shown * (rules.column[space] + 1) * (1 / rules.frame_columns), 0, slot)
     show(view, Feature.DEFENSE, dice(shown * defense), 0, slot)
     show(view, Feature.WANTED, shown & wanted, 0, slot)
 
@@ -97,7 +102,7 @@ def show_guild(state: RidersState, rules: RidersRules, observer: int, after: int
     show(view, Feature.QUESTS, min(quests_done(state, rules, seat) / rules.quests_to_win, 1.0), after)
     show(view, Feature.COINS, state.coins[seat] / (state.coins[seat] + HALF_COINS), after)
     for hero in heroes_of(rules, seat):
-        slot = after * rules.heroes + rules.rank[hero]
+        slot = after * rules.hero_slots + rules.rank[hero]
         show(view, Feature.ARMED, squash_count(bitset.size(usable_weapons(state, rules, hero))), slot)
         show(view, Feature.MOUNTED, state.mounted[hero], slot)
         show(view, Feature.CARRYING, state.carrying[hero], slot)
@@ -110,8 +115,8 @@ def show_board(state: RidersState, rules: RidersRules, view: View) -> None:
     for relic in range(rules.relics):
         space = state.relics[relic]
         if space != NOBODY:
-            show(view, Feature.RELIC_ROW, (rules.row[space] + 1) / rules.rows, relic)
-            show(view, Feature.RELIC_COLUMN, (rules.column[space] + 1) / rules.columns, relic)
+            show(view, Feature.RELIC_ROW, (rules.row[space] + 1) / rules.frame_rows, relic)
+            show(view, Feature.RELIC_COLUMN, (rules.column[space] + 1) / rules.frame_columns, relic)
 
 
 @kernel
@@ -172,7 +177,7 @@ def show_figure_planes(state: RidersState, rules: RidersRules, seat: int, view: 
     for figure in range(rules.figures):
         if not on_board(state, figure):
             continue
-        space, share = state.position[figure], size_of(state, figure) / SPACE_SIZE
+        space, share = rules.cell[state.position[figure]], size_of(state, figure) / SPACE_SIZE
         life = life_left(state, rules, figure) / rules.most_life / (SPACE_SIZE + 1)
         add_to_feature(view, Feature.LIFE_AT, life, space)
         if is_monster(rules, figure):
@@ -186,8 +191,8 @@ def show_figure_planes(state: RidersState, rules: RidersRules, seat: int, view: 
             show(view, Feature.ACTIVE_AT, 1.0, space)
         if rules.side[figure] == seat:
             show(view, Feature.OWN_AT, 1.0, rules.rank[figure], space)
-    cap_feature(view, Feature.GUILD_AT, rules.num_players * rules.spaces)
-    cap_feature(view, Feature.LIFE_AT, rules.spaces)
+    cap_feature(view, Feature.GUILD_AT, rules.num_players * rules.cells)
+    cap_feature(view, Feature.LIFE_AT, rules.cells)
 
 
 @kernel
@@ -196,13 +201,13 @@ def show_map_planes(state: RidersState, rules: RidersRules, seat: int, view: Vie
         for direction in range(DIRECTIONS):
             if rules.beyond[space, direction] != NOBODY:
                 is_shut = across(state, rules, space, direction) == NOBODY
-                show(view, Feature.EDGE_AT, 0.5 if is_shut else 1.0, direction, space)
+                show(view, Feature.EDGE_AT, 0.5 if is_shut else 1.0, direction, rules.cell[space])
         if rules.home_of[space] != NOBODY:
-            show(view, Feature.HOME_AT, 1.0 if rules.home_of[space] == seat else 0.5, space)
+            show(view, Feature.HOME_AT, 1.0 if rules.home_of[space] == seat else 0.5, rules.cell[space])
         if rules.twin[space] != NOBODY:
-            show(view, Feature.PORTAL_AT, (rules.twin[space] + 1) / rules.spaces, space)
+            show(view, Feature.PORTAL_AT, (rules.twin[space] + 1) / rules.spaces, rules.cell[space])
     for spawn in range(rules.spawns):
-        show(view, Feature.SPAWN_AT, 1.0, rules.spawn_space[spawn])
+        show(view, Feature.SPAWN_AT, 1.0, rules.cell[rules.spawn_space[spawn]])
     for relic in range(rules.relics):
         if state.relics[relic] != NOBODY:
-            add_to_feature(view, Feature.RELICS_AT, 1 / MOST_RELICS, state.relics[relic])
+            add_to_feature(view, Feature.RELICS_AT, 1 / MOST_RELICS, rules.cell[state.relics[relic]])

@@ -7,9 +7,10 @@ from stormenv.games.riders.state import LARGEST_ROLL
 
 def most_moves(options: RidersOptions) -> int:
     """An activation can be far longer than a Rest, so every turn counts as one."""
-    guards = min(len(options.monsters), (1 + DIRECTIONS) * SPACE_SIZE)
+    monsters = options.frame.monsters
+    guards = min(monsters, (1 + DIRECTIONS) * SPACE_SIZE)
     steps = MOVEMENT + 1  # one can be lost with the mount
     attacks = (steps + 1) * guards + 2  # the hero's own draws guards too, and then payback
     attack = 2 * (MOST_SUCCESSES + 2 * LARGEST_ROLL) + 1  # two rolls with their crits and rerolls, and a split
-    turn = 4 + steps * (1 + SPACE_SIZE) + attacks * attack + len(options.monsters)  # with shoves and respawning
-    return 1 + options.num_players * (3 + options.max_rounds * turn)
+    turn = 4 + steps * (1 + SPACE_SIZE) + attacks * attack + monsters  # with shoves and respawning
+    return options.map_digits + 1 + options.num_players * (3 + options.max_rounds * turn)

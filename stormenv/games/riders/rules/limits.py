@@ -22,6 +22,10 @@ MOST_LIFE = 30
 MOST_DICE = 12
 MOST_REROLLS = 6
 MOST_MOVE = 6
+SEED_DIGITS = 9
+MOST_SEED = 10**SEED_DIGITS - 1
+TERRAIN_FEATURES = 405
+TRAIT_FEATURES = 117
 
 MONSTERS = MOST_GUILDS
 """The side that monsters are on. A hero's side is its guild's seat."""

@@ -1,5 +1,6 @@
 """Maps as text, drawn as on the game's page."""
 
+import functools
 import re
 from dataclasses import dataclass
 from string import ascii_lowercase
@@ -32,10 +33,11 @@ class Map:
     def columns(self) -> int:
         return len(self.lines[0]) // 2
 
-    @property
+    @functools.cached_property
     def names(self) -> list[str]:
-        return [f"{letter}{row + 1}" for row in range(self.rows) for letter in ascii_lowercase[: self.columns]]
+        return space_names(self.rows, self.columns)
 
+    @functools.cached_property
     def passages(self) -> list[tuple[int, Direction, int, bool]]:
         """(space, direction, neighbour, whether it is a door) for both sides of every edge that is not a wall."""
         found = []
@@ -47,11 +49,21 @@ class Map:
                     found.append((space, direction, space + down * self.columns + along, mark == "D"))
         return found
 
+    def text(self) -> str:
+        """The drawing with its column letters and row numbers, as `read_map` takes it."""
+        rows = [f"{place // 2 + 1 if place % 2 else '':>2} {line}" for place, line in enumerate(self.lines)]
+        return "\n".join([f"    {' '.join(ascii_lowercase[: self.columns])}", *rows, ""])
+
     def doors(self) -> list[tuple[int, int]]:
         """The two spaces at each door, in reading order."""
-        return [(space, other) for space, _, other, is_door in self.passages() if is_door and space < other]
+        return [(space, other) for space, _, other, is_door in self.passages if is_door and space < other]
 
 
+def space_names(rows: int, columns: int) -> list[str]:
+    return [f"{letter}{row + 1}" for row in range(rows) for letter in ascii_lowercase[:columns]]
+
+
+@functools.lru_cache(maxsize=32)
 def read_map(text: str) -> Map:
     """The column letters above the drawing and the row numbers to its left are optional."""
     drawn = {number: line.rstrip() for number, line in enumerate(text.split("\n")) if line.strip()}

@@ -83,7 +83,7 @@ def allow_returns(state: RidersState, rules: RidersRules, moves: Record) -> None
         return
     places = local_ints(MOST_RETURN_SPACES)
     for index in range(list_places(state, rules, state.active, state.phase == Phase.PLACE_RIDER, places)):
-        allow(moves, Act.PLACE, places[index])
+        allow(moves, Act.PLACE, rules.cell[places[index]])
 
 
 @kernel

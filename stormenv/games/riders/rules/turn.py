@@ -4,7 +4,7 @@ A move leaves the phase IDLE unless it raises a question of its own. `carry_on` 
 """
 
 from stormenv.games.riders.actions import Act, Outcome, Stream, target_named
-from stormenv.games.riders.rules import combat, monsters, movement, quests, rest, weapons
+from stormenv.games.riders.rules import combat, map_draw, monsters, movement, quests, rest, weapons
 from stormenv.games.riders.rules.board import CROWD, across, survey
 from stormenv.games.riders.rules.limits import MOVEMENT, SPACE_SIZE
 from stormenv.games.riders.state import (
@@ -16,6 +16,7 @@ from stormenv.games.riders.state import (
     is_monster,
     leave_to_chance,
     on_board,
+    on_map,
     seat_after,
 )
 from stormenv.kit import NOBODY, TERMINAL, Record, allow, draw_on, kernel, local_record, report, weigh_evenly
@@ -23,12 +24,10 @@ from stormenv.kit import NOBODY, TERMINAL, Record, allow, draw_on, kernel, local
 
 @kernel
 def start(state: RidersState, rules: RidersRules) -> None:
-    for figure in range(rules.figures):
-        state.position[figure] = rules.lair[figure] if is_monster(rules, figure) else NOBODY
+    state.map, state.digits = rules.first_map, rules.map_digits
+    map_draw.lay_out(state, rules)
     for seat in range(rules.num_players):
         state.steed[seat] = state.upgrade[seat] = NOBODY
-    for relic in range(rules.relics):
-        state.relics[relic] = rules.relic_space[relic]
     state.active = state.attacker = state.target = state.weapon = NOBODY
     state.guard = state.avenger = state.heading = state.spawning = NOBODY
     leave_to_chance(state, Phase.FIRST)
@@ -36,7 +35,7 @@ def start(state: RidersState, rules: RidersRules) -> None:
 
 @kernel
 def legal_actions(state: RidersState, rules: RidersRules, moves: Record) -> None:
-    phase = state.phase
+    phase, rules = state.phase, on_map(state, rules)
     if phase == Phase.ACT and state.points == 0 and state.attacked:
         allow(moves, Act.END)
     elif phase == Phase.ACT or phase == Phase.TARGET or phase == Phase.SHOVE:
@@ -64,13 +63,18 @@ def legal_actions(state: RidersState, rules: RidersRules, moves: Record) -> None
         rest.allow_returns(state, rules, moves)
     else:
         action = Act.STEED if phase == Phase.STEED else Act.UPGRADE if phase == Phase.UPGRADE else Act.RIDER
-        for choice in range(rules.action_start[action + 1] - rules.action_start[action]):
+        for choice in range(
+            rules.mounts if phase == Phase.STEED else rules.upgrades if phase == Phase.UPGRADE else rules.heroes
+        ):
             allow(moves, action, choice)
 
 
 @kernel
 def chance_outcomes(state: RidersState, rules: RidersRules, moves: Record) -> None:
-    if state.phase == Phase.SPAWN:
+    rules = on_map(state, rules)
+    if state.digits:
+        map_draw.weigh_digits(state, rules, moves)
+    elif state.phase == Phase.SPAWN:
         draw_on(moves, Stream.SPAWN, 0)
         weigh_evenly(moves, Outcome.SPAWN, rules.spawns)
     elif state.phase == Phase.FIRST:
@@ -82,6 +86,7 @@ def chance_outcomes(state: RidersState, rules: RidersRules, moves: Record) -> No
 
 @kernel
 def apply_action(state: RidersState, rules: RidersRules, action: int, index: int) -> None:
+    rules = on_map(state, rules)
     take_action(state, rules, action, index)
     if state.phase == Phase.IDLE:
         end_turn(state, rules)
@@ -103,7 +108,8 @@ def take_action(state: RidersState, rules: RidersRules, action: int, index: int)
         movement.spend_point(state, rules, action, index)
         arrives = action == Act.PORTAL or action == Act.MOUNT
     elif action == Act.ACTIVATE:
-        state.active, state.points = state.turn * rules.heroes + index, MOVEMENT
+        opens_the_game = (state.rounds == 0) & (state.turn == state.first)
+        state.active, state.points = state.turn * rules.heroes + index, MOVEMENT - opens_the_game * rules.handicap
     elif action == Act.END:
         state.active = NOBODY
     elif action == Act.ATTACK:
@@ -121,7 +127,7 @@ def take_action(state: RidersState, rules: RidersRules, action: int, index: int)
         rest.revive(state, state.turn * rules.heroes + index)
         arrives = True
     elif action == Act.PLACE:
-        rest.place(state, index, phase == Phase.PLACE_RIDER)
+        rest.place(state, rules.space_in[index], phase == Phase.PLACE_RIDER)
         arrives = True
     else:
         set_up(state, rules, action, index)
@@ -131,6 +137,7 @@ def take_action(state: RidersState, rules: RidersRules, action: int, index: int)
 
 @kernel
 def apply_outcome(state: RidersState, rules: RidersRules, outcome: int, index: int) -> None:
+    rules = on_map(state, rules)
     if outcome == Outcome.DIE:
         if combat.count_die(state, index):
             combat.finish_roll(state, rules)
@@ -141,6 +148,8 @@ def apply_outcome(state: RidersState, rules: RidersRules, outcome: int, index: i
     elif outcome == Outcome.SPAWN:
         monsters.spawn(state, rules, state.spawning, rules.spawn_space[index])
         respawn_from(state, rules, state.spawning + 1)
+    elif outcome == Outcome.MAP:
+        map_draw.take_digit(state, rules, index)
     else:
         state.first = state.turn = index
         ask(state, Phase.STEED)

@@ -8,7 +8,7 @@ from stormenv.games.riders.rules.limits import MOVEMENT, SPACE_SIZE
 from stormenv.games.riders.rules.movement import can_enter
 from stormenv.games.riders.rules.quests import has_enough_quests
 from stormenv.games.riders.rules.turn import is_last_turn
-from stormenv.games.riders.state import Phase, RidersRules, RidersState
+from stormenv.games.riders.state import Phase, RidersRules, RidersState, on_map
 from stormenv.kit import CHANCE, NOBODY, TERMINAL, Record, new_record, require, seats
 
 _SET_UP = (Phase.FIRST, Phase.STEED, Phase.UPGRADE, Phase.RIDER)
@@ -19,7 +19,8 @@ _PLACING = (Phase.PLACE_RIDER, Phase.PLACE)
 
 def check(state: RidersState, rules: RidersRules) -> None:
     """Each part relies on those before it, and calls a kernel only on what they have made safe."""
-    phase = Phase(state.phase)
+    phase, rules = Phase(state.phase), on_map(state, rules)
+    _check_map(state, rules, phase)
     _check_set_up(state, rules, phase)
     _check_figures(state, rules)
     _check_guilds(state, rules)
@@ -32,6 +33,25 @@ def check(state: RidersState, rules: RidersRules) -> None:
     require(state.to_move == mover, "to_move does not fit the phase and the turn")
     if phase == Phase.IDLE:
         require(has_enough_quests(state, rules, state.turn) or is_last_turn(state, rules), "the game is not over")
+
+
+def _check_map(state: RidersState, rules: RidersRules, phase: Phase) -> None:
+    """The fields have room for any map, and this one may use less."""
+    for name, count, room in (
+        ("position", rules.figures, rules.most_figures),
+        ("relics", rules.relics, rules.most_relics),
+    ):
+        spaces = state[name][:room]
+        require((spaces[count:] == NOBODY).all(), f"{name} lists more than the map has")
+        require((spaces[spaces != NOBODY] < rules.spaces).all(), f"{name} lists a space that the map lacks")
+    named = [state[name] for name in ("attacker", "target", "guard", "avenger", "spawning")]
+    is_known = all(figure == NOBODY or figure < rules.figures for figure in named)
+    require(is_known and not state.wounds[rules.figures :].any(), "it names a monster that the map lacks")
+    require(not state.open_doors[rules.doors :].any(), "open_doors lists a door that the map lacks")
+    if state.digits:
+        lowest = max(state.map - state.map % 10 ** int(state.digits), rules.first_map)
+        is_due = phase == Phase.FIRST and state.digits <= rules.map_digits
+        require(is_due and state.map == lowest, "digits does not fit the phase and the map")
 
 
 def _by_guild(values: np.ndarray, rules: RidersRules) -> np.ndarray:

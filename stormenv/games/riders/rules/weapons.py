@@ -1,6 +1,6 @@
 """Who can attack whom, and with how many dice."""
 
-from stormenv.games.riders.actions import Act, slot_of
+from stormenv.games.riders.actions import Act, target_index
 from stormenv.games.riders.rules.board import door_setting, may_see, reaches
 from stormenv.games.riders.rules.limits import MOST_WEAPONS
 from stormenv.games.riders.state import RidersRules, RidersState, on_board
@@ -84,5 +84,5 @@ def allow_targets(state: RidersState, rules: RidersRules, crowd: Record, moves: 
     ranged = is_ranged(state, rules, state.turn, state.weapon)
     enemies = from_next_target(state, rules, crowd, ranged, enemies_in_sight(state, rules))
     while enemies:
-        allow(moves, Act.TARGET, slot_of(rules, state.turn, bitset.first(enemies)) - rules.heroes)
+        allow(moves, Act.TARGET, target_index(rules, state.turn, bitset.first(enemies)))
         enemies = from_next_target(state, rules, crowd, ranged, bitset.rest(enemies))

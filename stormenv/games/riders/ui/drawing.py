@@ -4,6 +4,7 @@ from stormenv.drawing import Panel, Rect, Scene, parts
 from stormenv.drawing.colours import CARD, EDGE, FAINT, GOLD, GREEN, LIGHT, RAISED, RED, SEATS
 from stormenv.drawing.icons import icon
 from stormenv.drawing.parts import BOARD, MARGIN, SIDEBAR, Chip
+from stormenv.games.riders.actions import Act
 from stormenv.games.riders.rules.figures import dice_of, is_ranged
 from stormenv.games.riders.rules.limits import Direction
 from stormenv.games.riders.rules.quests import quests_done
@@ -11,7 +12,16 @@ from stormenv.games.riders.rules.weapons import defense_dice
 from stormenv.games.riders.state import Phase
 from stormenv.games.riders.ui import drawing_map, effects, guide
 from stormenv.games.riders.ui.drawing_map import HERO_ICONS, Dungeon, figure_actions, monster_look, mount_icon
-from stormenv.games.riders.ui.text import counted, figure_name, options_of
+from stormenv.games.riders.ui.text import (
+    action_at,
+    counted,
+    figure_name,
+    map_title,
+    options_of,
+    rules_of,
+    thing_named,
+    weapon_name,
+)
 from stormenv.kit import NOBODY, TERMINAL, State
 
 _DOING = {
@@ -52,10 +62,12 @@ def draw(position: State) -> Scene:
 
 
 def _status(board: Panel, position: State) -> None:
-    state, rules = position.record, position.game.rules
+    state, rules = position.record, rules_of(position)
     parts.heading(board, BOARD - 12, 20, f"Round {state.rounds + 1} of {rules.max_rounds}", "end")
     if state.phase != Phase.FIRST:
         board.text(BOARD - 12, 40, f"player {state.first} opens", 13, FAINT, "end")
+    if seed := map_title(position):
+        board.text(BOARD - 12, 58, seed, 13, FAINT, "end")
     if state.to_move == TERMINAL:
         returns = position.returns()
         winners = [str(seat) for seat, value in enumerate(returns) if value == max(returns)]
@@ -67,6 +79,7 @@ def _status(board: Panel, position: State) -> None:
     names = {role: figure_name(position, state[role]) for role in roles if state[role] != NOBODY}
     amounts = {"hits": counted(state.hits, "hit"), "wounds": counted(state.hits, "wound")}
     title = _DOING[Phase(state.phase)].format(player=f"player {state.turn}", **amounts, **names)
+    title = "Which map?" if state.digits else title
     board.text(26, 21, title[0].upper() + title[1:], 22, bold=True, fit=550)
     facts = []
     if state.phase in (Phase.ATTACK_ROLL, Phase.DEFENSE_ROLL):
@@ -74,7 +87,7 @@ def _status(board: Panel, position: State) -> None:
     if state.active != NOBODY and not state.resting:
         facts += [f"movement left {state.points}", "attack used" if state.attacked else "attack unused"]
     if state.weapon != NOBODY:
-        facts.append(f"with the {position.game.axes['weapon'].labels[state.weapon]}")
+        facts.append(f"with the {weapon_name(position, state.weapon)}")
     facts += [f"{what} {names[role]}" for role, what in (("guard", "guard:"), ("avenger", "payback:")) if role in names]
     if state.heading != NOBODY:
         facts.append(f"then a step {Direction(state.heading).label}")
@@ -86,7 +99,7 @@ def _key(board: Panel, position: State) -> None:
     marks = [("gem", drawing_map.RELIC, "relic")] * bool(options.relics)
     marks += [("spiral", drawing_map.PORTAL, "portal")] * bool(options.portals)
     marks += [("skull", drawing_map.SPAWN, "spawn")] * bool(options.spawns)
-    marks += [("", "", "shut door"), ("", "", "open door")] * bool(position.game.rules.doors)
+    marks += [("", "", "shut door"), ("", "", "open door")] * bool(rules_of(position).doors)
     for picture, colour, words in marks:
         board.box(Rect(x - 24, y - 19, 48, 38), drawing_map.FLOOR, 6)
         if picture:
@@ -95,7 +108,7 @@ def _key(board: Panel, position: State) -> None:
             drawing_map.draw_door(board, (x - 21, y), (x + 21, y), 5, is_open=words == "open door")
         board.text(x, y + 30, words, 13, FAINT, "middle")
         y += 68
-    rules = position.game.rules
+    rules = rules_of(position)
     dead = [m for m in range(len(options.monsters)) if position.record.position[rules.first_monster + m] == NOBODY]
     if dead and position.record.phase != Phase.FIRST:
         parts.heading(board, x, y, "Dead", "middle")
@@ -121,21 +134,20 @@ def _stable(board: Panel, position: State) -> None:
     """The choices of set-up, laid over the middle of the map."""
     options, phase = options_of(position), position.record.phase
     if phase == Phase.STEED:
-        offers = [(f"steed:{name}", mount_icon(position, index)) for index, name in enumerate(options.mounts)]
+        offers = [mount_icon(position, index) for index in range(len(options.mounts))]
     elif phase == Phase.UPGRADE:
-        offers = [
-            (f"upgrade:{name}", "shield" if gift.defense else "swerve") for name, gift in options.upgrades.items()
-        ]
+        offers = ["shield" if gift.defense else "swerve" for gift in options.upgrades.values()]
     else:
-        offers = [(f"rider:{name}", picture) for picture, name in zip(HERO_ICONS, options.heroes, strict=False)]
+        offers = list(HERO_ICONS[: len(options.heroes)])
     pitch = min(168, 560 / len(offers))
     tray = Rect(315 - pitch * len(offers) / 2 - 5, 280, pitch * len(offers) + 10, 178)
     board.box(tray, CARD, 14, EDGE, 2)
-    for index, (action, picture) in enumerate(offers):
+    for index, picture in enumerate(offers):
+        action = action_at(position, Act[Phase(phase).name], index)
         card = Rect(tray.x + 10 + index * pitch, tray.y + 10, pitch - 10, tray.height - 20)
         board.box(card, RAISED, 10)
         icon(board, picture, card.centre[0], card.y + 44, min(56, card.width - 8), SEATS[position.to_move], RAISED)
-        name = _titled(action.partition(":")[2])
+        name = _titled(thing_named(position, action))
         board.text(card.centre[0], card.y + 94, name, 19, LIGHT, "middle", bold=True, fit=card.width - 8)
         parts.paragraph(
             board, Rect(card.x + 6, card.y + 108, card.width - 12, 42), effects.offer(position, action), 15, FAINT
@@ -144,7 +156,7 @@ def _stable(board: Panel, position: State) -> None:
 
 
 def _guilds(position: State) -> Panel:
-    state, rules, count = position.record, position.game.rules, position.game.num_players
+    state, rules, count = position.record, rules_of(position), position.game.num_players
     pitch = min(237, (BOARD - MARGIN) // count)
     panel = Panel(SIDEBAR, pitch * count + MARGIN)
     for seat in range(count):
@@ -164,7 +176,7 @@ def _guilds(position: State) -> Panel:
 
 
 def _hero(panel: Panel, position: State, seat: int, rank: int, row: Rect) -> None:
-    state, rules, options = position.record, position.game.rules, options_of(position)
+    state, rules, options = position.record, rules_of(position), options_of(position)
     figure, (name, hero) = seat * int(rules.heroes) + rank, list(options.heroes.items())[rank]
     on_board = state.position[figure] != NOBODY
     dead = not on_board and state.phase not in (Phase.FIRST, Phase.STEED, Phase.UPGRADE, Phase.RIDER)
@@ -191,9 +203,9 @@ def _mount(panel: Panel, position: State, seat: int, row: Rect) -> None:
     _name_and_life(panel, row, mount_icon(position, steed), SEATS[seat], name, life, mount.life)
     items = [] if state.upgrade[seat] == NOBODY else [Chip(list(options.upgrades)[state.upgrade[seat]])]
     if mount.attack:
-        items.append(_weapon(position, seat, int(position.game.rules.mount_weapon), "mount", mount.attack))
+        items.append(_weapon(position, seat, int(rules_of(position).mount_weapon), "mount", mount.attack))
     _line_of(panel, row, 185, items)
-    heroes = slice(seat * position.game.rules.heroes, (seat + 1) * position.game.rules.heroes)
+    heroes = slice(seat * rules_of(position).heroes, (seat + 1) * rules_of(position).heroes)
     if life and not state.mounted[heroes].any():
         panel.text(row.x + 153, row.centre[1], "away", 12, FAINT)
     if seat == position.to_move:
@@ -211,13 +223,13 @@ def _name_and_life(panel: Panel, row: Rect, picture: str, colour: str, name: str
 def _weapon(position: State, seat: int, weapon: int, name: str, attack: str | None) -> Chip:
     if attack is None:
         return Chip(name)
-    actions = (f"attack:{name}",) * (seat == position.to_move)
+    actions = (action_at(position, Act.ATTACK, weapon),) * (seat == position.to_move)
     spent = bool(position.record.exhausted[seat, weapon])
     return Chip(f"{name} {dice_of(attack)}", "bow" if is_ranged(attack) else "sword", GOLD, actions, spent)
 
 
 def _quests(panel: Panel, position: State, seat: int, row: Rect) -> None:
-    state, rules = position.record, position.game.rules
+    state, rules = position.record, rules_of(position)
     rivals = [rival for rival in range(position.game.num_players) if rival != seat]
     quests = [(f"P{rival}", state.kills[seat, rival], rules.rival_kills) for rival in rivals]
     quests += [("hunt", state.hunted[seat], rules.hunt)] * bool(rules.hunt)

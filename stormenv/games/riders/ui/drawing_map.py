@@ -7,9 +7,9 @@ import numpy as np
 from stormenv.drawing import Panel, Rect, parts
 from stormenv.drawing.colours import FAINT, GOLD, INK, LIGHT, PAPER, RED, SEATS, WOOD, blend
 from stormenv.drawing.icons import icon
-from stormenv.games.riders.actions import slot_of
+from stormenv.games.riders.actions import Act, target_index
 from stormenv.games.riders.rules.limits import Direction
-from stormenv.games.riders.ui.text import options_of
+from stormenv.games.riders.ui.text import action_at, options_of, rules_of
 from stormenv.kit import NOBODY, TERMINAL, State
 
 HERO_ICONS = ("shield", "axe", "bow", "star")
@@ -31,7 +31,7 @@ def monster_look(position: State, kind: str) -> tuple[str, str]:
 
 
 def mount_icon(position: State, mount: int) -> str:
-    return "wing" if position.game.rules.mount_ranged[mount] else "horse"
+    return "wing" if rules_of(position).mount_ranged[mount] else "horse"
 
 
 def draw_door(panel: Panel, start: tuple[float, float], end: tuple[float, float], width: float, is_open: bool) -> None:
@@ -49,8 +49,8 @@ def draw_door(panel: Panel, start: tuple[float, float], end: tuple[float, float]
 
 class Dungeon:
     def __init__(self, panel: Panel, position: State) -> None:
-        self.panel, self.position, self.state, self.rules = panel, position, position.record, position.game.rules
-        self.options, self.names = options_of(position), position.game.axes["space"].labels
+        self.panel, self.position, self.state, self.rules = panel, position, position.record, rules_of(position)
+        self.options, self.names = options_of(position), options_of(position).board.names
         rows, columns = int(self.rules.rows), int(self.rules.columns)
         self.side = min(_LARGEST_CELL, _AREA.width / columns, _AREA.height / rows)
         x, y = _AREA.centre
@@ -201,10 +201,9 @@ class Dungeon:
 
 def figure_actions(position: State, figure: int) -> list[str]:
     """What a click on a figure may mean."""
-    rules, seat = position.game.rules, position.to_move
+    rules, seat = rules_of(position), position.to_move
     if seat < 0:
         return []
     if rules.side[figure] != seat:
-        return [f"target:{position.game.axes['figure'].labels[slot_of(rules, seat, figure)]}"]
-    hero = position.game.axes["hero"].labels[rules.rank[figure]]
-    return [f"rider:{hero}", f"activate:{hero}", f"revive:{hero}"]
+        return [action_at(position, Act.TARGET, target_index(rules, seat, figure))]
+    return [action_at(position, block, rules.rank[figure]) for block in (Act.RIDER, Act.ACTIVATE, Act.REVIVE)]

@@ -8,7 +8,17 @@ from stormenv.games.riders.rules import monsters
 from stormenv.games.riders.rules.figures import Card, Upgrade
 from stormenv.games.riders.rules.weapons import attack_dice, is_ranged
 from stormenv.games.riders.state import Phase, is_monster, life_left, mount_life_left
-from stormenv.games.riders.ui.text import counted, defense, figure_name, listed, options_of, sentence, space_name
+from stormenv.games.riders.ui.text import (
+    counted,
+    defense,
+    figure_name,
+    listed,
+    options_of,
+    rules_of,
+    sentence,
+    space_name,
+    thing_named,
+)
 from stormenv.kit import NOBODY, State
 
 ABILITIES = {
@@ -20,11 +30,11 @@ _WORTH_A_WARNING = ("wounded", "mount_wounded", "takes_relic", "delivers", "read
 
 
 def effect(position: State, action: str) -> str:
-    kind, _, name = action.partition(":")
+    kind = action.partition(":")[0]
     if kind in ("steed", "upgrade", "rider"):
         return sentence(offer(position, action)) + "."
     if kind in ("activate", "revive"):
-        return _hero(position, name)
+        return _hero(position, thing_named(position, action))
     after = position.clone()
     after.apply(action)
     if kind == "attack":
@@ -32,7 +42,7 @@ def effect(position: State, action: str) -> str:
     if kind == "target":
         return _aim(after)
     if kind == "step" and after.record.heading != NOBODY:
-        goal = position.game.rules.beyond[position.record.position[position.record.active], after.record.heading]
+        goal = rules_of(position).beyond[position.record.position[position.record.active], after.record.heading]
         return f"To {space_name(position, goal)}. First {_guards(after, after.record.attacker)}."
     notes = [event.text for event in position.events(action) if event.kind in _WORTH_A_WARNING]
     if kind in ("step", "portal"):
@@ -45,14 +55,14 @@ def effect(position: State, action: str) -> str:
         notes += _returning(position)
     if after.record.phase == Phase.SHOVE and kind != "shove":
         notes.append("Whoever is there is shoved aside.")
-    if kind == "mount" and position.game.rules.stealth[position.record.active]:
+    if kind == "mount" and rules_of(position).stealth[position.record.active]:
         notes.append("A rider has no stealth.")
     return " ".join(notes)
 
 
 def warning(position: State) -> str:
     """For a hero whom guards would attack if it stepped."""
-    state, rules, hero = position.record, position.game.rules, int(position.record.active)
+    state, rules, hero = position.record, rules_of(position), int(position.record.active)
     if state.phase != Phase.ACT or not state.points or not monsters.steps_draw_guards(state, rules, hero):
         return ""
     guard = monsters.next_guard(state, rules, int(state.position[hero]), int(rules.first_monster))
@@ -61,14 +71,14 @@ def warning(position: State) -> str:
 
 def offer(position: State, action: str) -> str:
     """What a choice in set-up gives."""
-    options, (kind, _, name) = options_of(position), action.partition(":")
+    options, kind, name = options_of(position), action.partition(":")[0], thing_named(position, action)
     if kind == "steed":
         return f"life {options.mounts[name].life}, {options.mounts[name].attack or 'no attack'}"
     if kind == "upgrade":
         return gifts(options.upgrades[name]) or "nothing"
     hero = options.heroes[name]
     ability = "no stealth while it rides" if hero.ability == "stealth" else ABILITIES.get(hero.ability or "")
-    own = position.game.rules.defense[list(options.heroes).index(name)]  # with its cards, and alike in every guild
+    own = rules_of(position).defense[list(options.heroes).index(name)]  # with its cards, and alike in every guild
     gear, upgrade = list(options.upgrades.items())[position.record.upgrade[position.to_move]]
     dice = f"{own} ({own + upgrade.defense} with the {gear})" if upgrade.defense else own
     return ", ".join(filter(None, [f"life {hero.life}", f"defense {dice}", ability]))
@@ -88,14 +98,14 @@ def _unused(position: State) -> list[str]:
 
 
 def _returning(position: State) -> list[str]:
-    state, first = position.record, int(position.record.turn * position.game.rules.heroes)
+    state, first = position.record, int(position.record.turn * rules_of(position).heroes)
     heroes = enumerate(options_of(position).heroes, first)
     dead = [f"the {name}" for figure, name in heroes if state.position[figure] == NOBODY]
     return [f"It brings back {listed(dead)}."] if dead else []
 
 
 def _hero(position: State, name: str) -> str:
-    state, rules, options = position.record, position.game.rules, options_of(position)
+    state, rules, options = position.record, rules_of(position), options_of(position)
     figure = int(state.turn * rules.heroes) + list(options.heroes).index(name)
     if state.position[figure] == NOBODY:
         return "It comes back too."
@@ -107,7 +117,7 @@ def _hero(position: State, name: str) -> str:
 
 
 def _attack(position: State, after: State, action: str) -> str:
-    state, rules, seat, weapon = after.record, after.game.rules, after.to_move, int(after.record.weapon)
+    state, rules, seat, weapon = after.record, rules_of(after), after.to_move, int(after.record.weapon)
     reach = "ranged" if is_ranged(state, rules, seat, weapon) else "melee"
     dice = counted(attack_dice(state, rules, int(state.active), weapon), f"{reach} die", f"{reach} dice")
     targets = after.legal_actions()
@@ -124,7 +134,7 @@ def _attack(position: State, after: State, action: str) -> str:
 
 def _aim(after: State) -> str:
     """Given the position once the target is chosen."""
-    state, rules, target = after.record, after.game.rules, int(after.record.target)
+    state, rules, target = after.record, rules_of(after), int(after.record.target)
     owner = int(rules.side[target])
     riding = f", and rides a mount with {mount_life_left(state, rules, owner)} life" if state.mounted[target] else ""
     notes = [f"It has {life_left(state, rules, target)} life and defense {defense(after, target)}{riding}."]
@@ -137,7 +147,7 @@ def _aim(after: State) -> str:
 
 def _guards(position: State, guard: int) -> str:
     """The monsters, from this one on, that are to attack the active hero."""
-    state, rules, guards = position.record, position.game.rules, []
+    state, rules, guards = position.record, rules_of(position), []
     while guard != NOBODY:
         guards.append(f"{figure_name(position, guard)} ({counted(rules.monster_dice[guard], 'die', 'dice')})")
         guard = monsters.next_guard(state, rules, int(state.position[state.active]), int(guard) + 1)

@@ -4,11 +4,12 @@ from typing import Any
 
 from stormenv.games.riders.rules.quests import board_quests_done, has_enough_quests, is_winner, quests_done
 from stormenv.games.riders.state import Phase, is_monster, life_left, mount_life_left
-from stormenv.games.riders.ui.text import counted, figure_name, listed, sentence, space_name
+from stormenv.games.riders.ui.text import counted, figure_name, listed, rules_of, sentence, space_name
 from stormenv.kit import State
 
 _NOUNS = {"dice": ("die", "dice"), "hits": ("hit",), "coins": ("coin",), "points": ("movement point",)}
 _SENTENCES = {
+    "map": "The game is played on map {seed}.",
     "moves": "{figure} is now on {space}.",
     "movement_lost": "It has already moved, so attacking costs it the {points} that it had left.",
     "guard": "{figure} is on guard, and reacts to {provocation} beside it.",
@@ -54,7 +55,7 @@ def explain(position: State, kind: str, facts: dict[str, Any]) -> str:
 
 
 def _details(position: State, kind: str, facts: dict[str, Any]) -> dict[str, Any]:
-    state, rules, seat, figure = position.record, position.game.rules, facts.get("seat", 0), facts.get("figure", 0)
+    state, rules, seat, figure = position.record, rules_of(position), facts.get("seat", 0), facts.get("figure", 0)
     if kind in ("drains", "wounded", "mount_wounded", "returns"):
         life = mount_life_left(state, rules, seat) if kind == "mount_wounded" else life_left(state, rules, figure)
         left = life + facts.get("life", 0)
@@ -81,7 +82,7 @@ def _details(position: State, kind: str, facts: dict[str, Any]) -> dict[str, Any
 
 
 def _why_it_ended(position: State) -> str:
-    state, rules, seats = position.record, position.game.rules, range(position.game.num_players)
+    state, rules, seats = position.record, rules_of(position), range(position.game.num_players)
     quests = [quests_done(state, rules, seat) for seat in seats]
     if has_enough_quests(state, rules, state.turn):
         return f"Player {state.turn} has finished {counted(quests[state.turn], 'quest')}, which wins the game."

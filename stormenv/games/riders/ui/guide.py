@@ -9,13 +9,16 @@ from stormenv.games.riders.rules.quests import quests_done
 from stormenv.games.riders.state import Phase, life_left, mount_life_left, on_board
 from stormenv.games.riders.ui import text
 from stormenv.games.riders.ui.effects import ABILITIES, effect, gifts, warning
-from stormenv.games.riders.ui.text import options_of
+from stormenv.games.riders.ui.text import options_of, rules_of
 from stormenv.kit import NOBODY, State
 
 _FACES = {"die:hit": ("tick", LIGHT), "die:crit": ("star", GOLD), "die:miss": ("no", FAINT)}
 _OPTIONS = {
     "max_rounds": "Most rounds",
+    "handicap": "Movement points that the game's first turn lacks",
     "map": "The map",
+    "map_seed": "Seed of a generated map, or null",
+    "map_seeds": "First and last seed from which to draw a map, or null",
     "starts": "Each guild's home spaces",
     "monsters": "Monsters, and where they start",
     "relics": "Spaces with a relic",
@@ -88,7 +91,7 @@ def guide(position: State) -> Guide:
 
 
 def standings(position: State) -> tuple[str, ...]:
-    state, rules = position.record, position.game.rules
+    state, rules = position.record, rules_of(position)
 
     def standing(seat: int) -> str:
         if state.phase in _SET_UP:

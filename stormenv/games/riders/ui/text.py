@@ -1,18 +1,19 @@
 """Positions and moves in words."""
 
+import functools
 from collections.abc import Iterable
 from string import ascii_lowercase
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
-from stormenv.games.riders.actions import target_named
+from stormenv.games.riders.actions import Act, target_named
 from stormenv.games.riders.options import RidersOptions
 from stormenv.games.riders.rules.limits import Direction
 from stormenv.games.riders.rules.quests import has_enough_quests
 from stormenv.games.riders.rules.weapons import defense_dice, fury_dice
 from stormenv.games.riders.state import Phase
-from stormenv.kit import NOBODY, TERMINAL, State
+from stormenv.kit import NOBODY, TERMINAL, Record, State
 
 _CELL = 7
 _COMPASS = dict(zip(Direction.labels(), ("north", "east", "south", "west"), strict=True))
@@ -37,6 +38,7 @@ _WAITING = {
 
 # A sentence for each kind of move. {what} is what follows the colon. An order leaves out the subject and the {s}.
 _TOLD = {
+    "map": "The next digit of the map's seed is {what}.",
     "first": "Player {what} goes first.",
     "steed": "{player} pick{s} the {what}.",
     "upgrade": "{player} give{s} the mount {what}.",
@@ -61,8 +63,9 @@ _TOLD = {
 
 
 def describe(position: State) -> str:
-    state, rules = position.record, position.game.rules
-    lines = [f"riders, round {state.rounds + 1} of at most {rules.max_rounds}", *_status(position), ""]
+    state, rules = position.record, rules_of(position)
+    title = ("riders", map_title(position), f"round {state.rounds + 1} of at most {rules.max_rounds}")
+    lines = [", ".join(filter(None, title)), *_status(position), ""]
     lines += [*_map(position), ""]
     for seat in range(position.game.num_players):
         lines += _guild(position, seat)
@@ -81,12 +84,17 @@ def label(position: State, action: str) -> str:
 
 
 def _blanks(position: State, move: str) -> dict[str, str]:
-    state, rules = position.record, position.game.rules
+    state, rules = position.record, rules_of(position)
     kind, _, what = move.partition(":")
     words = _words(position)
     if kind == "target":
-        index = position.game.actions.ids[move] - position.game.actions.span_of(position.game.actions.ids[move]).start
-        what = figure_name(position, target_named(rules, int(state.turn), index))
+        what = figure_name(position, target_named(rules, int(state.turn), index_of(position, move)))
+    elif kind in ("steed", "upgrade", "rider", "activate", "revive"):
+        what = thing_named(position, move)
+    elif kind == "attack":
+        what = weapon_name(position, index_of(position, move))
+    elif kind == "spawn" and what.isdecimal():
+        what = space_name(position, rules.spawn_space[int(what)])
     elif kind in ("step", "door", "shove"):
         door = rules.door[state.position[state.active], Direction.named(what)]
         words["works"] = "shut" if door != NOBODY and state.open_doors[door] else "open"
@@ -96,12 +104,12 @@ def _blanks(position: State, move: str) -> dict[str, str]:
 
 def ending(position: State) -> str:
     state = position.record
-    return "quests" if has_enough_quests(state, position.game.rules, state.turn) else "round limit"
+    return "quests" if has_enough_quests(state, rules_of(position), state.turn) else "round limit"
 
 
 def figure_name(position: State, figure: int) -> str:
     """Such as "player 1's scout" or "orc 2", with the monster's number."""
-    options, rules = options_of(position), position.game.rules
+    options, rules = options_of(position), rules_of(position)
     if figure >= rules.first_monster:
         number = figure - rules.first_monster
         return f"{options.monsters[number].kind} {number}"
@@ -110,7 +118,7 @@ def figure_name(position: State, figure: int) -> str:
 
 def defense(position: State, figure: int) -> str:
     """The dice with which a figure defends now, and where any extra ones come from: "2 (1 of its own, 1 for fury)"."""
-    state, rules = position.record, position.game.rules
+    state, rules = position.record, rules_of(position)
     total, own, fury = defense_dice(state, rules, figure), rules.defense[figure], fury_dice(state, rules, figure)
     if total == own:
         return str(total)
@@ -119,7 +127,50 @@ def defense(position: State, figure: int) -> str:
 
 
 def options_of(position: State) -> RidersOptions:
-    return cast(RidersOptions, position.game.options)
+    """Those of the position's own map, like `rules_of`."""
+    return _options_on(position.game, int(position.record.map))
+
+
+@functools.lru_cache(maxsize=8)
+def _options_on(game: Any, seed: int) -> RidersOptions:
+    return cast(RidersOptions, game.options).on_map(seed)
+
+
+def rules_of(position: State) -> Record:
+    rules = position.game.rules
+    return rules.base[position.record.map - rules.first_map]
+
+
+def index_of(position: State, action: str) -> int:
+    """An action's place in its block. Version 1 numbers what version 0 names, so a name says nothing here."""
+    actions = position.game.actions
+    return actions.ids[action] - actions.span_of(actions.ids[action]).start
+
+
+def action_at(position: State, block: Act, index: int) -> str:
+    """The reverse of `index_of`."""
+    return position.game.action_names[position.game.rules.action_start[block] + index]
+
+
+def thing_named(position: State, action: str) -> str:
+    """The scenario's own name for the mount, upgrade or hero that an action picks."""
+    options = options_of(position)
+    things = {"steed": options.mounts, "upgrade": options.upgrades}.get(action.partition(":")[0], options.heroes)
+    return list(cast(Iterable[str], things))[index_of(position, action)]
+
+
+def weapon_name(position: State, weapon: int) -> str:
+    heroes, firsts = options_of(position).heroes.values(), rules_of(position).first_card
+    cards = {
+        first + nth: card for hero, first in zip(heroes, firsts, strict=False) for nth, card in enumerate(hero.cards)
+    }
+    return cards.get(weapon, "mount")
+
+
+def map_title(position: State) -> str:
+    """Such as "map 417", or nothing unless the map is generated."""
+    seed = getattr(options_of(position), "map_seed", None)
+    return "" if seed is None or position.record.digits else f"map {seed}"
 
 
 def sentence(text: str) -> str:
@@ -136,7 +187,7 @@ def listed(things: Iterable[str], joint: str = "and") -> str:
 
 
 def space_name(position: State, space: int) -> str:
-    return position.game.axes["space"].labels[space]
+    return options_of(position).board.names[space]
 
 
 def _words(position: State) -> dict[str, str]:
@@ -144,12 +195,12 @@ def _words(position: State) -> dict[str, str]:
     figures = {name: state[name] for name in ("active", "attacker", "target", "spawning", "guard", "avenger")}
     figures["roller"] = state.target if is_defense else state.attacker
     if state.phase == Phase.SHOVE:
-        there = np.flatnonzero(state.position[: position.game.rules.figures] == state.position[state.active])
+        there = np.flatnonzero(state.position[: rules_of(position).figures] == state.position[state.active])
         figures["shoved"] = there[there != state.active][0]
     roll = (counted(state.dice, "die", "dice"), counted(state.rerolls, "reroll"))
     return {name: figure_name(position, figure) for name, figure in figures.items() if figure != NOBODY} | {
         "player": f"player {state.turn}",
-        "weapon": "" if state.weapon == NOBODY else f"the {position.game.axes['weapon'].labels[state.weapon]}",
+        "weapon": "" if state.weapon == NOBODY else f"the {weapon_name(position, state.weapon)}",
         "roll": f"{' and '.join(roll)} left, {counted(state.successes, 'success', 'successes')} so far",
         "hits": counted(state.hits, "hit"),
         "wounds": counted(state.hits, "wound"),
@@ -163,6 +214,8 @@ def _status(position: State) -> list[str]:
         returns = position.returns()
         winners = ", ".join(f"player {seat}" for seat, value in enumerate(returns) if value == max(returns))
         return [f"The game is over ({ending(position)}). Won by: {winners}."]
+    if state.digits:
+        return [f"Chance picks the map, whose seed lacks {counted(state.digits, 'digit')}. It may be this one."]
     lines = [sentence(_WAITING[Phase(state.phase)].format(**words))]
     if state.active != NOBODY and not state.resting:
         attack = "used" if state.attacked else "unused"
@@ -181,14 +234,14 @@ def _status(position: State) -> list[str]:
 
 def _tag(position: State, figure: int) -> str:
     """A hero is a letter, by hero order, and its seat. A monster is `m` and its number."""
-    rules = position.game.rules
+    rules = rules_of(position)
     if figure >= rules.first_monster:
         return f"m{figure - rules.first_monster}"
     return f"{'ABCD'[rules.rank[figure]]}{rules.side[figure]}" + "^" * int(position.record.mounted[figure])
 
 
 def _map(position: State) -> list[str]:
-    state, rules = position.record, position.game.rules
+    state, rules = position.record, rules_of(position)
     cells = [
         " ".join(_tag(position, int(figure)) for figure in np.flatnonzero(state.position[: rules.figures] == space))
         + "*" * bool((state.relics[: rules.relics] == space).any())
@@ -215,7 +268,7 @@ def _map(position: State) -> list[str]:
 
 
 def _figure(position: State, figure: int) -> str:
-    state, rules, options = position.record, position.game.rules, options_of(position)
+    state, rules, options = position.record, rules_of(position), options_of(position)
     if figure >= rules.first_monster:
         name = options.monsters[figure - rules.first_monster].kind
         notes = [f"{options.bestiary[name].attack}, overkill {rules.overkill[figure]}, move {rules.move[figure]}"]
@@ -237,7 +290,7 @@ def _weapon(name: str, attack: str | None, is_exhausted: bool) -> str:
 
 
 def _guild(position: State, seat: int) -> list[str]:
-    state, rules, options = position.record, position.game.rules, options_of(position)
+    state, rules, options = position.record, rules_of(position), options_of(position)
     rivals = (rival for rival in range(position.game.num_players) if rival != seat)
     quests = [f"player {rival}'s heroes {state.kills[seat, rival]}/{rules.rival_kills}" for rival in rivals]
     quests += [f"hunt {state.hunted[seat]}/{rules.hunt}"] * bool(rules.hunt)
@@ -254,7 +307,7 @@ def _guild(position: State, seat: int) -> list[str]:
 
 
 def _landmarks(position: State) -> list[str]:
-    options, relics = options_of(position), position.record.relics[: position.game.rules.relics]
+    options, relics = options_of(position), position.record.relics[: rules_of(position).relics]
     landmarks = {
         "Relics": [space_name(position, space) for space in relics if space != NOBODY],
         "Portals": [f"{one} with {other}" for one, other in options.portals],
