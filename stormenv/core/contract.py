@@ -70,6 +70,16 @@ def resample(state: Record, rules: Record, seat: int, key: int) -> None:
     """
 
 
+@hook
+def prefetch_scenario(state: Record, rules: Record) -> None:
+    """With `scenarios`: `prefetch` what the state's next step will read of its own. A batch calls it a row ahead."""
+
+
+@kernel
+def nothing_to_prefetch(state: Record, rules: Record) -> None:
+    pass
+
+
 @kernel
 def nobody_is_out(state: Record, rules: Record, seat: int) -> bool:
     return False
@@ -144,6 +154,7 @@ class Definition:
     observe: Callable[..., None]
     is_out: Callable[..., bool] = nobody_is_out
     potential: Callable[..., float] | None = None
+    prefetch_scenario: Callable[..., None] = nothing_to_prefetch
 
     most_moves: Callable[[Any], int] = lambda options: 10_000_000
     """No game with these options has more actions and outcomes in all. OpenSpiel asks for it, and for the next."""
@@ -172,7 +183,7 @@ class Definition:
 
     def __post_init__(self) -> None:
         hooks = (start, legal_actions, chance_outcomes, apply_action, apply_outcome, final_return, observe, is_out)
-        for each in (*hooks, potential) if self.potential else hooks:
+        for each in (*hooks, prefetch_scenario, *[potential] * bool(self.potential)):
             each.register(self.state.dtype, getattr(self, each.__name__))
         resample.register(self.state.dtype, self.secrets.resample if self.secrets else nothing_is_hidden)
 

@@ -103,6 +103,8 @@ def step_rows(games: Games, result: StepResult, rows: Array, actions: Array, boa
             for position in range(start, stop):
                 if position + _ROWS_AHEAD < len(rows):
                     _prefetch_row(games, rows[position + _ROWS_AHEAD])
+                if position + 1 < len(rows):
+                    contract.prefetch_scenario(games.states[rows[position + 1]], games.rules[0])
                 anyone_finished |= _step(games, result, rows[position], actions[position], moves)
             stepped += stop - start
         if not report_and_watch(board, thread, stepped, posts):
@@ -112,11 +114,9 @@ def step_rows(games: Games, result: StepResult, rows: Array, actions: Array, boa
 @kernel
 def _prefetch_row(games: Games, row: int) -> None:
     """A large batch does not fit in the cache, and without this it would wait for memory in every row."""
-    prefetch(games.states, row)
-    prefetch(games.deals, row)
-    prefetch(games.masks, row)
-    if games.plan[0].observes:
-        prefetch(games.observations, row)
+    prefetch(games.states, row, 1)
+    prefetch(games.deals, row, 1)
+    prefetch(games.masks, row, 1)
 
 
 @kernel
@@ -203,6 +203,7 @@ def _present(games: Games, row: int, moves: Record) -> None:
     games.to_move[row] = state.to_move if moves.count else TERMINAL
     if not games.plan[0].observes:
         return
+    prefetch(games.observations, row + 1, 1)  # the likeliest next row, which arrives while this one is written
     if moves.count:
         engine.write_observation(state, games.rules[0], state.to_move, games.places[0], games.observations[row])
     else:

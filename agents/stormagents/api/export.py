@@ -16,6 +16,7 @@ def export(spec: str, game: Game, onnx: Path | None, sb3: Path | None, *, trust:
     from stormagents.sb3.onnx import policy_as_onnx, value_as_onnx
     from stormagents.sb3.policy import as_sb3_zip
 
+    checkpoint.require_own_order(game)
     if isinstance(checkpoint.metadata, ValueMetadata):
         require(sb3 is None, f"{spec} plans by a value network, and has no policy for Stable-Baselines3; use --onnx")
         assert onnx is not None
@@ -26,8 +27,8 @@ def export(spec: str, game: Game, onnx: Path | None, sb3: Path | None, *, trust:
     require(not checkpoint.policy.successors, f"{spec} {reason}; {advice}")
     network, seen = checkpoint.network(game, trust=trust), checkpoint.seen_as(game)
     policy = checkpoint.policy
-    is_plain = policy.encoding == seen.encoding.name and not policy.vary and not policy.architecture.memory
-    reason = "has memory, varied options or an observation function, which Stable-Baselines3 cannot give it"
+    is_plain = policy.encoding == seen.encoding.name and not policy.shown_options and not policy.architecture.memory
+    reason = "has memory, `show_variant` or an observation function, which Stable-Baselines3 cannot give it"
     require(sb3 is None or is_plain, f"{spec} {reason}; use --onnx")
     for path, convert in ((onnx, policy_as_onnx), (sb3, as_sb3_zip)):
         if path is not None:

@@ -11,7 +11,7 @@ _PPO |= {"clip_range": 0.2, "ent_coef": 0.01, "vf_coef": 0.5}
 
 def with_released_defaults(config: Mapping[str, Any]) -> dict[str, Any]:
     """Fill in each key whose default has changed since, so that new runs are like those that are stored."""
-    config = dict(config)
+    config = {"show_variant": bool(config.get("vary")), **config}
     if str(config.get("algorithm", "ppo")).strip().lower() == "ppo":
         config = RELEASED_PPO | config
         config["ppo"] = _PPO | (config.get("ppo") or {})

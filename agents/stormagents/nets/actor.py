@@ -8,8 +8,9 @@ from torch import nn
 
 from stormagents.nets.networks import Blocks, Choices, Mlp, Network, all_values, legal_pairs
 from stormagents.nets.observer import Observer, appended
+from stormagents.nets.reordering import places_in
 from stormagents.nets.scoring import Pairs, Terms, scores
-from stormagents.nets.sparse import filled, outputs_of, packed
+from stormagents.nets.sparse import WIDEST, filled, outputs_of, packed
 from stormagents.nets.successors import Scores, SuccessorScorer
 from stormenv import StateArray
 from stormenv.core.constants import MAX_SEATS
@@ -17,9 +18,6 @@ from stormenv.jit import Array
 
 CHUNK = 64
 """An agent passes positions through torch this many at a time, padded, so that none is affected by its company."""
-
-WIDEST_SPARSE = 256
-"""Wider layers overflow the cache, and then torch's dense products are quicker."""
 
 
 class Outputs(NamedTuple):
@@ -49,7 +47,10 @@ class Actor:
         """Score the actions of `masks` for the seat that is to move in each row."""
         observations, (rows, actions) = self.observer(states, states.to_move), legal_pairs(masks)
         memories = np.zeros((len(states), 0), np.float32) if memories is None else memories
-        logits, values, memories = self._forward(observations, rows, actions, memories)
+        own_ids = places_in(self.observer.game.actions, states.game.actions)
+        logits, values, memories = self._forward(
+            observations, rows, actions if own_ids is None else own_ids[actions], memories
+        )
         successors = self.scorer(states, rows, actions) if self.scorer else None
         logits = logits + successors.logits if successors else logits
         return Outputs(rows, actions, logits, observations, values, memories, successors)
@@ -90,7 +91,7 @@ def runs_sparse(network: Any) -> bool:
     """Say whether the kernels of `sparse` can stand in for this network's `forward`, and are quicker."""
     if type(network) not in (Blocks, Mlp) or network.recurrence:
         return False
-    is_narrow = all(layer.out_features <= WIDEST_SPARSE for layer in _trunk(network))
+    is_narrow = all(layer.out_features <= WIDEST for layer in _trunk(network))
     return is_narrow and network.critic.weight.is_cpu and network.critic.weight.dtype == torch.float32
 
 

@@ -36,7 +36,7 @@ class NetworkAgent(Agent):
         super().__init__(game, seed)
         self.network = network
         self.metadata = metadata
-        self.observer = Observer(game, metadata.encoding, metadata.vary)
+        self.observer = Observer(metadata.home(game) or game, metadata.encoding, metadata.shown_options)
         self.deterministic = deterministic
         self.name = about.get("name", "network")
         self.has_memory = network.recurrence is not None

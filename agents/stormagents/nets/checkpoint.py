@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from stormagents.nets.architecture import Architecture, Hidden
 from stormagents.nets.lineage import OPPONENT, TEACHER, Lineage, Source
 from stormagents.nets.networks import Network, build_network
-from stormagents.nets.observer import Observer, is_function
+from stormagents.nets.observer import Observer, Varied, is_function
+from stormagents.nets.reordering import has_same_names
 from stormagents.nets.successors import new_successor_head
 from stormagents.nets.tensorfile import read_tensors, write_tensors
 from stormagents.nets.value import ValueNetwork, new_value_network
@@ -21,7 +22,7 @@ from stormagents.quantities import MOST_STEPS, Size
 from stormagents.search.planner import Search
 from stormenv import Game
 from stormenv.core.registry import find_definition
-from stormenv.io import Document, InputError, Settings, between, validate
+from stormenv.io import Document, InputError, Settings, between, require, validate
 
 _KIND = "checkpoint"
 CHECKPOINT_FORMAT = 4
@@ -43,10 +44,46 @@ class _Provenance(Settings):
     """The player counts that training mixed, if it did."""
     reward: str = "game"
     vary: dict[str, tuple[Any, ...]] = {}  # noqa: RUF012
+    show_variant: bool = True
+    """Formats 1 to 3 lack this key, and their networks read what varied."""
+
+    @property
+    def shown_options(self) -> dict[str, tuple[Any, ...]]:
+        return self.vary if self.show_variant else {}
+
+    def keys_to_show(self, shown: Varied) -> str:
+        """For a message: the keys that a config which shows these options lacks to go on from this network."""
+        if shown == self.shown_options:
+            return ""
+        return (
+            f" and `vary: {json.dumps(self.vary)}` with `show_variant: true`"
+            if self.shown_options
+            else " and `show_variant: false`"
+        )
+
+    def own_game(self, origin: str = "a checkpoint") -> Game:
+        definition = find_definition(self.game)
+        return Game(definition, validate(definition.options, Document(self.options, {(): f"{origin}: options"})))
+
+    def home(self, game: Game) -> Game | None:
+        """A game whose actions and features are these, in the network's own order. None if it cannot play `game`."""
+        if self.is_laid_out_as(game):
+            return game
+        own = self.own_game()
+        return own if self.is_laid_out_as(own) and self._has_same_names(own, game) else None
+
+    def fits(self, game: Game) -> bool:
+        return self.home(game) is not None
+
+    def is_laid_out_as(self, game: Game) -> bool:
+        raise NotImplementedError
+
+    def _has_same_names(self, own: Game, game: Game) -> bool:
+        raise NotImplementedError
 
     def about(self, *keys: str) -> dict[str, Any]:
         """For an agent's `about()`: how it was trained, and these keys."""
-        shown = {"step", "encoding", "trained_against", "lineage", *keys, *["vary"] * bool(self.vary)}
+        shown = {"step", "encoding", "trained_against", "lineage", *keys, *["vary", "show_variant"] * bool(self.vary)}
         about = self.model_dump(mode="json", include=shown)
         return about | ({} if self.reward == "game" else {"trained_reward": self.reward})
 
@@ -79,17 +116,22 @@ class Metadata(_Provenance):
     def game_encoding(self) -> str:
         return "vector" if is_function(self.encoding) else self.encoding
 
-    def fits(self, game: Game) -> bool:
+    def _has_same_names(self, own: Game, game: Game) -> bool:
+        layouts = [(each.actions, each.encoding_named(self.game_encoding).layout) for each in (own, game)]
+        is_valued = self.successors is None or ValueInputs(own, self.successors.encoding).can_read(game)
+        return is_valued and all(map(has_same_names, *layouts))
+
+    def is_laid_out_as(self, game: Game) -> bool:
         critic = self.successors
         is_valued = critic is None or ValueInputs(game, critic.encoding).digest == critic.layout
         return is_valued and layout_digest(game, self.encoding) == self.layout
 
     def new_network(self, game: Game, seed: int = 0) -> Network:
         """Build the network that this describes, with untrained weights."""
-        shown = Observer(game, self.encoding, self.vary).seen_as(game)
+        shown = Observer(game, self.encoding, self.shown_options).seen_as(game)
         network = build_network(shown, self.architecture, seed)
         if critic := self.successors:
-            inputs = ValueInputs(game, critic.encoding, self.vary)
+            inputs = ValueInputs(game, critic.encoding, self.shown_options)
             network.successors = new_successor_head(game, inputs, critic.hidden, self.reward_scale, seed)
         return network
 
@@ -100,7 +142,10 @@ class ValueMetadata(_Provenance):
     hidden: Hidden
     search: Search
 
-    def fits(self, game: Game) -> bool:
+    def _has_same_names(self, own: Game, game: Game) -> bool:
+        return ValueInputs(own, self.encoding).can_read(game)
+
+    def is_laid_out_as(self, game: Game) -> bool:
         return ValueInputs(game, self.encoding).digest == self.layout
 
 
@@ -153,19 +198,27 @@ class Checkpoint:
 
     def own_game(self) -> Game:
         """The game that it was trained on."""
-        definition = find_definition(self.metadata.game)
-        options = validate(definition.options, Document(self.metadata.options, {(): f"{self.path}: options"}))
-        return Game(
-            definition, options, self.metadata.game_encoding if isinstance(self.metadata, Metadata) else "vector"
+        own = self.metadata.own_game(str(self.path))
+        return (
+            Game(own.definition, own.options, self.metadata.game_encoding)
+            if isinstance(self.metadata, Metadata)
+            else own
         )
 
+    def require_own_order(self, game: Game) -> None:
+        """For a use of the bare weights, with nothing to reorder what they read."""
+        reason = (
+            "learnt these features and actions in another order. It can play these options, but not train or export"
+        )
+        require(self._home(game) is game, f"{self.path} {reason} under them")
+
     def seen_as(self, game: Game) -> Game:
-        """`game` in this policy's encoding, if the policy can play it."""
-        self._check(game)
+        """`game` in this policy's encoding, if its weights fit that as they are."""
+        self.require_own_order(game)
         return Game(game.definition, game.options, self.policy.game_encoding)
 
     def network(self, game: Game, *, trust: bool = False) -> Network:
-        policy, game = self.policy, self.seen_as(game)
+        policy, game = self.policy, self._home(game)
         if (code := self._users_code()) and not trust:
             raise InputError(f"{self.path} would import and run {code}; allow that with --trust")
         network = policy.new_network(game)
@@ -173,9 +226,8 @@ class Checkpoint:
         return network
 
     def value_network(self, game: Game) -> ValueNetwork:
-        self._check(game)
-        value = self.value
-        inputs = ValueInputs(game, value.encoding, value.vary)
+        game, value = self._home(game), self.value
+        inputs = ValueInputs(game, value.encoding, value.shown_options)
         network = new_value_network(inputs, game, value.hidden, value.reward_scale, seed=0)
         self._load_into(network)
         return network
@@ -184,14 +236,15 @@ class Checkpoint:
         kind = self.metadata.architecture.kind if isinstance(self.metadata, Metadata) else ""
         return " and ".join(name for name in (kind, self.metadata.encoding) if is_function(name))
 
-    def _check(self, game: Game) -> None:
+    def _home(self, game: Game) -> Game:
         if game.id != self.metadata.game:
             raise InputError(f"{self.path} was trained on {self.metadata.game}, and cannot play {game.id}")
-        if not self.metadata.fits(game):
+        if (home := self.metadata.home(game)) is None:
             raise InputError(
                 f"{self.path} was trained on {game.id} with other actions or observations than these options give; "
                 "use the preset or rules file that it was trained with"
             )
+        return home
 
     def _load_into(self, network: nn.Module) -> None:
         try:

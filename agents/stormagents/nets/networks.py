@@ -18,6 +18,7 @@ from stormagents.nets.action_features import ActionFeatures
 from stormagents.nets.architecture import Architecture
 from stormagents.nets.observer import appended, with_room_for
 from stormagents.nets.scoring import Terms, compiled_scores, plain_scores
+from stormagents.nets.sparse import SparseLinear, takes_kernels
 from stormenv import Game
 from stormenv.core.constants import MAX_SEATS
 from stormenv.core.encoding import GRID
@@ -69,16 +70,20 @@ class Network(nn.Module):
         return {}
 
 
-def linear(inputs: int, outputs: int, gain: float = math.sqrt(2)) -> nn.Linear:
-    layer = nn.Linear(inputs, outputs)
+def linear(inputs: int, outputs: int, gain: float = math.sqrt(2), is_sparse: bool = False) -> nn.Linear:
+    layer = (SparseLinear if is_sparse else nn.Linear)(inputs, outputs)
     nn.init.normal_(layer.weight, std=gain / math.sqrt(inputs))
     nn.init.zeros_(layer.bias)
     return layer
 
 
+def linear_layers(inputs: int, hidden: Sequence[int]) -> list[nn.Linear]:
+    """The first reads features, which are mostly zero."""
+    return [linear(*size, is_sparse=not depth) for depth, size in enumerate(itertools.pairwise((inputs, *hidden)))]
+
+
 def perceptron(inputs: int, hidden: Sequence[int]) -> nn.Sequential:
-    sizes = itertools.pairwise((inputs, *hidden))
-    return nn.Sequential(*(part for size in sizes for part in (linear(*size), nn.ReLU(inplace=True))))
+    return nn.Sequential(*(part for layer in linear_layers(inputs, hidden) for part in (layer, nn.ReLU(inplace=True))))
 
 
 class Recurrence(nn.Module):
@@ -168,8 +173,7 @@ class Blocks(Network):
         flat = observations.flatten(1)
         summary = self.trunk(flat)
         terms = self.terms(self.context(summary))
-        is_plain = flat.is_cpu and flat.dtype == torch.float32 and not flat.requires_grad
-        if is_plain and not torch.compiler.is_exporting():
+        if takes_kernels(flat):
             return compiled_scores(terms, self.layout, flat, *choices), self.critic(summary)
         return plain_scores(terms, self.cells, flat, *choices), self.critic(summary)
 

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from stormagents.imports import ArrayHook
+from stormagents.nets.reordering import reorder
 from stormenv import Batch, Game, StateArray
 from stormenv.core.blocks import Layout
 from stormenv.io import require
@@ -35,8 +36,10 @@ class Features(NamedTuple):
 
 
 class Observer:
+    """It gives the features in `game`'s order, even of positions whose options put them in another."""
+
     def __init__(self, game: Game, observation: str, vary: Varied) -> None:
-        self.observation, self.vary = observation, vary
+        self.game, self.observation, self.vary = game, observation, vary
         self.function = ArrayHook("observation", observation) if is_function(observation) else None
         self.is_plain = not (self.function or vary)
         """Whether it gives just what a batch in that encoding holds."""
@@ -54,6 +57,8 @@ class Observer:
             cells = self.function(states.resample(seats, 0), np.array(seats), shape=(len(states), *self.own_shape))
         else:
             cells = states.observe(seats, self.observation)
+            theirs, own = (game.encoding_named(self.observation) for game in (states.game, self.game))
+            reorder(cells.reshape(len(cells), own.size), theirs.layout, own.layout)
         if not self.vary:
             return cells
         options = torch.tensor(option_features(states.game, self.vary)).expand(len(cells), -1)

@@ -14,9 +14,43 @@ from torch import Tensor, nn
 from stormenv.jit import Array, kernel
 from stormenv.jit.lanes import LANES, add_rows, nonzero_lanes
 
+WIDEST = 256
+"""Wider layers overflow the cache, and then torch's dense products are quicker."""
 _ROWS_WORTH_ALIGNING = 16
 ROWS_AT_ONCE = 128
 """A block of weights serves this many rows while it is in the nearest cache."""
+
+
+class SparseLinear(nn.Linear):
+    """A linear layer for inputs that are mostly zero. It is `nn.Linear`, but on a CPU kernels stand in for torch."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not (takes_kernels(inputs) and self.out_features <= WIDEST and inputs.shape[-1] == self.in_features):
+            return super().forward(inputs)
+        return _SparseProduct.apply(inputs.contiguous(), self.weight, self.bias)
+
+
+def takes_kernels(inputs: Tensor) -> bool:
+    """Kernels give no gradient for their inputs, and cannot be exported."""
+    is_plain = inputs.is_cpu and inputs.dtype == torch.float32 and not inputs.requires_grad
+    return is_plain and not torch.compiler.is_exporting()
+
+
+class _SparseProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(saved: Any, inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        saved.rows = inputs.numpy().reshape(-1, weight.shape[1])
+        layer = filled(torch.cat([weight.T.contiguous(), bias[None]])).numpy()
+        outputs = torch.from_numpy(outputs_of([layer], saved.rows))[:, : len(bias)]
+        return outputs.reshape(*inputs.shape[:-1], len(bias)).detach()
+
+    @staticmethod
+    def backward(saved: Any, *gradients: Tensor) -> Any:
+        upstream = gradients[0].reshape(len(saved.rows), gradients[0].shape[-1])
+        padded = filled(upstream)
+        sums = padded.new_zeros(saved.rows.shape[1], padded.shape[1])
+        _add_gradient(sums.numpy(), saved.rows, padded.numpy(), np.empty(len(sums), np.int64))
+        return None, sums[:, : upstream.shape[1]].T, upstream.sum(0)
 
 
 def packed(*layers: nn.Linear) -> Tensor:
@@ -91,6 +125,12 @@ def add_transposed_product(sums: Array, inputs: Array, gradients: Array, live: A
     for index in range(len(live)):
         for start in range(0, sums.shape[1] if live[index] else 0, LANES):
             add_rows(sums[index], gradients, start, live[index], inputs[:, index])
+
+
+@kernel
+def _add_gradient(sums: Array, inputs: Array, gradients: Array, live: Array) -> None:
+    for first in range(0, len(inputs), LANES):
+        add_transposed_product(sums, inputs[first : first + LANES], gradients[first : first + LANES], live)
 
 
 @kernel

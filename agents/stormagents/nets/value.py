@@ -8,7 +8,7 @@ import torch
 from scipy.special import softmax
 from torch import Tensor, nn
 
-from stormagents.nets.networks import linear
+from stormagents.nets.networks import linear, linear_layers
 from stormagents.nets.value_compiled import Layers, forward, packed
 from stormagents.nets.value_inputs import ValueInputs
 from stormenv import Game, StateArray
@@ -29,7 +29,7 @@ class ValueNetwork(nn.Module):
         super().__init__()
         self.cooperative = cooperative
         self.score_scale = score_scale
-        self.layers = nn.ModuleList(linear(*sizes) for sizes in itertools.pairwise((features, *hidden)))
+        self.layers = nn.ModuleList(linear_layers(features, hidden))
         pooled = () if cooperative else itertools.pairwise(hidden)
         self.pooled = nn.ModuleList(linear(*sizes, gain=0.5) for sizes in pooled)
         self.head = linear(hidden[-1], 1, 0.01)

@@ -13,7 +13,8 @@ from stormenv.jit import Array
 
 class ValueAgent(PlanningAgent):
     def __init__(self, network: ValueNetwork, metadata: ValueMetadata, game: Game, seed: int = 0, **about: Any) -> None:
-        self.value = NetworkValue(network, ValueInputs(game, metadata.encoding, metadata.vary))
+        inputs = ValueInputs(metadata.home(game) or game, metadata.encoding, metadata.shown_options)
+        self.value = NetworkValue(network, inputs)
         super().__init__(Planner(self.value, metadata.search), game, seed)
         self.metadata = metadata
         self.name = about.get("name", "value network")

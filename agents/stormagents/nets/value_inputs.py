@@ -10,8 +10,10 @@ import numpy as np
 import torch
 
 from stormagents.nets.observer import Varied, option_features
+from stormagents.nets.reordering import has_same_names, reorder
 from stormenv import Game, StateArray
 from stormenv.core import engine
+from stormenv.core.blocks import Layout
 from stormenv.core.encoding import Encoding, View
 from stormenv.core.planning import planning_of
 from stormenv.core.registry import versioned
@@ -52,17 +54,27 @@ class ValueInputs:
         """Of the features' names, which options such as a deck can change."""
         return hashlib.sha256(json.dumps(self.encoding.layout.names).encode()).hexdigest()[:16]
 
+    def can_read(self, game: Game) -> bool:
+        """Whether this game has the same features, in whatever order."""
+        return has_same_names(_layout(game, self.name), self.encoding.layout)
+
     def __call__(self, states: StateArray, *, pinned: bool = False) -> Inputs:
         """A GPU fetches `pinned` memory faster."""
         shape = len(states), states.game.num_players if self.each_seat else 1, self.size
         features = torch.empty(shape, pin_memory=True).numpy() if pinned else np.empty(shape, np.float32)
         inputs = Inputs(features, np.zeros(shape[:2], np.float32))
         _writer(*self._kernels)(states.records, states.game.rules, self.encoding.places, *inputs)
+        reorder(features, _layout(states.game, self.name), self.encoding.layout)
         if self.vary:
             features[:, :, self.encoding.size : -1] = inputs.playing[:, :, None] * option_features(
                 states.game, self.vary
             )
         return inputs
+
+
+@functools.lru_cache(maxsize=256)
+def _layout(game: Game, name: str) -> Layout:
+    return ValueInputs(game, name).encoding.layout
 
 
 @kernel

@@ -11,7 +11,7 @@ from stormenv import Game
 def can_widen(checkpoint: Checkpoint, game: Game) -> bool:
     narrow, wide = checkpoint.seen_as(game).encoding, game.encoding
     policy = checkpoint.policy
-    is_plain = policy.encoding == narrow.name and not policy.vary and not policy.architecture.memory
+    is_plain = policy.encoding == narrow.name and not policy.shown_options and not policy.architecture.memory
     is_flat = policy.architecture.kind in ("mlp", "blocks") and len(narrow.shape) == len(wide.shape) == 1
     return is_plain and is_flat and wide.layout.names[: narrow.size] == narrow.layout.names
 

@@ -49,7 +49,6 @@ class CriticSettings(ValueFitting):
     hidden: Hidden = (64, 64)
     reuse: Annotated[float, between(0.01, 100.0)] = 1.0
     td_lambda: Scheduled = Schedule(start=0.8, end=0.5)
-    averaging: Share = 0.5
 
 
 class PpoConfig(PolicyConfig):

@@ -121,11 +121,10 @@ class PPO(PolicyLearner):
             self.simulated, past.simulated = self.simulated + past.simulated, 0  # type: ignore[attr-defined]
         collected = time.perf_counter()
 
-        self.critic.remember(examples)
         columns = joined([self.columns(rollout) for rollout in rollouts])
         updates = [
             lambda: self._update(columns),
-            lambda: {"critic_loss": self.critic.fit.update(progress, config.ppo.n_steps)},
+            lambda: {"critic_loss": self.critic.learn(examples, progress, config.ppo.n_steps)},
         ]
         # The two share no weights, and so run side by side, unless they have other ranks to talk to.
         parts = self.threads.map(lambda part: [each() for each in updates[part]], 2, 1 if self.cluster.size == 1 else 2)
@@ -263,11 +262,11 @@ class PPO(PolicyLearner):
         return super()._metadata(step).model_copy(update=own)
 
     def saved(self) -> tuple[Tree, Tree]:
-        (shared, own), (critic, window) = super().saved(), self.critic.fit.saved()
+        shared, own = super().saved()
         for table, memories in zip(own["games"]["tables"], self.memories.values(), strict=True):
             table |= {"memories": memories.copy()} if memories.size else {}
-        shared |= {"critic": critic, "warm_up": self.warm_up}
-        return shared, own | window | {"rng": self.rng.bit_generator.state}
+        shared |= {"critic": self.critic.fit.saved(), "warm_up": self.warm_up}
+        return shared, own | {"rng": self.rng.bit_generator.state}
 
     def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
         games = own["games"] if "games" in own else own["rollouts"]  # its name in format 1
@@ -277,7 +276,8 @@ class PPO(PolicyLearner):
         self.rng.bit_generator.state = own["rng"]
         self.warm_up = shared.get("warm_up", WARM_UP_ROUNDS)
         if "critic" in shared:  # format 1 has only the value head
-            self.critic.fit.restore(shared["critic"], own)
+            self.critic.fit.restore(shared["critic"])
+            self.critic.fit.publish(self.critic.network)
 
 
 def _explained_variance(rollouts: tuple[Rollout, ...]) -> float:

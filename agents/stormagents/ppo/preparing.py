@@ -4,7 +4,6 @@ import math
 
 from stormagents.nets.checkpoint import CriticMetadata
 from stormagents.nets.observer import is_function
-from stormagents.nets.value_inputs import ValueInputs
 from stormagents.ppo.config import PpoConfig
 from stormagents.ppo.critic import critic_inputs
 from stormagents.training.learner import Setup
@@ -25,9 +24,9 @@ OWN_CURVES = (
 def resolved(setup: Setup, config: PpoConfig) -> PpoConfig:
     game, inputs = setup.game, critic_inputs(config, setup.game)
     observations = 4 * math.prod(observer_of(setup).shape) * config.ppo.rollout
-    size = observations + window_bytes(game, config.critic, config.ppo.rollout)
+    size = observations + window_bytes(game, config.ppo.rollout)
     setup.check_size("ppo", config.ppo.n_envs, size, MOST_ROLLOUT_BYTES)
-    if any(ValueInputs(each, inputs.name).size != ValueInputs(game, inputs.name).size for each in setup.variants):
+    if not all(map(inputs.can_read, setup.variants)):
         raise SettingError(("vary",), f"{', '.join(config.vary)} cannot all vary: {inputs.name} would change")
 
     parent, successors = setup.init_from.policy if setup.init_from else None, config.successors

@@ -55,7 +55,7 @@ class Sb3Learner(PolicyLearner):
             # Each call of `learn` is one rollout, so the library's own idea of progress does not span the run.
             if schedule := getattr(config.sb3, name):
                 keywords[name] = lambda _, schedule=schedule: schedule.at(self.progress)
-        keywords |= policy_arguments(setup.game, config.policy, config.observation, config.vary, config.seed)
+        keywords |= policy_arguments(setup.game, config.policy, config.observation, config.shown_options, config.seed)
         self.model = MaskablePPO(env=LeagueEnv(self.games, self.observer), device=self.device, **keywords)
         self.model.set_logger(Logger(None, []))
         self.optimizer = self.model.policy.optimizer

@@ -49,7 +49,7 @@ class _Values(nn.Module):
 
 def policy_as_onnx(network: Network, metadata: Metadata, game: Game) -> bytes:
     """From `observation` (float32) and `action_mask` (int8) to `probabilities`, and from `memory` to `next_memory`."""
-    observer, outputs = Observer(game, metadata.encoding, metadata.vary), ["probabilities"]
+    observer, outputs = Observer(game, metadata.encoding, metadata.shown_options), ["probabilities"]
     masks = torch.ones(2, game.num_actions, dtype=torch.int8)
     examples = {"observation": torch.zeros(2, *observer.own_shape), "action_mask": masks}
     if width := metadata.architecture.memory:
@@ -61,7 +61,7 @@ def policy_as_onnx(network: Network, metadata: Metadata, game: Game) -> bytes:
 
 def value_as_onnx(network: ValueNetwork, metadata: ValueMetadata, game: Game) -> bytes:
     """From `features` and `playing`, for any number of seats, to `values`: chances of winning, or a team's score."""
-    inputs, seats = ValueInputs(game, metadata.encoding, metadata.vary), 1 if game.cooperative else 3
+    inputs, seats = ValueInputs(game, metadata.encoding, metadata.shown_options), 1 if game.cooperative else 3
     examples = {"features": torch.zeros(2, seats, inputs.size), "playing": torch.ones(2, seats)}
     options = [f"option:{place}" for place in range(inputs.size - inputs.encoding.size - 1)]
     names = [*inputs.encoding.layout.names, *options, "potential"]

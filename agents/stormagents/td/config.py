@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from stormagents.nets.architecture import Hidden
+from stormagents.quantities import Share
 from stormagents.search.planner import Search
 from stormagents.training.config import RunConfig, Schedule, Scheduled, ValueFitting
 from stormenv.io import Settings, between
@@ -11,6 +12,8 @@ from stormenv.io import Settings, between
 class Hyperparameters(ValueFitting):
     n_envs: Annotated[int, between(1, 65_536)] = 1024
     n_steps: Annotated[int, between(1, 65_536)] = 16
+    window: Annotated[int, between(1, 1000)] = 4
+    averaging: Share = 0.8
     exploration: Scheduled = Schedule.constant(0.01)
     search: Search = Search(offers=False)
     """How the learner plans while it trains."""

@@ -1,7 +1,6 @@
 """The second half of a TD step: fit the network to its targets. A moving average of its weights is what plays."""
 
 import copy
-import json
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -39,10 +38,10 @@ class TdLearner(Learner):
         if config.reward != GAME:
             raise SettingError(("reward",), "td learns chances of winning or a team's score, and no other reward")
         with blaming("value", "encoding"):
-            inputs = ValueInputs(game, config.value.encoding, config.vary)
-        if any(ValueInputs(each, inputs.name).digest != inputs.digest for each in setup.variants):
+            inputs = ValueInputs(game, config.value.encoding, config.shown_options)
+        if not all(map(inputs.can_read, setup.variants)):
             raise SettingError(("vary",), f"{', '.join(config.vary)} cannot all vary: {inputs.name} would change")
-        size = window_bytes(game, config.td, config.td.n_envs * config.td.n_steps)
+        size = window_bytes(game, config.td.window * config.td.n_envs * config.td.n_steps)
         setup.check_size("td", config.td.n_envs, size, MOST_WINDOW_BYTES)
         with blaming("init_from"):
             _first_network(setup, inputs)
@@ -54,16 +53,19 @@ class TdLearner(Learner):
         known, wanted = setup.init_from.value, setup.config.value
         with blaming("value", "encoding"):
             encoding = ValueInputs(setup.game, wanted.encoding).name
-        return (known.encoding, known.hidden, known.vary) == (encoding, wanted.hidden, setup.config.vary)
+        return (known.encoding, known.hidden, known.shown_options) == (
+            encoding,
+            wanted.hidden,
+            setup.config.shown_options,
+        )
 
     def __init__(self, setup: Setup, league: League, cluster: Cluster) -> None:
         super().__init__(setup, league, cluster, setup.config.td.n_envs)
         config, game = self.config, setup.game
         self.threads = Threads(config.own_threads)
-        self.inputs = ValueInputs(game, config.value.encoding, config.vary)
-        network = _first_network(setup, self.inputs).to(cluster.device(config.device))
-        self.fit = ValueFit(network, self.inputs, config.td, self.games, self.threads)
-        self.average = self.fit.average
+        self.inputs = ValueInputs(game, config.value.encoding, config.shown_options)
+        self.average = _first_network(setup, self.inputs).to(cluster.device(config.device)).requires_grad_(False)
+        self.fit = ValueFit(self.average, self.inputs, config.td, self.games, self.threads, config.td.window)
 
     def advance(self, progress: float) -> tuple[int, dict[str, float]]:
         td, start = self.config.td, time.perf_counter()
@@ -76,6 +78,7 @@ class TdLearner(Learner):
             self.simulated, each.positions = self.simulated + each.positions, 0
         collected = time.perf_counter()
         curves = {"train/loss": self.fit.update(progress, td.n_steps)}
+        self.fit.publish(self.average, td.averaging)
         curves["train/learning_rate"] = td.learning_rate.at(progress)
         curves["time/rollout_share"] = (collected - start) / (time.perf_counter() - start)
         return sum(examples.decisions for examples in played), curves
@@ -104,11 +107,13 @@ class TdLearner(Learner):
         return ValueMetadata(**self.setup.provenance(step) | own | changes)
 
     def saved(self) -> tuple[Tree, Tree]:
-        shared, own = self.fit.saved()
-        return shared, own | {"games": self.games.saved()}
+        own = {"window": self.fit.saved_window(), "games": self.games.saved()}
+        return self.fit.saved() | {"average": self.weights()}, own
 
     def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
-        self.fit.restore(shared, own)
+        self.fit.restore(shared)
+        self.fit.restore_window(own["window"])
+        self.average.load_state_dict(shared["average"])
         self.games.restore(own["games"])
 
 
@@ -118,6 +123,7 @@ def _first_network(setup: Setup, inputs: ValueInputs) -> ValueNetwork:
         return new_value_network(inputs, game, config.value.hidden, reward_scale(game), config.seed)
     encoding, hidden = checkpoint.value.encoding, checkpoint.value.hidden
     if not TdLearner.can_start_from(setup):
-        vary = f" and `vary: {json.dumps(checkpoint.value.vary)}`" if checkpoint.value.vary != config.vary else ""
+        vary = checkpoint.value.keys_to_show(config.shown_options)
         raise InputError(f"it needs `value: {{encoding: {encoding}, hidden: {list(hidden)}}}`{vary}")
+    checkpoint.require_own_order(game)
     return checkpoint.value_network(game)

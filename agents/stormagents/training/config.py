@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_se
 from stormagents.cluster import own_cores
 from stormagents.imports import REFERENCE
 from stormagents.nets.architecture import Architecture
-from stormagents.quantities import Share, Size, Steps, as_list
+from stormagents.quantities import Flag, Size, Steps, as_list
 from stormagents.training.pinning import as_released
 from stormenv.io import ANY_CASE, Document, KeyPath, Settings, between, short_repr, suggest, validate
 
@@ -63,11 +63,9 @@ class ValueFitting(Settings):
     """How a value network is fitted. docs/value_learning.md explains each key."""
 
     batch_size: Annotated[int, between(2, 2**21)] = 512
-    window: Annotated[int, between(1, 1000)] = 4
     reuse: Annotated[float, between(0.01, 100.0)] = 3.0
     learning_rate: Scheduled = Schedule(start=3e-3, end=3e-4)
     td_lambda: Scheduled = Schedule(start=0.85, end=0.6)
-    averaging: Share = 0.8
 
 
 class League(Settings):
@@ -123,6 +121,7 @@ class RunConfig(Settings):
         "rules",
         "players",
         "vary",
+        "show_variant",
         "observation",
         "max_cycles",
         "reward",
@@ -138,6 +137,7 @@ class RunConfig(Settings):
     vary: dict[str, Annotated[tuple[JsonValue, ...], BeforeValidator(as_list), Field(min_length=1)]] = Field(
         default_factory=dict
     )
+    show_variant: Flag = False
     observation: str = "vector"
     max_cycles: Annotated[int, between(1, 2**31)] | None = None
     reward: Annotated[str, AfterValidator(_reward)] = GAME
@@ -161,6 +161,11 @@ class RunConfig(Settings):
     def own_threads(self) -> int:
         """`threads`, or else this rank's share of the machine that it runs on today."""
         return self.threads or own_cores()
+
+    @property
+    def shown_options(self) -> dict[str, tuple[JsonValue, ...]]:
+        """The part of `vary` that the networks read."""
+        return self.vary if self.show_variant else {}
 
     def differences(self, earlier: Mapping[str, Any]) -> list[str]:
         """The keys, as `key.path`, in which a stored config differs. Options that it lacks do not count."""

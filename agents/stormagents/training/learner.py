@@ -88,6 +88,7 @@ class Setup:
             "step": step,
             "players": tuple(sorted(set(self.config.players or ()))),
             "vary": self.config.vary,
+            "show_variant": self.config.show_variant,
             "reward": self.config.reward,
             "trained_against": tuple(spec if spec in (SELF, PAST) else self.agents[spec].name for spec in seated),
             "lineage": self.lineage,

@@ -47,6 +47,8 @@ def pinned(config: Mapping[str, Any], version_of: Callable[[str], str]) -> dict[
 
 def as_released(config: Mapping[str, Any]) -> dict[str, Any]:
     """The config of a run folder. One from before runs stored versions gets those that its names meant then."""
+    if config.get("vary"):
+        config = {"show_variant": True, **config}
     if "ppo" in config:
         config = {**RELEASED_PPO, **config}
     if "curve_names" in config:

@@ -1,6 +1,5 @@
 """All that a `Learner` with one policy network needs, apart from `advance`."""
 
-import json
 import math
 from collections.abc import Mapping
 from pathlib import Path
@@ -63,7 +62,9 @@ class PolicyLearner(Learner):
         free = set() if config.policy.is_built_in else {"kind", "settings"}
         if any(value != getattr(config.policy, key) for key, value in known.architecture if key not in free):
             return False
-        if known.vary != config.vary or (known.successors and cls._unmet_need(config, known.successors)):
+        if known.shown_options != config.shown_options or (
+            known.successors and cls._unmet_need(config, known.successors)
+        ):
             return False
         return known.encoding == config.observation or (
             observer_of(setup).is_plain and can_widen(checkpoint, setup.game)
@@ -81,7 +82,7 @@ class PolicyLearner(Learner):
         if known.successors and (need := cls._unmet_need(setup.config, known.successors)):
             raise InputError(f"it sees successors, and so needs {need}")
         if not cls.can_start_from(setup):
-            vary = f", `vary: {json.dumps(known.vary)}`" if known.vary != setup.config.vary else ""
+            vary = known.keys_to_show(setup.config.shown_options)
             policy = known.architecture.model_dump(mode="json")
             raise InputError(f"it needs `observation: {known.encoding}`{vary} and `policy: {policy}`")
 
@@ -160,7 +161,7 @@ class PolicyLearner(Learner):
 
 
 def observer_of(setup: Setup) -> Observer:
-    return Observer(setup.game, setup.config.observation, setup.config.vary)
+    return Observer(setup.game, setup.config.observation, setup.config.shown_options)
 
 
 def _load_first_weights(network: Network, setup: Setup) -> None:

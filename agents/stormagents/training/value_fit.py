@@ -23,28 +23,34 @@ from stormenv.core.state_array import over
 from stormenv.jit import Array
 
 Examples = list[Array]
-"""One round of one seating, in two columns: each position's bytes, and its targets.
+"""One round of one seating, in two columns: each position's record, and its targets.
 
 A position takes a fifth of the room of its features, or less, in memory and in the resume file.
 """
 
 
-def window_bytes(game: Game, settings: ValueFitting, moves: int) -> int:
-    """Give the most room that the window takes, with rounds of so many moves. Each gives up to two positions."""
-    return 2 * settings.window * moves * (game.definition.state.dtype.itemsize + 4 * MAX_SEATS)
+def window_bytes(game: Game, moves: int) -> int:
+    """Give the most room that a window of so many moves takes. Each gives up to two positions."""
+    return 2 * moves * (game.definition.state.dtype.itemsize + 4 * MAX_SEATS)
 
 
 class ValueFit:
-    """It trains a copy of the network. `average`, a moving average of that copy's weights, is the one to play by."""
+    """It trains `network` on the latest `window` rounds."""
 
     def __init__(
-        self, average: ValueNetwork, inputs: ValueInputs, settings: ValueFitting, games: Games, threads: Threads
+        self,
+        network: ValueNetwork,
+        inputs: ValueInputs,
+        settings: ValueFitting,
+        games: Games,
+        threads: Threads,
+        window: int = 1,
     ) -> None:
-        self.average, self.inputs, self.settings, self.games, self.threads = average, inputs, settings, games, threads
-        self.network = copy.deepcopy(average.requires_grad_(False)).requires_grad_(True)
-        self.device = average.potential_weight.device
+        self.inputs, self.settings, self.games, self.threads = inputs, settings, games, threads
+        self.network = copy.deepcopy(network).requires_grad_(True)
+        self.device = network.potential_weight.device
         self.optimizer = Adam(self.network.parameters(), settings.learning_rate.start)
-        self.window: deque[list[Examples]] = deque(maxlen=settings.window)
+        self.window: deque[list[Examples]] = deque(maxlen=window)
 
     def add(self, played: Iterable[tuple[StateArray, Array]]) -> None:
         """Add a round: for each seating, some positions and the return that each seat should expect in them."""
@@ -53,7 +59,7 @@ class ValueFit:
     def _examples(self, states: StateArray, returns: Array) -> Examples:
         columns = slice(None if self.inputs.each_seat else 1)
         targets = returns[:, columns] if self.network.cooperative else states.game.return_to_share(returns)
-        return [states.records[:, None].view(np.uint8), targets.astype(np.float32)]
+        return [states.records, targets.astype(np.float32)]
 
     def _sample(self, seating: int) -> list[Tensor]:
         """Draw a minibatch from one round of the window: its features, its seats in play and its targets."""
@@ -61,9 +67,9 @@ class ValueFit:
         examples = self.window[rng.integers(len(self.window))][seating]
         size = len(examples[-1])
         rows = rng.integers(max(size, 1), size=self.settings.batch_size if size else 0)
-        *inputs, targets = (column[rows] for column in examples)
+        *inputs, targets = (column.take(rows, axis=0) for column in examples)
         if len(inputs) == 1:  # a window from a resume file of format 1 has the features already
-            states = over(game, inputs[0].view(game.definition.state.dtype)[:, 0])
+            states = over(game, inputs[0])
             parts = self.threads.map(lambda part: self.inputs(states[part]), len(states), 1024)
             inputs = [np.concatenate(column) for column in zip(*parts, strict=True)]
         return [torch.from_numpy(each).to(self.device) for each in (*inputs, targets)]
@@ -85,9 +91,12 @@ class ValueFit:
             self.optimizer.step()
         if not math.isfinite(mean_loss := torch.stack(losses).mean().item()):
             raise Diverged(f"the value network's loss is {mean_loss}")
-        for average, latest in zip(self.average.parameters(), parameters, strict=True):
-            average.lerp_(latest.detach(), 1 - settings.averaging)
         return mean_loss
+
+    def publish(self, played: ValueNetwork, averaging: float = 0.0) -> None:
+        """Move the weights of the network that plays to the trained ones, keeping this share of the old."""
+        for old, latest in zip(played.parameters(), self.network.parameters(), strict=True):
+            old.lerp_(latest.detach(), 1 - averaging)
 
     def _loss(self, features: Tensor, playing: Tensor, targets: Tensor) -> Tensor:
         """Give the squared error of a score, or the KL divergence of the win probabilities."""
@@ -99,15 +108,28 @@ class ValueFit:
             errors = nn.functional.kl_div(outputs.log_softmax(dim=1), shares, reduction="none")
         return errors.sum() / max(len(errors), 1)
 
-    def saved(self) -> tuple[Tree, Tree]:
-        """Give what all ranks share, and this rank's own."""
-        networks = {"network": self.network.state_dict(), "average": self.average.state_dict()}
-        optimizer = list(self.optimizer.state_dict()["state"].items())
-        return networks | {"optimizer": optimizer}, {"window": list(self.window)}
+    def saved(self) -> Tree:
+        return {"network": self.network.state_dict(), "optimizer": list(self.optimizer.state_dict()["state"].items())}
 
-    def restore(self, shared: Mapping[str, Any], own: Mapping[str, Any]) -> None:
-        self.network.load_state_dict(shared["network"])
-        self.average.load_state_dict(shared["average"])
-        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": dict(shared["optimizer"])})
-        for round_ in own["window"]:
-            self.window.append([[np.asarray(column) for column in examples] for examples in round_])
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        self.network.load_state_dict(saved["network"])
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": dict(saved["optimizer"])})
+
+    def saved_window(self) -> list[Any]:
+        """Records are stored field by field, since their layout may change from one release to the next."""
+
+        def stored(column: Array) -> Any:
+            return {name: column[name].copy() for name in column.dtype.names[:-1]} if column.dtype.names else column
+
+        return [[[stored(column) for column in examples] for examples in round_] for round_ in self.window]
+
+    def restore_window(self, saved: list[Any]) -> None:
+        def column_of(stored: Any) -> Array:
+            if not isinstance(stored, dict):
+                return np.asarray(stored)
+            records = np.zeros(len(stored["to_move"]), self.games.seatings[0].batch.game.definition.state.dtype)
+            for name, values in stored.items():
+                records[name] = values
+            return records
+
+        self.window.extend([[column_of(column) for column in examples] for examples in round_] for round_ in saved)

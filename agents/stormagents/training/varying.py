@@ -4,6 +4,7 @@ import itertools
 import math
 from typing import Any
 
+from stormagents.nets.reordering import has_same_names
 from stormagents.training.config import RunConfig
 from stormagents.training.learner import blaming
 from stormenv import Game
@@ -25,7 +26,7 @@ def checked_lists(config: RunConfig, game: Game) -> dict[str, tuple[Any, ...]]:
             games = [_with(game, {name: value}) for value in values]
         lists[name] = tuple(each.options_dict()[name] for each in games)
         for value, each in zip(lists[name], games, strict=True):
-            if _names(each) != _names(game):
+            if each.action_names != game.action_names or not has_same_names(each.encoding.layout, game.encoding.layout):
                 raise SettingError(key, f"it cannot vary: {short_repr(value)} gives other actions or observations")
             if value != game.options_dict()[name] and each.has_rules_of(game):
                 raise SettingError(key, f"{short_repr(value)} would change nothing; vary the options that it sets")
@@ -48,7 +49,3 @@ def _with(game: Game, changes: dict[str, Any]) -> Game:
         return game
     options = validate(game.definition.options, Document(game.options_dict() | changes))
     return Game(game.definition, options, game.encoding.name)
-
-
-def _names(game: Game) -> tuple[tuple[str, ...], ...]:
-    return game.action_names, game.encoding.layout.names

@@ -2,7 +2,7 @@
 
 from stormenv.games.riders import actions, options, state
 from stormenv.games.riders.observation import features, goals, view
-from stormenv.games.riders.rules import bounds, quests, record, turn, validity
+from stormenv.games.riders.rules import bounds, map_draw, quests, record, turn, validity
 from stormenv.games.riders.ui import explaining, text
 from stormenv.kit import Definition
 
@@ -26,6 +26,7 @@ DEFINITION = Definition(
     final_return=quests.final_return,
     observe=view.observe,
     potential=goals.potential,
+    prefetch_scenario=map_draw.prefetch_map,
     most_moves=bounds.most_moves,
     planning=f"{__package__}.observation.planning:PLANNING",
     describe=text.describe,

@@ -3,11 +3,17 @@
 import numpy as np
 
 from stormenv.games.riders.actions import Outcome, Stream
-from stormenv.games.riders.rules.limits import SEED_DIGITS
+from stormenv.games.riders.rules.limits import MOST_HOME_SPACES, SEED_DIGITS
+from stormenv.games.riders.rules.board import door_setting
+from stormenv.games.riders.rules.generator import SIDES
+from stormenv.games.riders.rules.record import RULES
 from stormenv.games.riders.state import RidersRules, RidersState, on_map
-from stormenv.kit import Record, draw_on, kernel, report, weigh
+from stormenv.kit import Record, draw_on, kernel, prefetch, report, weigh
 
 _PLACE_VALUES = 10 ** np.arange(SEED_DIGITS + 1)
+_MOST_SPACES = max(SIDES) ** 2
+_HOME_TO_TRAITS = (RULES.fields["to_sight"][1] - RULES.fields["home"][1]) // RULES["home"].base.itemsize // MOST_HOME_SPACES
+"""The small fields lie end to end, and take the room of this many rows of the first."""
 
 
 @kernel
@@ -42,3 +48,19 @@ def take_digit(state: RidersState, rules: RidersRules, digit: int) -> None:
     state.digits -= 1
     lay_out(state, rules)
     report(state, "map", when=state.digits == 0, seed=state.map)
+
+
+@kernel
+def prefetch_map(state: RidersState, rules: RidersRules) -> None:
+    """A thousand maps do not fit in the cache."""
+    if not rules.map_digits:
+        return
+    rules = on_map(state, rules)
+    prefetch(rules.home, 0, _HOME_TO_TRAITS)
+    for by_space in (rules.row, rules.column, rules.twin, rules.home_of):
+        prefetch(by_space, 0, _MOST_SPACES)
+    prefetch(rules.beyond, 0, _MOST_SPACES)
+    prefetch(rules.door, 0, _MOST_SPACES)
+    size = rules.spaces * rules.spaces
+    prefetch(rules.to_sight, door_setting(state, rules) * size, size)
+    prefetch(rules.distance, door_setting(state, rules) * size, size)
