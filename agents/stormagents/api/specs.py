@@ -15,6 +15,7 @@ from stormagents.agent import Agent, as_agent
 from stormagents.baselines import Scripted, scripts_for
 from stormagents.imports import REFERENCE, find_attribute
 from stormagents.sb3 import archive
+from stormagents.training.pinning import BUNDLED
 from stormagents.training.run_folder import RunFolder
 from stormenv import Game
 from stormenv.core.registry import find_definition, versioned
@@ -24,13 +25,13 @@ if TYPE_CHECKING:
     from stormagents.nets.checkpoint import Checkpoint
 
 PRETRAINED = Path(__file__).parents[1] / "pretrained"
-"""Each file is `<game id>.<ppo or expert>-v<n>.<name of its config>.safetensors`."""
+"""Each file is `<game id>.<name>-v<n>.<name of its config>.safetensors`."""
 
 _BEFORE_FILES = {
     "self": r"self()",
     "script": r"((?:random|greedy|heuristic)(?:[-_]v\d+)?)",
     "optimal": r"optimal(?:[-_]v0+)?()",
-    "bundled": r"((?:ppo|expert)(?:-v\d+)?)",
+    "bundled": rf"((?:{BUNDLED})(?:-v\d+)?)",
     "mcts": r"mcts(?:-v0)?(?::(.*))?",
     "openspiel_mcts": r"openspiel_mcts(?:-v0)?(?::(.*))?",
     "chat": r"chat(?:-v0)?:(.*)",

@@ -7,7 +7,10 @@ from typing import Any
 RELEASED_PPO: dict[str, Any] = {"successors": False, "luck_weight": 1, "offers_from": 0}
 """What PPO did before its configs stored these keys."""
 
-_BARE = re.compile(r"(\s*(?:lookahead|deep)(?:-v0)?:)?\s*(ppo|expert)\s*", re.IGNORECASE)
+BUNDLED = r"ppo|expert|partner\d"
+"""The names of the agents that come with the package."""
+
+_BARE = re.compile(rf"(\s*(?:lookahead|deep)(?:-v0)?:)?\s*({BUNDLED})\s*", re.IGNORECASE)
 
 
 def pinned(config: Mapping[str, Any], version_of: Callable[[str], str]) -> dict[str, Any]:

@@ -23,6 +23,8 @@ class Outcome(Blocks):
     ROLL = "roll:{value}", "The die, for a check or in set-up."
     CARD = "card:{card}", "A card that is tracked or drawn."
     VICTIM = "victim:{absolute_seat}", "Who is knocked out."
+    CAPTAIN = "captain:{absolute_seat}", "Who is the captain."
+    OPENER = "opener:{absolute_seat}", "Who decides first in a round."
 
 
 class Stream(Names):
@@ -31,6 +33,7 @@ class Stream(Names):
     VICTIM = auto()
     CHECK = auto()
     """The first of four, one a skill."""
+    LOTS = 7
 
 
 def axes(options: ChasersOptions) -> dict[str, Axis]:

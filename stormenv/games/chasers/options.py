@@ -24,6 +24,7 @@ from stormenv.games.chasers.rules.presets import PRESETS
 from stormenv.kit import ANY_CASE, Options, Record, SettingError, Settings, between, bitset, rules_record, short_repr
 
 LONGEST_NAME = 64
+_EVERY_VALUE = tuple(range(1, DIE_SIDES + 1))
 _FLAG = TypeAdapter(bool)
 _JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))  # Persian and many emoji need them
 
@@ -52,7 +53,8 @@ def _word_for_none(value: Any) -> Any:
 
 Proximity = Annotated[int, between(FURTHEST, CLOSEST)]
 SkillName = Annotated[Literal["driving", "tracking", "data", "mechanics"], ANY_CASE]
-Sheet = Annotated[tuple[Annotated[int, between(1, DIE_SIDES)], ...], _list_of(SKILLS, SKILLS, "values, one a skill")]
+Value = Annotated[int, between(1, DIE_SIDES)]
+Sheet = Annotated[tuple[Value, ...], _list_of(SKILLS, SKILLS, "values, one a skill")]
 Sheets = Annotated[tuple[Sheet, ...], _list_of(1, MOST_PLAYERS, "sheets, one a seat")]
 
 
@@ -93,16 +95,18 @@ class Card(Settings):
 
 class ChasersOptions(Options):
     num_players: Annotated[int, between(1, MOST_PLAYERS)]
-    preset: Annotated[Literal["standard", "mini"], ANY_CASE] = "standard"
+    preset: Annotated[Literal["standard", "mini", "partners"], ANY_CASE] = "standard"
     sheets: Annotated[Sheets | None, BeforeValidator(_word_for_none)]
     start_proximity: Proximity
     time_checks_to_end: Annotated[int, between(1, 9)] = 3
     knockouts_to_die: Annotated[int, between(1, 9)] = 3
     bonus: Annotated[int, between(0, 99)] = 5
     deck: Annotated[tuple[Card, ...], _list_of(1, MOST_KINDS, "kinds of card")]
+    sheet_values: Annotated[tuple[Value, ...], _list_of(SKILLS, DIE_SIDES, "different values")] = _EVERY_VALUE
     secret_sheets: bool = False
+    anonymous_seats: bool = False
 
-    _added_later: ClassVar = {"secret_sheets": False}
+    _added_later: ClassVar = {"sheet_values": list(_EVERY_VALUE), "secret_sheets": False, "anonymous_seats": False}
 
     @model_validator(mode="before")
     @classmethod
@@ -122,6 +126,8 @@ class ChasersOptions(Options):
         if self.sheets is not None and len(self.sheets) != self.num_players:
             counts = f"num_players is {self.num_players}, and sheets lists {len(self.sheets)}"
             raise SettingError(("sheets",), f"{counts}; give one sheet a seat, or null to roll them")
+        if len(set(self.sheet_values)) < len(self.sheet_values):
+            raise SettingError(("sheet_values",), "a value is listed twice, but a sheet never repeats one")
         names = [card.name for card in self.deck]
         for place, name in enumerate(names):
             if name in names[:place]:
@@ -134,12 +140,13 @@ class ChasersOptions(Options):
 
 ChasersRules: TypeAlias = Record
 
-_NUMBERS = ("start_proximity", "time_checks_to_end", "knockouts_to_die", "bonus", "secret_sheets")
+_NUMBERS = ("start_proximity", "time_checks_to_end", "knockouts_to_die", "bonus", "secret_sheets", "anonymous_seats")
 
 RULES = rules_record(
     "chasers-v0",
     **dict.fromkeys(_NUMBERS, np.int16),
     sheets=(np.int8, (MOST_PLAYERS, SKILLS)),  # zeros if they are rolled
+    sheet_values=np.int64,  # a bitset
     most_points=np.int16,
     kinds=np.int16,
     cards=np.int16,
@@ -164,6 +171,7 @@ def write_rules(options: ChasersOptions, rules: ChasersRules) -> None:
         rules[name] = getattr(options, name)
     if options.sheets:
         rules.sheets[: options.num_players] = options.sheets
+    rules.sheet_values = bitset.of(options.sheet_values)
     rules.kinds = len(options.deck)
     rules.cards = sum(card.copies for card in options.deck)
     rules.most_points = CLOSEST * rounds_in(rules.cards)

@@ -78,6 +78,7 @@ STATE = StateFields(
     "chasers-v0",
     phase=_Small(names=Phase),
     actor=_Small(last_seat),  # who decides or rolls now; 0 once the players' part of the round is over
+    captain=Field(last_seat, optional=True, when=lambda rules: rules.anonymous_seats),
     proximity=_Small(CLOSEST, FURTHEST),
     points=Field(lambda rules: rules.most_points),
     time_checks=_Small(lambda rules: rules.time_checks_to_end),
@@ -111,6 +112,11 @@ def ask(state: ChasersState, seat: int, phase: int) -> None:
 def leave_to_chance(state: ChasersState, phase: int) -> None:
     state.to_move = CHANCE
     state.phase = phase
+
+
+@kernel
+def awaits_opener(state: ChasersState) -> bool:
+    return (state.phase == Phase.ACT) & (state.to_move == CHANCE)
 
 
 @kernel

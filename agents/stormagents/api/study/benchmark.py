@@ -89,7 +89,8 @@ def benchmark(
         runs = {key: _runs(document, task, budget, folder / key, seeds, trust) for key, task in chosen.items()}
         written = {key: value for key, value in document.data.items() if key not in _TASK_KEYS}
         inputs = {what: digest for each in runs.values() for what, digest in each[0].inputs.items()}
-        trained = sorted({agent for each in runs.values() for agent in each[0].learns_from})
+        free = {agent for task in chosen.values() for agent in task.population or ()}
+        trained = sorted({agent for each in runs.values() for agent in each[0].learns_from} - free)
         config = to_jsonable_python(written, fallback=str)
         own.append(({"name": label, "config": config, "inputs": inputs, "learnt_from": trained}, runs))
     manifest = None if agents is None else Path(agents).expanduser() / MANIFEST
@@ -146,13 +147,15 @@ def _runs(written: Document, task: Task, budget: float, folder: Path, seeds: int
     try:
         setup = prepare(document, trust=trust)
         refuse_leaks(setup, document, task.opponents)
+        for name in setup.config.vary.keys() & {*(task.test_rules or ())}:
+            raise document.error(("vary", name), "the task sets this option, and holds some of its values out")
     except InputError as error:
         raise InputError(f"{error} (in the task {folder.name})") from None
     return planned_runs(config, setup, folder, seeds, trust)
 
 
 def _on_the_scale(summary: Mapping[str, Any], task: Task, test: Test) -> dict[str, Any]:
-    """Turn mean returns into scores, on which 0 is `random` and 1 is the strongest script."""
+    """Turn mean returns into scores, on which 0 is `random` and 1 is the task's yardstick."""
 
     def scaled(returns: Any, opponents: int | None = None) -> Any:
         zero, one = np.mean(task.zero[:opponents]), np.mean(task.one[:opponents])

@@ -18,18 +18,28 @@ class Task(NamedTuple):
     curve_games: int
     """The games for each earlier point of a learning curve. They are played with the first opponent alone."""
     opponents: list[str]
-    """The strongest script comes first. No version of any of them may take part in training."""
+    """The strongest script, if it is one of them, comes first. No version of any of them may take part in training."""
     zero: list[float]
     """The mean return of `random` with each opponent."""
     one: list[float]
-    """The mean return of the strongest script with each opponent."""
+    """The mean return of the strongest script with each opponent, or in `partners-v0`, of that opponent with itself."""
     seed: int = 2025
     """It fixes the deals."""
     test_rules: dict[str, Any] | None = None
     """The rules of the test, where they are not those of training."""
+    population: list[str] | None = None
+    """Trained agents that belong to the task, and that a config may learn from at no cost to its budget."""
 
 
 _V0, _V1 = ["heuristic-v0", "expert-v0"], ["heuristic-v1", "expert-v0"]
+
+_TRAINING_PARTNERS, _TEST_PARTNERS = ([f"partner{each}-v0" for each in part] for part in (range(6), range(6, 10)))
+
+
+def _unseen_maps(count: int) -> Task:
+    training, test = {"map_seeds": [0, count - 1]}, {"map_seeds": [100_000, 100_499]}
+    return Task("riders-v1", training, 2_000_000, 400, 40, ["heuristic-v1"], [-1], [0], test_rules=test)
+
 
 # In a competitive game the script's return against itself is 0, by symmetry. The other returns are from `evaluate`
 # with the task's seed: 800 to 10,000 games for the script, and 200 to 10,000 for `random`.
@@ -43,6 +53,20 @@ SUITES = {
             "chasers-v0", {"preset": "standard"}, 500_000, 600, 150, _V0, [8.84, 9.41], [20.5, 20.83]
         ),
         "chasers-mini": Task("chasers-v0", {"preset": "mini"}, 200_000, 2000, 300, _V0, [5.26, 5.31], [11.11, 11.13]),
+    },
+    "maps-v0": {f"maps-{count}": _unseen_maps(count) for count in (1, 20, 1000)},
+    "partners-v0": {
+        "partners-2p": Task(
+            "chasers-v0",
+            {"preset": "partners"},
+            500_000,
+            2000,
+            400,
+            _TEST_PARTNERS,
+            [0, 0, 0, 0],
+            [1, 1, 1, 1],
+            population=_TRAINING_PARTNERS,
+        ),
     },
 }
 

@@ -6,7 +6,16 @@ from stormenv.games.chasers.options import ChasersOptions, ChasersRules
 from stormenv.games.chasers.rules.attempts import closer, needed_roll
 from stormenv.games.chasers.rules.pieces import CLOSEST, DIE_SIDES, FURTHEST, GEARS, MOST_PLAYERS, SKILLS, Skill
 from stormenv.games.chasers.rules.secrets import possible_stats
-from stormenv.games.chasers.state import MOST_DEBUFF, Attempt, ChasersState, Phase, Status, cards_left, seat_from
+from stormenv.games.chasers.state import (
+    MOST_DEBUFF,
+    Attempt,
+    ChasersState,
+    Phase,
+    Status,
+    awaits_opener,
+    cards_left,
+    seat_from,
+)
 from stormenv.kit import NOBODY, Axis, Blocks, View, add_to_feature, kernel, show
 
 PHASES = len(Phase)
@@ -33,7 +42,7 @@ class Feature(Blocks):
     KNOCKOUTS = "knockouts:{seat}", "Knockouts / `knockouts_to_die`."
     AT_RISK = "at_risk:{seat}", "One more knockout kills the player."
     ACTOR = "actor:{seat}", "This player decides or rolls now."
-    SEAT = "seat:{absolute_seat}", "The observer's own seat, since each round starts from the lowest."
+    SEAT = "seat:{absolute_seat}", "The observer's own seat, counted from the captain's if there is one."
 
     PROXIMITY = "proximity:{proximity}", "The team's Proximity."
     POINTS = "points", "Points / the most that the deck allows, which is 4 a round."
@@ -61,13 +70,15 @@ class Feature(Blocks):
     ROLLED = "rolled", "While sheets are rolled, the actor's values so far / 4."
 
 
-def left_out(options: ChasersOptions) -> list[Feature]:
-    return [] if options.secret_sheets else [Feature.LOWEST, Feature.HIGHEST, Feature.ROLLED]
+def left_out(options: ChasersOptions) -> list[Blocks]:
+    secrets: list[Blocks] = [] if options.secret_sheets else [Feature.LOWEST, Feature.HIGHEST, Feature.ROLLED]
+    return secrets + ([] if options.anonymous_seats else [actions.Outcome.CAPTAIN, actions.Outcome.OPENER])
 
 
 @kernel
 def observe(state: ChasersState, rules: ChasersRules, seat: int, view: View) -> None:
-    show(view, Feature.SEAT, 1.0, seat)
+    if state.captain != NOBODY:
+        show(view, Feature.SEAT, 1.0, seat_from(rules, seat, rules.num_players - state.captain))
     for after in range(rules.num_players):
         show_player(state, rules, seat_from(rules, seat, after), after, view)
     show_team(state, rules, view)
@@ -80,7 +91,7 @@ def show_player(state: ChasersState, rules: ChasersRules, seat: int, after: int,
     show(view, Feature.STATUS, 1.0, after, state.status[seat])
     show(view, Feature.KNOCKOUTS, state.knockouts[seat] / rules.knockouts_to_die, after)
     show(view, Feature.AT_RISK, state.knockouts[seat] + 1 == rules.knockouts_to_die, after)
-    show(view, Feature.ACTOR, seat == state.actor, after)
+    show(view, Feature.ACTOR, (seat == state.actor) & (not awaits_opener(state)), after)
     if rules.secret_sheets:
         for skill in range(SKILLS):
             lowest, highest = possible_stats(state, seat, skill)

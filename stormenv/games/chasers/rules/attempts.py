@@ -21,6 +21,16 @@ LAST_CALM_PROXIMITY = 2
 
 
 @kernel
+def open_round(state: ChasersState, rules: ChasersRules) -> None:
+    """With `anonymous_seats`, the round waits in its first phase for chance to pick its opener."""
+    if rules.anonymous_seats:
+        state.actor = 0
+        leave_to_chance(state, Phase.ACT)
+    else:
+        hand_on(state, rules, 0)
+
+
+@kernel
 def hand_on(state: ChasersState, rules: ChasersRules, first: int) -> None:
     """Give the decision to the first ready seat from `first` round the table, or else end the round."""
     for steps in range(rules.num_players):

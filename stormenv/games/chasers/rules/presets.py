@@ -39,4 +39,18 @@ PRESETS: dict[str, dict[str, Any]] = {
             _card("swerve", 1, 1, 4, shift=2),
         ),
     },
+    "partners": {
+        "num_players": 2,
+        "sheets": None,
+        "sheet_values": (1, 2, 3, 6),
+        "secret_sheets": True,
+        "anonymous_seats": True,
+        "start_proximity": 1,
+        "bonus": 0,
+        "deck": (
+            _card("time_check", 3, 1, 4, time_check=True),
+            _card("debris", 2, 3, 4, knockout="one"),
+            _card("mud", 5, 1, 4, debuff={"driving": 1}),
+        ),
+    },
 }

@@ -7,7 +7,7 @@ import numpy as np
 from stormenv.games.chasers.options import ChasersRules
 from stormenv.games.chasers.rules.pieces import DIE_SIDES, SKILLS
 from stormenv.games.chasers.state import ChasersState, Phase
-from stormenv.kit import State, kernel, random_below
+from stormenv.kit import NOBODY, State, bitset, kernel, random_below
 
 HIDDEN = "hidden"
 
@@ -36,11 +36,11 @@ def resample(state: ChasersState, rules: ChasersRules, seat: int, key: int) -> N
             continue
         count = 0
         for sheet in range(len(_SHEETS)):
-            count += _agrees(state, other, sheet)
+            count += _agrees(state, rules, other, sheet)
         sheet, left = -1, random_below(count, key, other)
         while left >= 0:
             sheet += 1
-            left -= _agrees(state, other, sheet)
+            left -= _agrees(state, rules, other, sheet)
         for place in range(SKILLS):
             state.sheets[other, place] = _SHEETS[sheet, place] * (state.sheets[other, place] > 0)
         first = assigned_values(state, other)
@@ -52,14 +52,16 @@ def resample(state: ChasersState, rules: ChasersRules, seat: int, key: int) -> N
 
 
 @kernel
-def _agrees(state: ChasersState, seat: int, sheet: int) -> bool:
+def _agrees(state: ChasersState, rules: ChasersRules, seat: int, sheet: int) -> bool:
     agrees = True
     for skill in range(SKILLS):
         lowest, highest = possible_stats(state, seat, skill)
-        agrees &= (lowest <= _SHEETS[sheet, skill]) & (_SHEETS[sheet, skill] <= highest)
+        value = _SHEETS[sheet, skill]
+        agrees &= (lowest <= value) & (value <= highest) & bitset.has(rules.sheet_values, value)
     return agrees
 
 
 def disguise(position: State, move: str, seat: int) -> str:
     state = position.record
-    return f"{move.partition(':')[0]}:{HIDDEN}" if state.phase < Phase.ACT and state.actor != seat else move
+    is_secret = state.phase < Phase.ACT and state.actor != seat and state.captain != NOBODY
+    return f"{move.partition(':')[0]}:{HIDDEN}" if is_secret else move

@@ -2,16 +2,17 @@
 
 from stormenv.games.chasers.actions import Act, Outcome, Stream
 from stormenv.games.chasers.options import ChasersRules
+from stormenv.games.chasers.rules.attempts import open_round
 from stormenv.games.chasers.rules.pieces import DIE_SIDES, SKILLS
 from stormenv.games.chasers.state import ChasersState, Phase, ask
-from stormenv.kit import Record, allow, draw_on, kernel, report, weigh
+from stormenv.kit import Record, allow, bitset, draw_on, kernel, report, weigh
 
 
 @kernel
-def weigh_new_values(state: ChasersState, moves: Record) -> None:
+def weigh_new_values(state: ChasersState, rules: ChasersRules, moves: Record) -> None:
     draw_on(moves, Stream.SHEET, state.actor)
     for value in range(1, DIE_SIDES + 1):
-        is_new = True
+        is_new = bitset.has(rules.sheet_values, value)
         for place in range(SKILLS - 1):
             is_new &= state.sheets[state.actor, place] != value
         weigh(moves, Outcome.ROLL, value - 1, is_new)
@@ -54,6 +55,6 @@ def assign(state: ChasersState, rules: ChasersRules, value: int) -> None:
         report(state, "sheet_done", when=rules.secret_sheets, seat=seat, value=last, seen_by=seat)
         if seat + 1 < rules.num_players:
             ask(state, seat + 1, Phase.ASSIGN)
+            report(state, "turn", seat=state.actor)
         else:
-            ask(state, 0, Phase.ACT)
-        report(state, "turn", seat=state.actor)
+            open_round(state, rules)

@@ -2,23 +2,28 @@
 
 from stormenv.games.chasers.options import ChasersRules, rounds_in
 from stormenv.games.chasers.rules.pieces import CLOSEST, DIE_SIDES, GEARS, SKILLS, Effect, Skill
-from stormenv.games.chasers.state import SKILL_OF, Attempt, ChasersState, Phase, Status
-from stormenv.kit import CHANCE, NOBODY, TERMINAL, require, seats
+from stormenv.games.chasers.rules.turn import start
+from stormenv.games.chasers.state import SKILL_OF, STATE, Attempt, ChasersState, Phase, Status, awaits_opener
+from stormenv.kit import CHANCE, NOBODY, TERMINAL, new_record, require, seats
 
 
 def check(state: ChasersState, rules: ChasersRules) -> None:
     phase = Phase(state.phase)
-    deciding = phase in (Phase.ASSIGN, Phase.ACT, Phase.SHUFFLE)
+    is_opening = rules.anonymous_seats and awaits_opener(state)
+    deciding = phase in (Phase.ASSIGN, Phase.ACT, Phase.SHUFFLE) and not is_opening
     mover = state.actor if deciding else TERMINAL if phase >= Phase.ESCAPE else CHANCE
     require(state.to_move == mover, "to_move does not fit the phase and the actor")
     require((state.attempt != NOBODY) == (phase == Phase.CHECK), "attempt does not fit the phase")
     require(state.assigned == 0 or phase == Phase.ASSIGN, "assigned does not fit the phase")
+    if state.captain == NOBODY:
+        start(first := new_record(STATE.dtype), rules)
+        require(state.tobytes() == first.tobytes(), "the captain is drawn before anything else")
     _check_sheets(state, rules, phase)
     _check_cards(state, rules, phase)
     _check_score(state, rules, phase)
     if phase < Phase.ACT:
         _check_set_up(state, rules)
-    elif phase < Phase.FIRST_CARD or phase == Phase.ESCAPE:
+    elif (phase < Phase.FIRST_CARD or phase == Phase.ESCAPE) and not is_opening:
         _check_players_part(state, phase)
     else:
         _check_end_of_round(state, rules, phase)
@@ -34,6 +39,7 @@ def _check_sheets(state: ChasersState, rules: ChasersRules, phase: Phase) -> Non
     for seat, sheet in enumerate(state.sheets[: seats(rules)].tolist()):
         values = [value for value in sheet if value]
         require(len(set(values)) == len(values), "a rolled sheet repeats a value")
+        require(all(rules.sheet_values >> value & 1 for value in values), "a sheet has a value that sheet_values lacks")
         if phase == Phase.SHEET_ROLL:
             fits = len(values) < SKILLS if seat == state.actor else len(values) == SKILLS * (seat < state.actor)
             require(fits, "the seats roll their sheets in order")

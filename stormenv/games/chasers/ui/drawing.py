@@ -10,10 +10,10 @@ from stormenv.games.chasers.options import Card
 from stormenv.games.chasers.rules.attempts import DRIVE, needed_roll
 from stormenv.games.chasers.rules.pieces import CLOSEST, DIE_SIDES, FURTHEST, GEARS, SKILLS, Effect, Gear, Skill
 from stormenv.games.chasers.rules.secrets import assigned_values
-from stormenv.games.chasers.state import Attempt, Phase, Status
+from stormenv.games.chasers.state import Attempt, Phase, Status, awaits_opener
 from stormenv.games.chasers.ui import guide
 from stormenv.games.chasers.ui.text import card_effect, card_name, deck_of, seen_sheet
-from stormenv.kit import TERMINAL, State
+from stormenv.kit import NOBODY, TERMINAL, State
 
 _VIEW = Rect(MARGIN, 76, BOARD - 2 * MARGIN, 268)
 _HORIZON = _VIEW.bottom - 78
@@ -69,6 +69,10 @@ def _title(position: State) -> str:
     state, phase = position.record, Phase(position.record.phase)
     if phase in _ENDINGS:
         return f"{_ENDINGS[phase]}: the team scores {position.returns()[0]:g}"
+    if state.captain == NOBODY:
+        return "Who is the captain?"
+    if awaits_opener(state):
+        return "Who opens the round?"
     if phase == Phase.CHECK:
         return f"Player {state.actor} rolls: {Attempt(state.attempt).label.replace('_', ' ')}"
     titles = {
@@ -207,7 +211,8 @@ def _team(position: State, viewer: int | None) -> Panel:
         card = Rect(MARGIN, MARGIN + seat * pitch, SIDEBAR - 2 * MARGIN, pitch - MARGIN)
         status = Status(state.status[seat])
         asleep = status == Status.KNOCKED_OUT
-        parts.seat_card(panel, card, seat, f"Player {seat}", to_move=position.to_move == seat, out=asleep)
+        title = f"Player {seat}" + ", captain" * bool(rules.anonymous_seats and state.captain == seat)
+        parts.seat_card(panel, card, seat, title, to_move=position.to_move == seat, out=asleep)
         if state.phase >= Phase.ACT:
             words = status.label.replace("_", " ")
             panel.text(card.right - 14, card.y + 22, words, 14, RED if asleep else FAINT, "end", bold=asleep)

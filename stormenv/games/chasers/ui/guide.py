@@ -76,7 +76,9 @@ GUIDE = Guide(
         "knockouts_to_die": "Knockouts that kill a player",
         "bonus": "Bonus for outlasting the storm",
         "deck": "The deck's cards",
+        "sheet_values": "Values that a rolled sheet can have",
         "secret_sheets": "Secret sheets",
+        "anonymous_seats": "Chance picks a captain, and who opens each round",
     },
 )
 

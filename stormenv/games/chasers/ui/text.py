@@ -6,7 +6,7 @@ from stormenv.games.chasers.options import Card, ChasersOptions
 from stormenv.games.chasers.rules.attempts import highest_pass, needed_roll, skill_checked
 from stormenv.games.chasers.rules.pieces import DIE_SIDES, Effect, Gear, Skill
 from stormenv.games.chasers.rules.secrets import HIDDEN, assigned_values, possible_stats
-from stormenv.games.chasers.state import Attempt, ChasersState, Phase, Status
+from stormenv.games.chasers.state import Attempt, ChasersState, Phase, Status, awaits_opener
 from stormenv.kit import NOBODY, TERMINAL, Array, State
 
 GEAR_NAMES = ("engine", "GPS", "antenna")
@@ -45,6 +45,7 @@ def describe(position: State, viewer: int | None = None) -> str:
     lines = [f"chasers: Proximity {state.proximity}, points {state.points}, {checks}", _waiting(position)]
     lines += [_player(position, seat, viewer) for seat in range(position.game.num_players)]
     facts = {
+        "Captain": f"player {state.captain}" if rules.anonymous_seats and state.captain != NOBODY else "",
         "Damaged": _flagged(state.damaged, Gear.labels()),
         "Attempted this round": _flagged(state.attempted, Skill.labels()),
         "Debuffs": ", ".join(f"{Skill(skill).label} -{n}" for skill, n in enumerate(state.debuffs) if n),
@@ -60,6 +61,10 @@ def tell(position: State, move: str) -> str:
     state, (kind, _, what) = position.record, move.partition(":")
     if kind == "card":
         return _tell_card(position, what)
+    if kind == "captain":
+        return f"Player {what} is the captain."
+    if kind == "opener":
+        return f"The round opens at player {what}."
     if kind == "victim":
         return f"Player {what} is knocked out."
     if what == HIDDEN:
@@ -120,6 +125,8 @@ def _waiting(position: State) -> str:
     state = position.record
     if state.to_move == TERMINAL:
         return f"The game is over ({ENDINGS[ending(position)]}). The team scores {position.returns()[0]:g}."
+    if state.captain == NOBODY or awaits_opener(state):
+        return f"Chance picks {'the captain' if state.captain == NOBODY else 'who opens the round'}."
     words = {"actor": state.actor, "skill": Skill(state.assigned).label, "attempt": _AIMS.get(state.attempt)}
     return _WAITING[Phase(state.phase)].format(**words)
 
