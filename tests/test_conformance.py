@@ -13,9 +13,12 @@ GAMES = [
     slow("royale", SECRETS),
     ("chasers", {}),
     slow("chasers", {"preset": "mini"}),
+    slow("chasers", {"secret_sheets": True}),
+    slow("chasers", {"preset": "partners"}),
     ("riders", {"max_rounds": 8}),
     slow("riders", {"num_players": 4, "max_rounds": 4}),
     slow("riders", {"preset": "citadel", "observation": "grid", "max_rounds": 6}),
+    slow("riders-v1", {"map_seeds": [8, 23], "num_players": 3, "max_rounds": 4}),
 ]
 
 EVENTFUL_RIDERS = {

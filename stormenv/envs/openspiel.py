@@ -173,6 +173,9 @@ def _unpickle(game: Game, params: dict[str, Any]) -> SpielGame:
 def _game_type(definition: Definition, has_secrets: bool) -> Any:
     kinds, defaults = pyspiel.GameType, validate(definition.options, Document({})).model_dump(mode="json")
     parameters = {name: v if isinstance(v, bool) else _NOT_SET.get(type(v), "") for name, v in defaults.items()}
+    for name, field in definition.options.model_json_schema()["properties"].items():
+        if [kind.get("type") for kind in field.get("anyOf", ())] == ["integer", "null"]:
+            parameters[name] = _NOT_SET[int]
     counts = player_counts(definition.options, {})
     return pyspiel.GameType(
         short_name=f"stormenv_{definition.id.removesuffix('-v0').replace('-', '_')}",

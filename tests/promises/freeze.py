@@ -23,6 +23,7 @@ GAMES = {
     "royale-v0": {"num_players": 3, "max_hp": 8},
     "chasers-v0": {},
     "riders-v0": {"num_players": 3, "max_rounds": 12},
+    "riders-v1": {"map_seeds": [0, 19], "max_rounds": 12},
 }
 
 

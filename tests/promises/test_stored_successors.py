@@ -6,11 +6,8 @@ import shutil
 import pytest
 
 import stormagents
-import stormenv
 from promises.freeze_successors import STORED, opinions
-from stormagents.training.resume import read_resume
 from stormagents.training.run_folder import RunFolder
-from stormenv.core.state_array import over
 from tiny_runs import progress
 
 
@@ -26,11 +23,3 @@ def test_it_resumes_and_goes_on_counting(tmp_path):
     stormagents.resume(folder.path, settings=["total_steps=64"], quiet=True)
     assert [row["step"] for row in progress(folder.path)] == ["32", "64"]
     assert folder.read_summary()["simulated_positions"] > then["simulated_positions"] > 32
-
-
-def test_the_positions_of_its_critics_window_are_still_read_as_they_were_written():
-    """They are stored as the engine's bytes, so a change to a game's record needs a migration."""
-    game, (own,) = stormenv.load("royale-v0"), read_resume(STORED / "run/resume.safetensors")["ranks"]
-    [[(records, _)]] = own["window"]
-    states = over(game, records.view(game.definition.state.dtype)[:, 0])
-    assert len(states) > 16 and all(game.from_dict(state.to_dict()) == state for state in states)

@@ -17,7 +17,7 @@ STEADY = LEAGUE | {"ppo": TINY["ppo"], "shaping": 1, "max_cycles": 6}
 OWN = TINY | {"policy": {"kind": "training.hooks:Decayed", "settings": {"decay": 1}}}
 NOISY = {key: LEAGUE[key] for key in LEAGUE.keys() - {"ppo", "critic", "offers_from", "shaping", "luck_weight"}}
 NOISY |= {"algorithm": "training.hooks:Noisy"}
-VARIED = STEADY | {"vary": {"max_hp": [3, 4, "5"], "trade_offers": [0, 1]}}
+VARIED = STEADY | {"vary": {"max_hp": [3, 4, "5"], "trade_offers": [0, 1]}, "show_variant": True}
 TD = {"algorithm": "td", "game": "chasers", "rules": {"preset": "mini"}, "td": {"n_envs": 32, "n_steps": 8}}
 TD |= {"td": TD["td"] | {"learning_rate": 1e-3, "td_lambda": 0.8}, "checkpoint_every": 512, "evaluation": {"games": 2}}
 
@@ -104,7 +104,7 @@ def test_a_varied_run_resumes_and_is_evaluated_at_its_rules(tmp_path):
 
 
 def test_td_is_shown_the_options_too(tmp_path):
-    run = resumes_exactly(TD | {"vary": {"bonus": [1, 5, 9]}}, tmp_path)
+    run = resumes_exactly(TD | {"vary": {"bonus": [1, 5, 9]}, "show_variant": True}, tmp_path)
     game = specs.game_of(run)
     assert stormagents.load(run, game).features(stormenv.Batch(game, 1).states)[0][0, 0, -2] == 0.5
 

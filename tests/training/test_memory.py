@@ -24,7 +24,10 @@ MEMORY = LEAGUE | {"policy": TINY["policy"] | {"memory": 8}, "shaping": 1, "ppo"
 
 @pytest.fixture(scope="module")
 def path(tmp_path_factory):
-    learner, path = trainer("vary.max_hp=[3, 4]", config=MEMORY).learner, tmp_path_factory.mktemp("memory") / "agent"
+    learner, path = (
+        trainer("vary.max_hp=[3, 4]", "show_variant=true", config=MEMORY).learner,
+        tmp_path_factory.mktemp("memory") / "agent",
+    )
     learner.network.verdicts.data *= 500
     learner.write_checkpoint(path, 0)
     return str(path)
@@ -48,7 +51,9 @@ def test_a_decision_is_linked_to_its_seats_next_in_the_same_game():
 
 @pytest.mark.parametrize("setting", ["ppo.sequence_length=3", "observation=grid", "shaping=0"])
 def test_the_update_unrolls_the_memories_with_which_the_games_were_played(setting):
-    run = trainer(setting, "ppo.learning_rate=0", "max_cycles=7", "vary.max_hp=[3, 4]", config=MEMORY)
+    run = trainer(
+        setting, "ppo.learning_rate=0", "max_cycles=7", "vary.max_hp=[3, 4]", "show_variant=true", config=MEMORY
+    )
     run.learner.network.verdicts.data *= 500
     assert all(abs(run.advance()["train/approx_kl"]) < 1e-7 for _ in range(3))
     columns, memories = run.learner.columns, []

@@ -15,7 +15,7 @@ from stormenv.drawing.vector import panel_svg
 
 def cover(live: LiveGame) -> dict[str, Any]:
     """All that is sent of a game until someone claims the screen."""
-    public = {"game": live.game.name, "seats": live.seats, "revision": live.revision}
+    public = {"game": live.game.id.removesuffix("-v0"), "seats": live.seats, "revision": live.revision}
     return public | {"is_covered": True, "claimants": live.claimants}
 
 
@@ -32,7 +32,7 @@ def view(live: LiveGame, stop: int | None = None, known: str = "") -> dict[str, 
     for panel in scene.panels:
         panel.write_names(live.seats)
     return {
-        "game": game.name,
+        "game": game.id.removesuffix("-v0"),
         "seed": live.shown_seed,
         "seats": live.seats,
         "tokens": [_token(seat) for seat in range(game.num_players)],

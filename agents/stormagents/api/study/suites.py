@@ -33,7 +33,7 @@ class Task(NamedTuple):
 
 _V0, _V1 = ["heuristic-v0", "expert-v0"], ["heuristic-v1", "expert-v0"]
 
-_TRAINING_PARTNERS, _TEST_PARTNERS = ([f"partner{each}-v0" for each in part] for part in (range(6), range(6, 10)))
+_TRAINING_PARTNERS, _TEST_PARTNERS = ([f"partner{each}-v0" for each in part] for part in (range(4), range(4, 8)))
 
 
 def _unseen_maps(count: int) -> Task:
@@ -63,8 +63,8 @@ SUITES = {
             2000,
             400,
             _TEST_PARTNERS,
-            [0, 0, 0, 0],
-            [1, 1, 1, 1],
+            [2.48, 2.47, 2.48, 2.42],
+            [9.55, 9.53, 9.56, 9.5],
             population=_TRAINING_PARTNERS,
         ),
     },

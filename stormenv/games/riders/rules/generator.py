@@ -14,7 +14,8 @@ from typing import Any, TypeVar
 from stormenv.games.riders.rules.maps import Map
 from stormenv.kit import random_below
 
-SIDES = (5, 6, 7)
+SIDES = (5, 6, 6, 7, 7)
+"""The smallest has the fewest different maps, and so is drawn least."""
 _TURNS = (0, 2, 1, 3)
 """Quarter turns, in the order of the seats. Two guilds face each other."""
 
@@ -31,7 +32,7 @@ def generate(seed: int, kinds: Sequence[str]) -> dict[str, Any]:
         [((1, 2 * corner + 1), (1, 2 * corner + 3)), ((1, 2 * corner + 1), (3, 2 * corner + 1))][: 1 + (corner > 1)]
     )
     homes = {image for space in home for image in dungeon.orbit(space)}
-    for mark in "#" * pick(range(side - 4, side - 1)) + "D" * pick((0, 1)):
+    for mark in "#" * pick(range(side - 3, 2 * side - 6)) + "D" * pick((0, 1)):
         dungeon.add_edges(mark, spared=home)
 
     centre = [(side, side)] * (side % 2)
@@ -86,8 +87,9 @@ class _Dungeon:
     def add_edges(self, mark: str, spared: Sequence[Place]) -> None:
         """Mark an orbit of open edges. The map stays connected, and the `spared` pair of spaces joined."""
         (top, left), (bottom, right) = spared
-        while True:
-            edges = self.orbit((self.pick(range(1, 2 * self.side, 2)), self.pick(range(2, 2 * self.side, 2))))
+        untried = list(itertools.product(range(1, 2 * self.side, 2), range(2, 2 * self.side, 2)))
+        while untried:
+            edges = self.orbit(untried.pop(self.pick(range(len(untried)))))
             if edges[0] not in self.marks and ((top + bottom) // 2, (left + right) // 2) not in edges:
                 before, self.marks = self.marks, self.marks | dict.fromkeys(edges, mark)
                 if mark == "D" or self._is_connected():
