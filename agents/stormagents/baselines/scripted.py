@@ -15,7 +15,7 @@ from stormenv.core.generator import pick
 from stormenv.core.moves import MOVES
 from stormenv.core.registry import find_definition, versioned
 from stormenv.io import require
-from stormenv.jit import Array, Record, hook, kernel, local_record, new_record, record
+from stormenv.jit import Array, Record, boxed, hook, kernel, local_record, new_record, record
 
 _OTHER_AGENTS = {"chat", "deep", "expert", "lookahead", "mcts", "openspiel_mcts", "optimal", "ppo", "self"}
 
@@ -95,7 +95,7 @@ class Scripted(Agent):
 
     def decide(self, states: StateArray, keys: Array) -> Array:
         actions = np.empty(len(states), np.int64)
-        _decide_rows(self.weights, states.records, states.game.rules, keys, actions)
+        _decide_rows(self.weights, states.records, boxed(states.game.rules), keys, actions)
         return actions
 
     def distributions(self, states: StateArray) -> Array:
@@ -127,8 +127,8 @@ def keep_best(weights: Record, state: Record, rules: Record, moves: Record) -> N
 
 
 @kernel
-def _decide_rows(weights: Record, states: Array, rules: Record, keys: Array, actions: Array) -> None:
-    moves = local_record(MOVES)
+def _decide_rows(weights: Record, states: Array, boxed_rules: Array, keys: Array, actions: Array) -> None:
+    rules, moves = boxed_rules[0], local_record(MOVES)
     for index in range(len(states)):
         state = states[index]
         keep_best(weights, state, rules, moves)

@@ -78,10 +78,11 @@ class Match:
         seats = numbers % game.num_players
         seating = np.minimum((np.arange(game.num_players) - seats[:, None]) % game.num_players, len(self.opponents))
         offered, lows = np.zeros((2, len(game.definition.actions)), np.int64), np.full(len(numbers), np.inf)
+        blocks = game.rules.action_block
 
         def measure(batch: Batch, rows: Array, actions: Array) -> None:
             sides = np.where(batch.to_move[rows] == seats[rows], AGENT, OPPONENT)
-            _count_offers(batch.games.progress, batch.games.legal, game.rules.action_block, rows, sides, offered)
+            _count_offers(batch.games.progress, batch.games.legal, blocks, rows, sides, offered)
             if self.with_lows and game.definition.potential:
                 own = rows[sides == AGENT]
                 lows[own] = np.minimum(lows[own], batch.potentials(own, seats[own]))

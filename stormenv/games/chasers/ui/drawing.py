@@ -62,7 +62,14 @@ def _score(board: Panel, position: State) -> None:
             icon(board, "clock", x, 49, pitch * 0.7, INK, GREEN)
     over = state.to_move == TERMINAL
     board.text(BOARD / 2 - 20, 30, _title(position), 26, GOLD if over else LIGHT, "middle", bold=True, fit=370)
-    board.text(BOARD / 2 - 20, 57, f"The last time check is worth {rules.bonus} more" * (not over), 13, FAINT, "middle")
+    board.text(
+        BOARD / 2 - 20,
+        57,
+        f"The last time check is worth {rules.bonus} more" * bool(rules.bonus and not over),
+        13,
+        FAINT,
+        "middle",
+    )
 
 
 def _title(position: State) -> str:

@@ -10,8 +10,7 @@ from stormenv.games.riders.rules.board import (
     across,
     distance,
     door_setting,
-    is_close,
-    line_is_clear,
+    is_unobstructed,
     may_see,
     survey,
 )
@@ -173,17 +172,16 @@ def show_surroundings(state: RidersState, rules: RidersRules, seat: int, view: V
 def show_reach(state: RidersState, rules: RidersRules, crowd: Record, seat: int, view: View) -> None:
     space, setting = state.position[state.active], door_setting(state, rules)
     for figure in range(rules.figures):
-        if on_board(state, figure):
-            points = distance(rules, setting, space, state.position[figure])
-            show(view, Feature.NEAR, nearness(points), 0, slot_of(rules, seat, figure))
+        shown = on_board(state, figure)
+        points = distance(rules, setting, space, state.position[figure] * shown)
+        show(view, Feature.NEAR, nearness(points) * shown, 0, slot_of(rules, seat, figure))
     enemies = enemies_in_sight(state, rules)
     while enemies:
         figure, enemies = bitset.first(enemies), bitset.rest(enemies)
         there = state.position[figure]
-        if line_is_clear(state, rules, crowd, space, there):
-            show(
-                view, Feature.REACH, 1.0 if is_close(state, rules, space, there) else 0.5, slot_of(rules, seat, figure)
-            )
+        if is_unobstructed(state, rules, crowd, space, there):
+            is_beside = abs(rules.row[there] - rules.row[space]) + abs(rules.column[there] - rules.column[space]) <= 1
+            show(view, Feature.REACH, 0.5 + 0.5 * is_beside, slot_of(rules, seat, figure))
             if state.phase == Phase.TARGET and is_monster(rules, figure):
                 strikes_back = payback_space(state, rules, figure, state.active) != NOBODY
                 show(view, Feature.PAYBACK, strikes_back, figure - rules.first_monster)

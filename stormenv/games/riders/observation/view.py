@@ -1,5 +1,7 @@
 """What a seat sees."""
 
+import numpy as np
+
 from stormenv.games.riders.actions import slot_of
 from stormenv.games.riders.observation.bearings import show_heroes_bearings, show_places, show_surroundings
 from stormenv.games.riders.observation.features import Feature
@@ -28,6 +30,7 @@ from stormenv.kit import NOBODY, View, add_to_feature, bitset, cap_feature, has_
 HALF_DICE = 4
 HALF_COINS = 10
 """The amounts that show as 0.5."""
+_DICE = (np.arange(256) / (np.arange(256) + HALF_DICE)).astype(np.float32)
 
 
 @kernel
@@ -55,7 +58,7 @@ def observe(state: RidersState, rules: RidersRules, seat: int, view: View) -> No
 
 @kernel
 def dice(count: int) -> float:
-    return count / (count + HALF_DICE)
+    return _DICE[np.uint8(count)]
 
 
 @kernel
@@ -74,7 +77,7 @@ def show_figure(
     state: RidersState, rules: RidersRules, figure: int, slot: int, defense: int, wanted: bool, view: View
 ) -> None:
     shown = on_board(state, figure)  # a factor, not a branch, so that the compiler can lift the rest out of the loop
-    space = state.position[figure] * shown
+    space = np.uint8(state.position[figure] * shown)
     show(view, Feature.LIFE, shown * life_left(state, rules, figure) * (1 / rules.most_life), 0, slot)
     show(view, Feature.ROW, shown * (rules.row[space] + 1) * (1 / rules.frame_rows), 0, slot)
     show(view, Feature.COLUMN, shown * (rules.column[space] + 1) * (1 / rules.frame_columns), 0, slot)

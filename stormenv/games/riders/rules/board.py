@@ -2,11 +2,15 @@
 
 import numpy as np
 
-from stormenv.games.riders.rules.limits import DIRECTIONS, MOST_SPACES, SPACE_SIZE, Direction
+from stormenv.games.riders.rules.limits import DIRECTIONS, MOST_SIDE, MOST_SPACES, SPACE_SIZE, Direction
 from stormenv.games.riders.state import RidersRules, RidersState, on_board, size_of
 from stormenv.kit import NOBODY, Record, bitset, clear_record, kernel, record
 
-CROWD = record("crowd", others=(np.int8, MOST_SPACES), enemies=(np.int8, MOST_SPACES), riders=(np.int8, MOST_SPACES))
+CROWD = record(
+    "crowd",
+    **dict.fromkeys(("others", "enemies", "riders"), (np.int8, MOST_SPACES)),
+    blocked=(np.uint16, MOST_SIDE),  # for each row, a bitset of the columns in which the space is Blocked
+)
 """The board as one figure finds it: the total size, on each space, of the other figures and of its enemies."""
 
 
@@ -19,6 +23,7 @@ def survey(state: RidersState, rules: RidersRules, figure: int, crowd: Record) -
         crowd.others[space] += size
         crowd.enemies[space] += size * (rules.side[other] != rules.side[figure])
         crowd.riders[space] |= state.mounted[other] * counts
+        crowd.blocked[rules.row[space]] |= bitset.only(rules.column[space]) * is_blocked(crowd, space)
 
 
 @kernel
@@ -70,6 +75,19 @@ def line_is_clear(state: RidersState, rules: RidersRules, crowd: Record, space: 
 
 
 @kernel
+def is_unobstructed(state: RidersState, rules: RidersRules, crowd: Record, space: int, goal: int) -> bool:
+    """`line_is_clear` for a goal that the hero `may_see`. It skips the walk if nothing between the two is Blocked."""
+    top, bottom = min(rules.row[space], rules.row[goal]), max(rules.row[space], rules.row[goal])
+    left, right = min(rules.column[space], rules.column[goal]), max(rules.column[space], rules.column[goal])
+    blocked = 0
+    for row in range(MOST_SIDE):
+        but_the_goal = ~(bitset.only(rules.column[goal]) * (row == rules.row[goal]))
+        blocked |= (crowd.blocked[row] & but_the_goal) * ((top <= row) & (row <= bottom))
+    is_sure = (blocked & bitset.below(right + 1) & ~bitset.below(left) == 0) & (rules.tabled_doors == rules.doors)
+    return is_sure or line_is_clear(state, rules, crowd, space, goal)
+
+
+@kernel
 def _round_corner(state: RidersState, rules: RidersRules, crowd: Record, space: int, first: int, second: int) -> int:
     middle = across(state, rules, space, first)
     return NOBODY if middle == NOBODY or is_blocked(crowd, middle) else across(state, rules, middle, second)
@@ -111,7 +129,9 @@ def reaches(state: RidersState, rules: RidersRules, crowd: Record, ranged: bool,
     """Whether an attack from one space can strike another."""
     if not ranged:
         return is_close(state, rules, space, other)
-    return may_see(rules, door_setting(state, rules), space, other) and line_is_clear(state, rules, crowd, space, other)
+    return may_see(rules, door_setting(state, rules), space, other) and is_unobstructed(
+        state, rules, crowd, space, other
+    )
 
 
 @kernel
