@@ -40,9 +40,9 @@ def aec_speed(env: Any, seconds: float) -> float:
     return decisions / (time.perf_counter() - start)
 
 
-def under_way(name: str, size: int, threads: int | None = None) -> stormenv.Batch:
+def under_way(name: str, size: int, threads: int | None = None, **options: Any) -> stormenv.Batch:
     """A batch that has left the opening moves behind."""
-    batch = stormenv.Batch(stormenv.load(name), size, threads=threads)
+    batch = stormenv.Batch(stormenv.load(name, **options), size, threads=threads)
     agent = stormagents.load("random", batch.game)
     for _ in range(50):
         batch.step(agent.act_batch(batch, np.arange(size)))

@@ -47,6 +47,14 @@ def by_size(name: str, seconds: float) -> list[str]:
     return [name, *(f"{speed / 1e6:.2f}" for speed in speeds.values())]
 
 
+def by_maps(seconds: float) -> list[list[str]]:
+    """A batch of riders-v1 on one thread, with a map for each game and with one for them all."""
+    choices = {"crossroads": {}, "1,000 generated maps": {"map_seeds": [0, 999]}}
+    timers = {name: partial(batch_speed, under_way("riders-v1", 1024, 1, **each)) for name, each in choices.items()}
+    speeds = medians(timers, seconds)
+    return [[name, f"{speed:,.0f}", f"{speed / speeds['crossroads']:.0%}"] for name, speed in speeds.items()]
+
+
 def command(title: str, *arguments: object) -> list[str]:
     """A whole command in a process of its own, with its start-up."""
     program = [sys.executable, "-c", "from stormagents.cli import main; main()", *map(str, arguments)]
@@ -86,6 +94,7 @@ def main(seconds: float = 2.0, chart: Path | None = None, commands: bool = True)
     print_table(
         ["games in the batch", *(f"{size:,}" for size in SIZES)], [by_size(name, seconds / 4) for name in GAMES]
     )
+    print_table(["riders-v1", "decisions a second", "share"], by_maps(seconds))
     if chart:
         draw(speeds, chart)
 

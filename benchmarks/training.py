@@ -2,7 +2,7 @@
 
 python benchmarks/training.py [--seconds 60] [--seeds 3] [--earlier CHECKOUT]
 
-With `--earlier`, it also times one model-free config here and in that checkout of an earlier release.
+With `--earlier`, it also times two model-free configs here and in that checkout of an earlier release.
 """
 
 import csv
@@ -39,7 +39,12 @@ SELF_PLAY = {
     "ppo": {"n_envs": 1024, "n_steps": 16, "batch_size": 1024, "n_epochs": 1},
     "evaluation": {"games": 4, "opponents": ["random"]},
 }
-"""A config that every release takes."""
+LEAGUE = SELF_PLAY | {
+    "threads": 2,
+    "opponents": {"self": 0.4, "past": 0.3, "heuristic": 0.3},
+    "league": {"snapshot_every": 30_000},
+}
+"""Configs that every release takes."""
 
 
 class Race(stormagents.Callback):
@@ -89,10 +94,10 @@ def main(seconds: float = 60.0, seeds: int = 3, earlier: Path | None = None) -> 
         needed = statistics.median(race.seconds_to_goal for race in races)
         shown = f"over {seconds:g}" if math.isinf(needed) else f"{needed:.1f}"
         print(f"| {title} | {speed:,.0f} | {shown} |", flush=True)
-    if earlier:
-        then = speed_in(earlier.resolve(), SELF_PLAY)
-        now = speed_in(Path(__file__).resolve().parents[1], SELF_PLAY | {"successors": False})
-        print(f"\nModel-free self-play on one thread: {now:,.0f} steps a second, and {then:,.0f} in {earlier}")
+    for title, keys in {"self-play on one thread": SELF_PLAY, "a league on two": LEAGUE}.items() if earlier else ():
+        then = speed_in(Path(earlier or "").resolve(), keys)
+        now = speed_in(Path(__file__).resolve().parents[1], keys | {"successors": False})
+        print(f"Model-free, {title}: {now:,.0f} steps a second, and {then:,.0f} in {earlier}")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from stormagents.api.study.outside import MANIFEST, read_agents
 from stormagents.api.study.runs import Run, config_folders, distinct, named_configs, planned_runs
 from stormagents.api.study.scoring import Test
 from stormagents.api.study.study import MAX_SEEDS, Arm, checked_outputs, run_study
-from stormagents.api.study.suites import Task, chosen_tasks
+from stormagents.api.study.suites import YARDSTICKS, Task, chosen_tasks
 from stormagents.console import Progress
 from stormagents.evaluation import provenance
 from stormagents.evaluation.result import Result
@@ -119,6 +119,7 @@ def benchmark(
     result = Result(
         format=stored.BENCHMARK_FORMAT,
         suite=suite,
+        yardstick=YARDSTICKS.get(suite, "the strongest script"),
         official=not any(entry["caveats"] for entry in entries[: len(own) or None]),
         tasks={key: task._asdict() for key, task in chosen.items()},
         entries=entries,

@@ -22,7 +22,7 @@ class Task(NamedTuple):
     zero: list[float]
     """The mean return of `random` with each opponent."""
     one: list[float]
-    """The mean return of the strongest script with each opponent, or in `partners-v0`, of that opponent with itself."""
+    """The mean return of the suite's yardstick with each opponent."""
     seed: int = 2025
     """It fixes the deals."""
     test_rules: dict[str, Any] | None = None
@@ -69,6 +69,10 @@ SUITES = {
         ),
     },
 }
+
+
+YARDSTICKS = {"partners-v0": "a test partner with itself"}
+"""What scores 1 in a suite, where that is not the strongest script."""
 
 
 def chosen_tasks(suite: str, names: Sequence[str] | None) -> dict[str, Task]:

@@ -61,9 +61,9 @@ def figures(result: Result) -> dict[str, charts.Plot]:
         for label, each in entries.items()
     }
     return {
-        "scores": charts.ranges(means, "interquartile mean score (0 is random, 1 is the strongest script)", (0, 1)),
+        "scores": charts.ranges(means, f"interquartile mean score (0 is random, 1 is {result['yardstick']})", (0, 1)),
         "profile": charts.profile(profiles),
-        "curves": charts.panels(curves, "score with the strongest script"),
+        "curves": charts.panels(curves, "score with the first test opponent"),
     }
 
 

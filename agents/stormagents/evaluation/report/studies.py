@@ -62,7 +62,10 @@ def benchmark_tables(result: Result) -> list[Table]:
         for key, style in (("track", ""), ("budget", "g"), ("seeds", ""))
     ]
     rows += [list(row) for row in zip(_COSTS.values(), *map(_costs, entries), strict=True)]
-    notes = ["0 is random play and 1 is the strongest script, with 95% intervals. Costs are of one seed of all tasks."]
+    notes = [
+        f"0 is random play and 1 is {result['yardstick']}, with 95% intervals.",
+        "Costs are of one seed of all tasks.",
+    ]
     notes += [
         f"{each['name']} is no benchmark result: {', '.join(each['caveats'])}." for each in entries if each["caveats"]
     ]
