@@ -22,7 +22,7 @@ from stormenv.core.moves import allow, allow_if, draw_on, weigh, weigh_evenly
 from stormenv.core.options import Options, read_rules
 from stormenv.core.planning import Planning, ValueEncoding
 from stormenv.core.returns import share_of_win, share_to_return
-from stormenv.io import ANY_CASE, KeyPath, SettingError, Settings, between, require, short_repr, suggest
+from stormenv.io import ANY_CASE, KeyPath, SettingError, Settings, between, require, short_repr, suggest, yaml_text
 from stormenv.jit import (
     Array,
     Names,
@@ -100,4 +100,5 @@ __all__ = [
     "suggest",
     "weigh",
     "weigh_evenly",
+    "yaml_text",
 ]

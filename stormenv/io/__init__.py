@@ -15,4 +15,4 @@ from stormenv.io.extras import need
 from stormenv.io.outputs import PathLike, check_outputs, open_atomically, write_atomically
 from stormenv.io.settings import ANY_CASE, SettingError, Settings, between, validate
 from stormenv.io.textfile import read_text
-from stormenv.io.yamlfile import Document, KeyPath, parse_yaml, read_yaml
+from stormenv.io.yamlfile import Document, KeyPath, parse_yaml, read_yaml, yaml_text

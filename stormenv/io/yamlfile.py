@@ -1,5 +1,6 @@
 """YAML 1.2, read within limits, with the line of every value kept for error messages."""
 
+import io
 import warnings
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -69,6 +70,15 @@ def read_yaml(path: PathLike) -> Document:
     if not isinstance(document.data, dict):
         raise document.error((), f"expected lines of `key: value`, not {short_repr(document.data)}")
     return document
+
+
+def yaml_text(data: Any) -> str:
+    """Data in JSON's types as YAML, with its keys in their own order."""
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.width = 120
+    yaml.dump(data, text)
+    return text.getvalue()
 
 
 def parse_yaml(text: str, name: str, *, numbered: bool = True) -> Document:

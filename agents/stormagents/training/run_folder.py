@@ -1,7 +1,6 @@
 """The files of a training run."""
 
 import contextlib
-import io
 import itertools
 import json
 import math
@@ -13,10 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from ruamel.yaml import YAML
 
 from stormagents.training.config import CONFIG_FORMAT, RunConfig
-from stormenv.io import InputError, read_yaml, write_atomically
+from stormenv.io import InputError, read_yaml, write_atomically, yaml_text
 
 _LIBRARIES = ("stormenv", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium", "pettingzoo")
 
@@ -114,11 +112,7 @@ class RunFolder:
 
 
 def config_text(config: RunConfig) -> str:
-    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-    yaml.width = 120
-    yaml.dump({"format": CONFIG_FORMAT} | config.model_dump(mode="json"), text)
-    return text.getvalue()
+    return yaml_text({"format": CONFIG_FORMAT} | config.model_dump(mode="json"))
 
 
 def new_run_path(name: str) -> Path:

@@ -3,14 +3,13 @@
 import textwrap
 from typing import Annotated, Any, Self
 
-import yaml
 from pydantic import BeforeValidator, model_serializer, model_validator
 
 from stormenv.games.riders.options import DEFAULT_PRESET, PLACEMENTS, SCENARIOS, Frame, RidersOptions
 from stormenv.games.riders.rules.figures import Monster
 from stormenv.games.riders.rules.generator import generate
 from stormenv.games.riders.rules.limits import MOST_GUILDS, MOST_SEED, MOVEMENT
-from stormenv.kit import SettingError, between, read_rules, require, short_repr
+from stormenv.kit import SettingError, between, read_rules, require, short_repr, yaml_text
 
 MOST_MAPS = 10_000
 _HEROES, _CARDS_A_HERO = 3, 2
@@ -84,8 +83,7 @@ class RidersOptionsV1(RidersOptions):
         """The text of a rules file that gives these options, with a generated map drawn out."""
         require(self.map_seeds is None, "a rules file holds one map; choose it with map_seed")
         keys = self.model_copy(update={"map_seed": None}).model_dump(mode="json", exclude={*_SEEDS, "map"})
-        rest = yaml.safe_dump(keys, sort_keys=False, default_flow_style=None, width=120)
-        return f"format: 1\nmap: |2\n{textwrap.indent(self.board.text(), '  ')}{rest}"
+        return f"format: 1\nmap: |2\n{textwrap.indent(self.board.text(), '  ')}{yaml_text(keys)}"
 
     @classmethod
     def _completed(cls, preset: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

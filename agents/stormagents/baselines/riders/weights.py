@@ -1,6 +1,6 @@
 """The heuristic's weights, for version 0 and for version 1.
 
-Version 0's are in units of about one turn. Version 1's were fitted to who went on to win: see docs/baselines.md.
+Version 0's are in units of about one turn. Version 1's were fitted to who went on to win.
 """
 
 WEIGHTS: dict[str, tuple[float, float]] = {

@@ -21,6 +21,7 @@ rules:
   preset: default
 players: null
 vary: {}
+show_variant: false
 observation: vector-v0
 max_cycles: null
 reward: game
@@ -60,18 +61,16 @@ ppo:
   clip_range: 0.2
   clip_range_vf: null
   normalize_advantage: true
-  ent_coef: {start: 0.03, end: 0.0, until: 1.0}
+  ent_coef: {start: 0.1, end: 0.0, until: 1.0}
   vf_coef: 0.5
   max_grad_norm: 0.5
   target_kl: null
   sequence_length: 16
 critic:
   batch_size: 16
-  window: 4
-  reuse: 1.25
+  reuse: 1.0
   learning_rate: 0.01
   td_lambda: {start: 0.8, end: 0.5, until: 1.0}
-  averaging: 0.5
   hidden: [4, 2]
 successors: true
 luck_weight: 0.2
