@@ -4,7 +4,7 @@ python benchmarks/balance.py [AGENT] [--games 1000]
 """
 
 import warnings
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import typer
@@ -29,7 +29,8 @@ def shares(game: stormenv.Game, spec: str, games: int) -> tuple[float, float]:
 
 def main(agent: Annotated[str, typer.Argument()] = "heuristic-v1", games: int = 1000) -> None:
     warnings.filterwarnings("ignore", ".*other options")
-    for options in ({"map_seeds": [0, 999]}, *({"preset": preset} for preset in PRESETS)):
+    scenarios: list[dict[str, Any]] = [{"map_seeds": [0, 999]}, *({"preset": preset} for preset in PRESETS)]
+    for options in scenarios:
         mount, turn = shares(stormenv.load("riders-v1", **options), agent, games)
         print(f"{options!s:28} first mount {mount:.1%}  first turn {turn:.1%}", flush=True)
 

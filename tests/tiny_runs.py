@@ -59,11 +59,9 @@ def rollouts_of(run):
 def opinionated(*settings, config=TINY):
     """A run of PPO that learns nothing, and whose random critic tells positions well apart."""
     run = trainer("ppo.learning_rate=0", "critic.learning_rate=0", *settings, config=config)
-    fit = run.learner.critic.fit
-    fit.average.head.weight.copy_(
-        torch.randn(fit.average.head.weight.shape, generator=torch.Generator().manual_seed(0))
-    )
-    fit.network.load_state_dict(fit.average.state_dict())
+    critic, head = run.learner.critic, run.learner.critic.network.head
+    head.weight.copy_(torch.randn(head.weight.shape, generator=torch.Generator().manual_seed(0)))
+    critic.fit.network.load_state_dict(critic.network.state_dict())
     return run
 
 

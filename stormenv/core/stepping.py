@@ -103,7 +103,7 @@ def step_rows(games: Games, result: StepResult, rows: Array, actions: Array, boa
             for position in range(start, stop):
                 if position + _ROWS_AHEAD < len(rows):
                     _prefetch_row(games, rows[position + _ROWS_AHEAD])
-                if position + 1 < len(rows):
+                if position + 1 < stop:  # it reads the state, so the row must not be another thread's
                     contract.prefetch_scenario(games.states[rows[position + 1]], games.rules[0])
                 anyone_finished |= _step(games, result, rows[position], actions[position], moves)
             stepped += stop - start

@@ -65,6 +65,15 @@ def test_the_tutorial_notebook_runs_and_shows_pictures_and_tables():
 
 
 @pytest.mark.slow
+def test_the_alphazero_example_learns(mini):
+    assert len((EXAMPLES / "alphazero.py").read_text().splitlines()) < 250
+    example = runpy.run_path(str(EXAMPLES / "alphazero.py"))
+    with one_torch_thread():
+        player = example["Player"](mini, example["train"](mini, 250, 0))
+    assert stormagents.evaluate(player, mini, ["self"], 2, exact=True)["exact"]["share_of_optimum"] > 0.95
+
+
+@pytest.mark.slow
 def test_the_self_play_example_learns():
     assert len((EXAMPLES / "selfplay_ppo.py").read_text().splitlines()) < 300
     with one_torch_thread():

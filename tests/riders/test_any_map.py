@@ -140,6 +140,21 @@ def test_each_game_of_a_batch_is_played_as_on_its_own_fixed_map():
     assert len(met) == 6
 
 
+def test_ranges_differ_in_a_monster_that_their_first_map_lacks():
+    kinds = load().options_dict()["bestiary"]
+    tougher = kinds | {"troll": kinds["troll"] | {"life": 5}}
+    assert not load(map_seeds=[0, 5]).has_rules_of(load(map_seeds=[0, 5], bestiary=tougher))
+
+
+def test_threads_change_no_game_of_a_batch_of_many_maps():
+    game = load(map_seeds=[999_999_990, 999_999_999], max_rounds=1)
+    batches = [stormenv.Batch(game, 2048, threads=threads) for threads in (1, 2)]
+    for _ in range(60):
+        for batch in batches:
+            batch.step(batch.masks.argmax(axis=1))
+    assert batches[0].game_ids.min() >= 2048 and batches[0].games.states.tobytes() == batches[1].games.states.tobytes()
+
+
 def test_a_drawn_map_survives_a_replay_and_a_pickle():
     game = load(map_seeds=[990, 1010], max_rounds=2)
     replay = Replay.from_actions(game, ["steed:1"], seed=3)

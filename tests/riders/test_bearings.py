@@ -1,10 +1,14 @@
 """The maps of bearings, which are drawn for all spaces at once, give what a look at each figure in turn gives."""
 
+import itertools
+
 import pytest
 
 import stormenv
 from stormenv.conformance import playout
+from stormenv.games.riders.rules import board
 from stormenv.games.riders.rules.board import distance, door_setting, may_see
+from stormenv.jit import new_record
 
 ROW, GAP = "|. . . . .D. . . . .|", "+ + + + + +-+ + + + +"
 HALL = "\n".join(
@@ -50,3 +54,16 @@ def test_the_active_hero_s_bearings_are_those_of_a_look_at_each_figure(options):
             {k: float(v) for k, v in expected.items()}
         )
     assert len(states) > 5
+
+
+@pytest.mark.slow
+def test_the_shortcut_for_sight_agrees_with_the_walk():
+    game, crowd, verdicts = stormenv.load("riders", num_players=4, max_rounds=12), new_record(board.CROWD), set()
+    for state in list(playout(game, 0))[50::40]:
+        record, rules = state.record, game.rules
+        board.survey(record, rules, 0, crowd)
+        for space, goal in itertools.product(range(0, 49, 3), range(49)):
+            if board.may_see(rules, board.door_setting(record, rules), space, goal):
+                verdicts.add(walked := board.line_is_clear(record, rules, crowd, space, goal))
+                assert board.is_unobstructed(record, rules, crowd, space, goal) == walked
+    assert verdicts == {True, False}

@@ -58,7 +58,9 @@ def chasers_options(edge, rng):
         "knockouts_to_die": edge(1, 9),
         "bonus": edge(0, 99),
         "deck": [card(number, edge(0, 99 // kinds)) for number in range(kinds)],
-    }
+        "sheet_values": rng.sample(range(1, 7), edge(4, 6)),
+        "anonymous_seats": rng.random() < 0.3,
+    } | rng.choice([{}, {}, {"secret_sheets": True, "sheets": None}])
 
 
 def riders_options(edge, rng):

@@ -44,8 +44,20 @@ def damaged(data, donor, rng):
     return data
 
 
-def fuzz(name, rounds=3000):
-    game, rng = stormenv.load(name, **SHORT_GAMES[name]), random.Random(0)
+VARIANTS = {
+    "chasers": ("chasers", {"preset": "partners"}),
+    "riders": ("riders-v1", {"map_seeds": [7, 12], "max_rounds": 4}),
+}
+
+
+def fuzz(name):
+    fuzz_game(name, SHORT_GAMES[name], 3000)
+    if name in VARIANTS:
+        fuzz_game(*VARIANTS[name], 1000)
+
+
+def fuzz_game(name, options, rounds):
+    game, rng = stormenv.load(name, **options), random.Random(0)
     states = [state for seed in range(6) for state in playout(game, seed)]
     require_bounds_checks(name)
 

@@ -21,6 +21,7 @@ from stormenv.io import InputError
 from tiny_runs import ROOT
 
 SHIPPED = entries.REFERENCES
+STORM_REFERENCES = ("sb3", "model-free", "ppo", "td")
 MINI = Task("chasers-v0", {"preset": "mini"}, 256, 16, 8, ["heuristic-v0", "greedy-v0"], [5.0, 4.0], [11.0, 10.0])
 SMALL = {"mini": MINI, "held-out": MINI._replace(test_rules={"preset": "mini", "bonus": 9})}
 TINY = {
@@ -212,13 +213,38 @@ def shipped_keys(name):
 
 
 def test_every_shipped_reference_is_a_whole_result_of_its_shipped_config():
-    assert {file.stem for file in SHIPPED.glob("*.json")} == {"sb3", "model-free", "ppo", "td"}
+    assert {file.stem for file in SHIPPED.glob("*.json")} == {
+        *STORM_REFERENCES,
+        "maps-ppo",
+        "partners-ppo",
+        "partners-fcp",
+    }
     for file in SHIPPED.glob("*.json"):
         stored = json.loads(file.read_text())
         tasks = {name: SUITES[stored["suite"]][name] for name in stored["tasks"]}
-        assert stored["tasks"] == {name: task._asdict() for name, task in tasks.items()}
+        assert {name: Task(**keys) for name, keys in stored["tasks"].items()} == tasks
         (entry,) = entries.stored_entries(file, stored["suite"], tasks, True)
-        assert entry["caveats"] == [] and entry["config"] == shipped_keys(f"benchmark-{file.stem}")
+        config = f"benchmark-{file.stem}" if file.stem in STORM_REFERENCES else file.stem
+        assert entry["caveats"] == [] and entry["config"] == shipped_keys(config)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("suite", "keys", "words"),
+    [
+        ("partners-v0", {"opponents": {"partner5": 1}}, "partner5-v0, and every version of the test opponents"),
+        ("maps-v0", {"vary": {"map_seeds": [[0, 0], [100_000, 100_001]]}}, "holds some of its values out"),
+    ],
+)
+def test_the_test_partners_and_maps_are_held_out(suite, keys, words):
+    with pytest.raises(InputError, match=words):
+        stormagents.benchmark(TINY | keys, "out", 1, suite=suite, tasks=list(SUITES[suite])[:1], budget=0.001)
+
+
+@pytest.mark.slow
+def test_a_tasks_own_population_is_free_to_learn_from():
+    result = stormagents.benchmark(TINY | {"opponents": {"partner0": 1}}, "out", 1, suite="partners-v0", budget=0.001)
+    assert result["entries"][0]["learnt_from"] == [] and result["yardstick"] == "a test partner with itself"
 
 
 def test_the_manual_gives_each_tasks_figures():

@@ -2,6 +2,7 @@ import pytest
 
 import stormagents
 import stormenv
+from driving import slow
 from stormagents.api.specs import PRETRAINED
 from stormagents.evaluation.exact import grade
 from stormagents.evaluation.matches import score
@@ -9,7 +10,7 @@ from stormagents.evaluation.matches import score
 
 def test_each_file_is_under_three_megabytes_and_all_under_fifteen():
     sizes = [file.stat().st_size for file in PRETRAINED.glob("*.safetensors")]
-    assert len(sizes) == 13 and max(sizes) < 3e6 and sum(sizes) < 15e6
+    assert len(sizes) == 22 and max(sizes) < 3e6 and sum(sizes) < 15e6
 
 
 @pytest.mark.parametrize(
@@ -25,6 +26,7 @@ def test_each_file_is_under_three_megabytes_and_all_under_fifteen():
         ("ppo-v3", "royale", {"num_players": 2}, 0.55),
         ("ppo-v0", "riders", {}, 0.8),
         ("ppo-v0", "riders", {"preset": "arena"}, 0.8),
+        slow("ppo-v0", "riders-v1", {"map_seeds": [5000, 5049]}, 0.7),
     ],
 )
 def test_it_beats_greedy(bundled, name, options, least):
@@ -38,6 +40,13 @@ def test_it_beats_greedy(bundled, name, options, least):
 )
 def test_ppo_is_the_newest_that_is_no_weaker_at_the_table(name, players, version):
     assert stormagents.load("ppo", stormenv.load(name, num_players=players)).about()["name"] == version
+
+
+def test_the_partners_of_each_set_keep_two_conventions():
+    game = stormenv.load("chasers", preset="partners")
+    first, *others = (stormagents.load(f"partner{number}", game) for number in range(8))
+    agrees = [score(first, other, game, 200).mean_return > 7 for other in others]
+    assert agrees == [True, False, False, True, True, False, False]
 
 
 def test_a_team_of_copies_scores_19_in_chasers():

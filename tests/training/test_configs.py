@@ -11,7 +11,12 @@ def config_of(source, *settings):
 
 @pytest.mark.parametrize("name", shipped_configs())
 def test_each_shipped_config_is_valid_and_found_by_name(name):
-    assert config_of(name, *["game=riders"] * name.startswith("benchmark-")).total_steps > 0
+    task = {
+        "benchmark": ["game=riders"],
+        "maps": ["game=riders-v1"],
+        "partners": ["game=chasers", "rules.preset=partners"],
+    }
+    assert config_of(name, *task.get(name.partition("-")[0], ())).total_steps > 0
 
 
 @pytest.mark.parametrize("text", ["2e4", "'2e4'", "20_000", '"20_000"', "2.0e4", "20000.0", " 20000 "])

@@ -42,9 +42,7 @@ def test_a_run_on_another_device_resumes_exactly_and_goes_on_on_the_cpu(shaping,
     }
     config |= {"total_steps": 768}
     learner = trainer(config=config).learner
-    assert isinstance(learner.network.critic.weight, Remote) and isinstance(
-        learner.critic.fit.average.head.bias, Remote
-    )
+    assert isinstance(learner.network.critic.weight, Remote) and isinstance(learner.critic.network.head.bias, Remote)
     whole = stormagents.train(config, tmp_path / "whole", quiet=True)
     parts = stormagents.train(config | {"total_steps": 400}, tmp_path / "parts", quiet=True)
     halfway = weights(parts / "final.safetensors")

@@ -37,7 +37,7 @@ def test_a_function_that_passes_on_the_games_rewards_changes_no_weight():
 
 def test_what_an_action_earns_lands_on_it_and_is_not_taken_for_luck():
     run = trainer("reward=training.hooks:a_point_a_move", "rules.max_hp=15")
-    run.learner.critic.fit.average.head.weight.zero_()
+    run.learner.critic.network.head.weight.zero_()
     (rollout,) = rollouts_of(run)
     assert rollout.throws_dice.any() and (rollout.rewards.sum(axis=2) == 1).all()
     assert (rollout.own(rollout.rewards) == 1).all() and (rollout.own(rollout.afterstate_values) == 1).all()

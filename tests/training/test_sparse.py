@@ -9,6 +9,7 @@ import torch
 import stormagents
 import stormenv
 from stormagents.nets.actor import Actor
+from stormagents.nets.sparse import SparseLinear
 from tiny_runs import opinionated, trainer
 
 
@@ -21,12 +22,13 @@ def states():
 
 
 @pytest.mark.parametrize("settings", [(), ("policy.kind=mlp",), ("policy={hidden: [70, 128, 9], action_width: 65}",)])
-def test_sparse_inference_equals_torchs(settings, states):
+def test_sparse_inference_equals_torchs(settings, states, monkeypatch):
     learner = trainer("rules={}", *settings).learner
     for weight in learner.network.parameters():
         weight.data += torch.randn(weight.shape, generator=torch.Generator().manual_seed(0)) * 0.05
     sparse, dense = (Actor(learner.network, learner.observer) for _ in range(2))
     dense.sparse = None
+    monkeypatch.delattr(SparseLinear, "forward")
     found, wanted = (actor(states, states.masks()) for actor in (sparse, dense))
     assert sparse.sparse and wanted.logits.std() > 0.01
     np.testing.assert_allclose(found.logits, wanted.logits, atol=1e-4, rtol=1e-5)
@@ -36,12 +38,24 @@ def test_sparse_inference_equals_torchs(settings, states):
     np.testing.assert_allclose(found.successors.logits, by_torch, atol=1e-4, rtol=1e-5)
 
 
+@pytest.mark.parametrize(("shape", "width"), [((130, 200), 128), ((33, 4, 70), 9), ((0, 5), 64)])
+def test_a_sparse_layer_has_torchs_outputs_and_gradients(shape, width):
+    torch.manual_seed(0)
+    layer, inputs = SparseLinear(shape[-1], width), torch.randn(shape) * (torch.rand(shape) < 0.2)
+    results = []
+    for forward in (SparseLinear.forward, torch.nn.Linear.forward):
+        outputs = forward(layer, inputs).relu_()
+        results.append([outputs, *torch.autograd.grad(outputs.square().sum(), list(layer.parameters()))])
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+
+
 @pytest.mark.parametrize("spec", ["ppo-v0", "ppo-v1"])
 def test_a_released_agent_keeps_torchs_probabilities_and_values(spec, states, monkeypatch):
     agent, by_torch = (stormagents.load(spec, states.game) for _ in range(2))
     probabilities, values = agent.distributions(states), agent.values(states)
     assert agent.actor.sparse
     monkeypatch.setattr("stormagents.nets.actor.runs_sparse", lambda network: False)
+    monkeypatch.delattr(SparseLinear, "forward")
     np.testing.assert_allclose(probabilities, by_torch.distributions(states), atol=1e-5, rtol=0)
     np.testing.assert_allclose(values, by_torch.values(states), atol=1e-5, rtol=0)
 

@@ -124,7 +124,7 @@ class RidersOptions(Options):
             guilds=len(self.starts),
             monsters=len(self.monsters),
             relics=len(self.relics),
-            life=max(each.life for each in (*heroes, *(self.bestiary[monster.kind] for monster in self.monsters))),
+            life=max([hero.life for hero in heroes] + [self.bestiary[monster.kind].life for monster in self.monsters]),
             mount_life=max(mount.life for mount in self.mounts.values()),
             heroes=list(self.heroes),
             cards=self.dealt_cards,

@@ -1,5 +1,6 @@
 """Version 1 of riders: version 0's rules, with one set of actions and features for every scenario."""
 
+import zlib
 from dataclasses import replace
 
 from stormenv.games.riders import v0
@@ -16,6 +17,7 @@ def write_rules(options: RidersOptionsV1, rules: RidersRules) -> None:
     if options.map_seeds:
         rules.first_map, rules.last_map = options.map_seeds
         rules.map, rules.map_digits = options.map_seed, options.map_digits
+        rules.bestiary = zlib.crc32(repr(options.bestiary).encode())
 
 
 DEFINITION = replace(

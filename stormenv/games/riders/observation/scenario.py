@@ -34,7 +34,7 @@ def write_scenario(frame: Frame, rules: RidersRules) -> None:
 
     goals = np.array([rules.rival_kills, rules.hunt, rules.quests_to_win])
     traits = [
-        [*goals / (goals + 4), rules.relics > 0],
+        np.append(goals / (goals + 4), rules.relics > 0),
         table(slice(rules.heroes), len(frame.heroes), "life defense rerolls", "fury stealth"),
         table(slice(rules.mount_weapon), len(frame.cards), "card_dice", "card_ranged card_drains"),
         table(slice(rules.mounts), len(frame.mounts), "mount_dice mount_life", "mount_ranged"),

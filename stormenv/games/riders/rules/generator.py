@@ -44,7 +44,8 @@ def generate(seed: int, kinds: Sequence[str]) -> dict[str, Any]:
         kind, quiet = pick(kinds[:-1] or kinds), [space for space in quiet if space not in lairs]
         monsters += [(kind, space) for space in lairs]
     inner = [space for space in free if max(abs(each - side) for each in space) < side - 2]
-    relics = centre * len(_TURNS) if centre and pick((True, True, False)) else dungeon.orbit(pick(inner))
+    is_hoard = bool(centre) and pick(range(3)) < 2
+    relics = centre * len(_TURNS) if is_hoard else dungeon.orbit(pick(inner))
     portals = dungeon.orbit(pick(free)) if pick((True, False)) else []
     return {
         "map": dungeon.text(),
@@ -64,7 +65,7 @@ class _Dungeon:
     def __init__(self, seed: int) -> None:
         self.seed, self.draws = seed, itertools.count()
         self.side = self.pick(SIDES)
-        self.spaces = list(itertools.product(range(1, 2 * self.side, 2), repeat=2))
+        self.spaces = list(itertools.product(range(1, 2 * self.side, 2), range(1, 2 * self.side, 2)))
         self.marks: dict[Place, str] = {}
         """`#` on an inner wall, and `D` on a door."""
 

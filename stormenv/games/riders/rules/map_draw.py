@@ -1,20 +1,21 @@
 """Drawing a game's map. Its seed is drawn a digit at a time, so that ten outcomes serve any range of seeds."""
 
+from typing import Any
+
 import numpy as np
 
 from stormenv.games.riders.actions import Outcome, Stream
 from stormenv.games.riders.rules.board import door_setting
 from stormenv.games.riders.rules.generator import SIDES
-from stormenv.games.riders.rules.limits import MOST_HOME_SPACES, SEED_DIGITS
+from stormenv.games.riders.rules.limits import MOST_GUILDS, SEED_DIGITS
 from stormenv.games.riders.rules.record import RULES
 from stormenv.games.riders.state import RidersRules, RidersState, on_map
 from stormenv.kit import Record, draw_on, kernel, prefetch, report, weigh
 
 _PLACE_VALUES = 10 ** np.arange(SEED_DIGITS + 1)
 _MOST_SPACES = max(SIDES) ** 2
-_HOME_TO_TRAITS = (
-    (RULES.fields["to_sight"][1] - RULES.fields["home"][1]) // RULES["home"].base.itemsize // MOST_HOME_SPACES
-)
+_OFFSETS: Any = RULES.fields
+_HOME_TO_TRAITS = (_OFFSETS["to_sight"][1] - _OFFSETS["home"][1]) // (RULES["home"].itemsize // MOST_GUILDS)
 """The small fields lie end to end, and take the room of this many rows of the first."""
 
 

@@ -34,6 +34,7 @@ RULES = rules_record(
     "riders-v0",
     **dict.fromkeys((*_OPTIONS, *_COUNTS, "upgrades", "first_monster", "monster_slot", "mount_weapon"), np.int64),
     handicap=np.int64,
+    bestiary=np.int64,  # a digest, since the first map of a range stands for all, and may lack some kinds
     span=np.int64,  # the longest path
     **dict.fromkeys(_FRAME, np.int64),
     **dict.fromkeys(("map", "first_map", "last_map", "map_digits"), np.int64),  # all 0 unless a map is drawn
