@@ -18,7 +18,7 @@ GAMES = [
     ("riders", {"max_rounds": 8}),
     slow("riders", {"num_players": 4, "max_rounds": 4}),
     slow("riders", {"preset": "citadel", "observation": "grid", "max_rounds": 6}),
-    slow("riders-v1", {"map_seeds": [8, 23], "num_players": 3, "max_rounds": 4}),
+    slow("riders-v1", {"map_seeds": [8, 11], "num_players": 3, "max_rounds": 4}),
 ]
 
 EVENTFUL_RIDERS = {

@@ -59,5 +59,5 @@ def _shortest_paths(state: RidersState, rules: RidersRules, paths: Array) -> Non
 
 @kernel
 def _shorten(paths: Array, others: Array, detour: int, count: int) -> None:
-    for space in range(count):
-        paths[space] = min(paths[space], others[space] + detour)
+    for space in range(count if detour < FAR else 0):
+        paths[space] = min(int(paths[space]), int(others[space]) + int(detour))
