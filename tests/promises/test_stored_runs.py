@@ -62,7 +62,7 @@ def test_a_run_resumes_from_its_weights_and_keeps_its_curves(name):
 @pytest.mark.parametrize("name", RUNS)
 def test_a_checkpoint_of_each_format_plays_as_it_did(name):
     then, now = repeated(f"{name}.json", "--csv", "now.csv")
-    assert has_all_of(now["results"], then["results"]) and now["options"] == then["options"]
+    assert has_all_of(now["results"], then["results"]) and now["options"].items() >= then["options"].items()
     assert has_all_of(rows("now.csv"), rows(f"{name}.csv"))
 
 

@@ -8,7 +8,7 @@ import stormagents
 import stormenv
 from stormagents.api import specs
 from stormagents.api.configuring import prepare, read_config
-from stormagents.training.pinning import pinned
+from stormagents.training.pinning import as_released, pinned
 from stormagents.training.resume import read_resume, write_resume
 from stormagents.training.run_folder import RunFolder, config_text
 from tiny_runs import MODEL_FREE, progress, trainer, weights
@@ -75,3 +75,10 @@ def test_only_a_player_count_that_training_never_met_is_warned_of(tmp_path):
         stormagents.load(path, stormenv.load("royale", num_players=2, max_hp=4))
     with pytest.warns(UserWarning, match=r"num_players 5 \(was 3\)"):
         stormagents.load(path, stormenv.load("royale", num_players=5, max_hp=4))
+
+
+def test_a_stored_config_that_varied_options_showed_them_to_its_network():
+    assert as_released({"game": "royale-v0", "vary": {"max_hp": [3, 4]}})["show_variant"] is True
+    assert (
+        as_released({"game": "royale-v0", "vary": {"max_hp": [3, 4]}, "show_variant": False})["show_variant"] is False
+    )
