@@ -10,7 +10,7 @@ from stormagents.evaluation.matches import score
 
 def test_each_file_is_under_three_megabytes_and_all_under_fifteen():
     sizes = [file.stat().st_size for file in PRETRAINED.glob("*.safetensors")]
-    assert len(sizes) == 22 and max(sizes) < 3e6 and sum(sizes) < 15e6
+    assert len(sizes) == 23 and max(sizes) < 3e6 and sum(sizes) < 15e6
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,8 @@ def test_it_beats_greedy(bundled, name, options, least):
 
 
 @pytest.mark.parametrize(
-    ("name", "players", "version"), [("royale", 4, "ppo-v3"), ("royale", 2, "ppo-v2"), ("chasers", 3, "ppo-v0")]
+    ("name", "players", "version"),
+    [("royale", 4, "ppo-v3"), ("royale", 2, "ppo-v2"), ("chasers", 3, "ppo-v1"), ("chasers", 2, "ppo-v0")],
 )
 def test_ppo_is_the_newest_that_is_no_weaker_at_the_table(name, players, version):
     assert stormagents.load("ppo", stormenv.load(name, num_players=players)).about()["name"] == version
@@ -49,8 +50,9 @@ def test_the_partners_of_each_set_keep_two_conventions():
     assert agrees == [True, False, False, True, True, False, False]
 
 
-def test_a_team_of_copies_scores_19_in_chasers():
-    agent = stormagents.load("ppo-v0", game := stormenv.load("chasers"))
+@pytest.mark.parametrize("version", ["ppo-v0", "ppo-v1"])
+def test_a_team_of_copies_scores_19_in_chasers(version):
+    agent = stormagents.load(version, game := stormenv.load("chasers"))
     assert score(agent, agent, game, 600).mean_return > 19
 
 

@@ -40,7 +40,7 @@ _AFTER_FILES = {"lookahead": r"lookahead(?:-v0)?:(.*)", "deep": r"deep(?:-v0)?:(
 
 FILES = ("checkpoint", "run", "zip")
 
-_WEAKER = {("royale-v0", "ppo-v3", 2)}
+_WEAKER = {("royale-v0", "ppo-v3", 2), ("chasers-v0", "ppo-v1", 1), ("chasers-v0", "ppo-v1", 2)}
 _EXAMPLES = ("mcts:1000", "optimal", "ppo", "expert")
 
 
