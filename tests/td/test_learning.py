@@ -8,13 +8,14 @@ import torch
 
 import stormagents
 import stormenv
-from driving import EXAMPLES
+from driving import EXAMPLES, slow
 from stormagents.api.exploit import exploit
 from stormagents.api.export import export
 from stormagents.evaluation.exact import grade
 from stormagents.nets.value import NetworkValue, new_value_network
 from stormagents.nets.value_inputs import ValueInputs
-from stormagents.td.rollouts import Step, examples_of
+from stormagents.td.rollouts import Exploring, Step, _choose, examples_of
+from stormagents.td.throws import Throws, throws_from
 from stormagents.training.run_folder import RunFolder
 from stormenv import StateArray
 from stormenv.core import registry
@@ -63,6 +64,41 @@ def test_targets_follow_a_worked_example():
     assert targets[states.to_move < 0, 0].tolist()[::-1] == [8, 12, 16, 5]
 
 
+def test_a_searched_throw_counts_by_its_mean_and_a_soft_choice_shortens_the_trace():
+    start, row, none = decisions(MINI, 1, 0), np.zeros(1, int), np.zeros(0, int)
+    drawing = start.after(["pass"]).after(["pass"])
+    throws = [Throws(row, drawing, expected=np.full((1, 2), 3.0), reached=np.full((1, 2), 10.0))]
+    step = Step(row, start, np.full((1, 2), 2.0), np.array([0.25]), None, None, none, np.zeros((0, 2)), throws)
+    states, targets, _ = examples_of([step], np.full((1, 2), 14.0), td_lambda=0.5)
+    assert targets[states.to_move < 0, 0] == [3 + 0.5 * (14 - 10)]
+    assert targets[states.to_move >= 0, 0] == [2 + 0.25 * (5 - 2)]
+
+
+@pytest.mark.parametrize("name", ["chasers", slow("royale"), slow("riders")])
+def test_throws_follow_the_games_own_dice_and_their_luck_has_a_mean_of_zero(name):
+    game = stormenv.load(name)
+    batch, script, luck = stormenv.Batch(game, 300, autoreset=False), stormagents.load("greedy", game), []
+    planner = stormagents.load("expert-v0", game).planner.throwing()
+    for _ in range(30):
+        rows = np.flatnonzero(batch.to_move >= 0)
+        actions = script.act_batch(batch, rows)
+        throws = throws_from(batch.states_at(rows).after(actions), batch.games.deals[rows], planner)
+        batch.step(actions, rows)
+        reached = (now := planner.values(batch.states_at(rows))).copy()
+        for each in throws:
+            reached[each.rows] = each.reached
+            luck += [*(each.reached - each.expected)[:, 0]]
+        assert np.array_equal(reached, now)
+    assert len(luck) > 500 and np.std(luck) > 0.01 and abs(np.mean(luck)) < 4 * np.std(luck) / len(luck) ** 0.5
+
+
+def test_a_temperature_draws_actions_by_the_softmax_of_their_values():
+    values, legal = np.tile([0.0, -0.1 * np.log(3), -np.inf], (4000, 1)), np.ones((4000, 3), bool)
+    actions, greed = _choose(values, legal, Exploring(epsilon=0, temperature=0.1), np.random.default_rng(0))
+    assert np.bincount(actions) / 4000 == pytest.approx([0.75, 0.25], abs=0.03)
+    assert greed == pytest.approx(np.where(actions, 1 / 3, 1))
+
+
 @pytest.mark.parametrize("hidden", [[5], [70, 130, 9]])
 @pytest.mark.slow
 def test_the_compiled_network_equals_torchs_and_its_chances_add_up(pig, hidden):
@@ -77,8 +113,10 @@ def test_the_compiled_network_equals_torchs_and_its_chances_add_up(pig, hidden):
     assert np.array_equal(values[7:8], NetworkValue(network, inputs)(states[7:8]))
 
 
-def test_it_learns_what_best_play_scores():
-    run = trainer("td.n_envs=128", "td.averaging=0.3", "value.hidden=[64]", "evaluation.games=200", config=TD)
+@pytest.mark.parametrize("exact_chance", [False, True])
+def test_it_learns_what_best_play_scores(exact_chance):
+    settings = "td.n_envs=128", "td.averaging=0.3", f"td.exact_chance={exact_chance}"
+    run = trainer(*settings, "value.hidden=[64]", "evaluation.games=200", config=TD)
     start = StateArray(MINI, [MINI.new_state()])
     assert run.learner.agent().values(start)[0, 0] < 6
     for _ in range(20):
@@ -96,9 +134,10 @@ def test_it_learns_most_of_the_optimum_in_seconds():
 
 
 @pytest.mark.slow
-def test_an_outside_game_with_a_league_resumes_exactly_on_any_threads(tmp_path):
-    whole = stormagents.train(PIG, tmp_path / "whole", quiet=True)
-    parts = stormagents.train(PIG | {"total_steps": 500}, tmp_path / "parts", quiet=True)
+@pytest.mark.parametrize("settings", [[], ["td.exact_chance=true", "td.temperature=0.05"]])
+def test_an_outside_game_with_a_league_resumes_exactly_on_any_threads(tmp_path, settings):
+    whole = stormagents.train(PIG, tmp_path / "whole", settings=settings, quiet=True)
+    parts = stormagents.train(PIG | {"total_steps": 500}, tmp_path / "parts", settings=settings, quiet=True)
     halfway = weights(parts / "final.safetensors")
     stormagents.resume(parts, settings=["total_steps=1024", "threads=2"], quiet=True)
     assert weights(parts / "final.safetensors") == weights(whole / "final.safetensors") != halfway

@@ -24,6 +24,7 @@ from stormenv.jit import Array, Record, new_record
 TIE = 1e-9
 """Values this close are equal: sums in another order round differently."""
 _NODES_AT_ONCE = 2**15
+_NODES_OF_A_THROW = 20_000
 _PLANS_WORTH_A_THREAD = 16
 _counting = threading.Lock()
 
@@ -100,6 +101,10 @@ class Planner:
         values[known] = self._leaf_values(states[known])
         values[~known] = self._plan(states[~known], 0, is_first=False).values
         return values
+
+    def throwing(self) -> "Planner":
+        """Return a planner for chance nodes, whose plan is the mean of this value over one whole throw of the dice."""
+        return Planner(self.value, Search(budget=_NODES_OF_A_THROW, width=0, samples=0), threads=self.threads)
 
     def agent(self, game: Game, seed: int = 0) -> "PlanningAgent":
         """Return an agent that plays by this planner."""

@@ -60,6 +60,14 @@ def afterstates(states: StateArray, actions: Array, deals: Array) -> StateArray:
     return states
 
 
+def after_throws(states: StateArray, deals: Array) -> StateArray:
+    """Roll the dice of each chance node from `deals`, which moves on, as far as the next position that has a value."""
+    planning_of(states.game.definition)
+    states = states[:]
+    _throw_until_valued(states.records, states.game.rules, deals)
+    return states
+
+
 def without_offers(states: StateArray) -> tuple[StateArray, Array]:
     """Give a copy in which each open offer has been rejected, and a flag for those rows."""
     planning_of(states.game.definition)
@@ -183,6 +191,22 @@ def _play_until_valued(states: Array, rules: Record, actions: Array, deals: Arra
         engine.apply_id(state, rules, actions[row])
         engine.play_forced(state, rules, moves)
         while _is_mid_throw(state, rules):
-            outcome = engine.draw(deals[row], moves)
-            engine.apply_move(state, rules, moves.block[outcome], moves.index[outcome])
-            engine.play_forced(state, rules, moves)
+            _roll(state, rules, deals[row], moves)
+
+
+@kernel
+def _throw_until_valued(states: Array, rules: Record, deals: Array) -> None:
+    moves = local_record(MOVES)
+    for row in range(len(states)):
+        engine.list_moves(states[row], rules, moves)
+        _roll(states[row], rules, deals[row], moves)
+        while _is_mid_throw(states[row], rules):
+            _roll(states[row], rules, deals[row], moves)
+
+
+@kernel
+def _roll(state: Record, rules: Record, deal: Record, moves: Record) -> None:
+    """`moves` lists the state's outcomes, and is left listing the moves of the position that is reached."""
+    outcome = engine.draw(deal, moves)
+    engine.apply_move(state, rules, moves.block[outcome], moves.index[outcome])
+    engine.play_forced(state, rules, moves)

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from stormagents.nets.architecture import Hidden
-from stormagents.quantities import Share
+from stormagents.quantities import Flag, Share
 from stormagents.search.planner import Search
 from stormagents.training.config import RunConfig, Schedule, Scheduled, ValueFitting
 from stormenv.io import Settings, between
@@ -15,8 +15,10 @@ class Hyperparameters(ValueFitting):
     window: Annotated[int, between(1, 1000)] = 4
     averaging: Share = 0.8
     exploration: Scheduled = Schedule.constant(0.01)
+    temperature: Scheduled = Schedule.constant(0)
     search: Search = Search(offers=False)
     """How the learner plans while it trains."""
+    exact_chance: Flag = False
 
 
 class Value(Settings):

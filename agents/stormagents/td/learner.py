@@ -15,7 +15,7 @@ from stormagents.nets.value_agent import ValueAgent
 from stormagents.nets.value_inputs import ValueInputs
 from stormagents.search.planner import Planner
 from stormagents.td.config import TdConfig
-from stormagents.td.rollouts import play
+from stormagents.td.rollouts import Exploring, play
 from stormagents.threads import Threads
 from stormagents.training.config import GAME
 from stormagents.training.league import League, Weights
@@ -70,11 +70,13 @@ class TdLearner(Learner):
     def advance(self, progress: float) -> tuple[int, dict[str, float]]:
         td, start = self.config.td, time.perf_counter()
         torch.set_num_threads(1)  # the planner has threads of its own, and the layers are too small to share out
-        exploration, td_lambda = td.exploration.at(progress), min(td.td_lambda.at(progress), 1.0)
+        exploring = Exploring(td.exploration.at(progress), td.temperature.at(progress))
+        td_lambda = min(td.td_lambda.at(progress), 1.0)
         planner = Planner(NetworkValue(self.average, self.inputs), td.search, threads=self.config.own_threads)
-        played = [play(seating, planner, td.n_steps, exploration, td_lambda) for seating in self.games.seatings]
+        throwing = planner.throwing() if td.exact_chance else None
+        played = [play(each, planner, throwing, td.n_steps, exploring, td_lambda) for each in self.games.seatings]
         self.fit.add([(examples.states, examples.targets) for examples in played])
-        for each in (planner, *(agent.planner for agent in self.games.league.snapshots.values() if agent.planner)):
+        for each in filter(None, (planner, throwing, *(each.planner for each in self.games.league.snapshots.values()))):
             self.simulated, each.positions = self.simulated + each.positions, 0
         collected = time.perf_counter()
         curves = {"train/loss": self.fit.update(progress, td.n_steps)}

@@ -6,6 +6,7 @@ import numpy as np
 
 from stormagents.search.planner import Planner, any_of, best_actions, is_valued
 from stormagents.search.successors import afterstates
+from stormagents.td.throws import Throws, throws_from
 from stormagents.training.league import LEARNER
 from stormagents.training.learner import Diverged
 from stormagents.training.seating import Seating
@@ -14,13 +15,14 @@ from stormenv.jit import Array
 
 
 class Step(NamedTuple):
-    """One move in every game. All but the last two fields have a row for each of the learner's decisions."""
+    """One move in every game. The fields before `ended` have a row for each of the learner's decisions."""
 
     rows: Array
     states: StateArray
     planned: Array
     """Every seat's value under the best plan."""
-    is_greedy: Array
+    greed: Array
+    """1 for a best action, and less for an exploring one."""
     rolls: Array
     """Whether dice follow the action."""
     afterstates: StateArray
@@ -29,6 +31,15 @@ class Step(NamedTuple):
     """The rows that were dealt again."""
     endings: Array
     """Every seat's value where those games were left."""
+    throws: list[Throws] | None = None
+    """With `exact_chance`, the throws that followed every player's move. They replace `rolls` and `afterstates`."""
+
+
+class Exploring(NamedTuple):
+    """The config's `exploration` and `temperature` in this round."""
+
+    epsilon: float
+    temperature: float
 
 
 class Examples(NamedTuple):
@@ -38,46 +49,64 @@ class Examples(NamedTuple):
     decisions: int
 
 
-def play(seating: Seating, planner: Planner, moves: int, exploration: float, td_lambda: float) -> Examples:
-    steps = [_step(seating, planner, exploration) for _ in range(moves)]
+def play(
+    seating: Seating, planner: Planner, throwing: Planner | None, moves: int, exploring: Exploring, td_lambda: float
+) -> Examples:
+    steps = [_step(seating, planner, throwing, exploring) for _ in range(moves)]
     return examples_of(steps, planner.values(seating.batch.states), td_lambda)
 
 
-def _step(seating: Seating, planner: Planner, exploration: float) -> Step:
+def _step(seating: Seating, planner: Planner, throwing: Planner | None, exploring: Exploring) -> Step:
     batch, rng, deciders = seating.batch, seating.rng, seating.deciders()
     actions, rows = seating.opponents_actions(), np.flatnonzero(deciders == LEARNER)
     states = batch.states_at(rows)
     plans = planner.plan(states)
     if not np.isfinite(plans.values).all():
         raise Diverged("the network's values are not finite")
-    # Exploration grows with the number of legal actions. Otherwise royale's drop settles on a few spaces for good.
-    best, legal = best_actions(plans.action_values), batch.masks[rows]
-    explores = rng.random(len(rows)) < exploration * legal.sum(axis=1)
-    actions[rows] = any_of(np.where(explores[:, None], legal, best), rng.integers(2**63, size=len(rows)))
+    actions[rows], greed = _choose(plans.action_values, batch.masks[rows], exploring, rng)
 
     rolls = states.after(actions[rows]).to_move == CHANCE
     reached = afterstates(states, actions[rows], batch.games.deals[rows])
+    throws = throws_from(batch.states.after(actions), batch.games.deals, throwing) if throwing else None
     seating.settle(batch.step(actions))
     seating.deal_again()
     ended, last = seating.left
-    is_greedy = best[np.arange(len(rows)), actions[rows]]
-    return Step(rows, states, plans.values, is_greedy, rolls, reached, ended, planner.values(last))
+    return Step(rows, states, plans.values, greed, rolls, reached, ended, planner.values(last), throws)
+
+
+def _choose(action_values: Array, legal: Array, exploring: Exploring, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Give each row's action, and its greed: the probability that the softmax gives it, over that of the best."""
+    greed = picks = best_actions(action_values)
+    if exploring.temperature:
+        regrets = (action_values.max(axis=1, keepdims=True) - action_values) / exploring.temperature
+        greed, picks = np.exp(-regrets), best_actions(rng.gumbel(size=regrets.shape) - regrets)
+    # Exploration grows with the number of legal actions. Otherwise royale's drop settles on a few spaces for good.
+    explores = rng.random(len(legal)) < exploring.epsilon * legal.sum(axis=1)
+    actions = any_of(np.where(explores[:, None], legal, picks), rng.integers(2**63, size=len(legal)))
+    return actions, greed[np.arange(len(legal)), actions]
 
 
 def examples_of(steps: list[Step], future: Array, td_lambda: float) -> Examples:
     """Carry `future`, the value of each game's present position, back through the steps as lambda-returns.
 
-    The trace decays by lambda at chance nodes, and not between the decisions of one turn. An exploring action cuts it,
-    as in Watkins's Q(lambda), so the targets are those of greedy play.
+    The trace decays by lambda at chance nodes, and not between the decisions of one turn. An exploring action shortens
+    it or cuts it, as in Watkins's Q(lambda), so the targets are those of greedy play. A throw that was searched counts
+    by its mean, and the outcome that came adds only how far its return differs from its value. That takes the luck out.
     """
-    states, targets = [], []
+    found = []
     for step in reversed(steps):
         future[step.ended] = step.endings
-        following = future[step.rows]
-        trace = step.is_greedy * np.where(step.rolls, td_lambda, 1.0)
-        future[step.rows] = step.planned + trace[:, None] * (following - step.planned)
-        # Any other afterstate is the next decision.
-        valued, at_chance = is_valued(step.states), step.afterstates.to_move == CHANCE
-        states += [step.states[valued], step.afterstates[at_chance]]
-        targets += [future[step.rows][valued], following[at_chance]]
-    return Examples(StateArray.concatenate(states), np.concatenate(targets), sum(len(step.rows) for step in steps))
+        if step.throws is None:
+            at_chance = step.afterstates.to_move == CHANCE  # any other afterstate is the next decision
+            found.append((step.afterstates[at_chance], future[step.rows][at_chance]))
+            trace = step.greed * np.where(step.rolls, td_lambda, 1.0)
+        else:
+            for throws in reversed(step.throws):
+                future[throws.rows] = throws.expected + td_lambda * (future[throws.rows] - throws.reached)
+                found.append((throws.states, future[throws.rows]))
+            trace = step.greed
+        future[step.rows] = step.planned + trace[:, None] * (future[step.rows] - step.planned)
+        found.append((step.states, future[step.rows]))
+    states, targets = StateArray.concatenate(each for each, _ in found), np.concatenate([each for _, each in found])
+    valued = is_valued(states)
+    return Examples(states[valued], targets[valued], sum(len(step.rows) for step in steps))

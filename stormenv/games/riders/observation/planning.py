@@ -1,7 +1,7 @@
 """What the turn planner needs to know of riders."""
 
 from stormenv.games.riders.actions import Act
-from stormenv.games.riders.observation import value
+from stormenv.games.riders.observation import race, value
 from stormenv.games.riders.rules.weapons import attack_dice, rerolls_of
 from stormenv.games.riders.state import Phase, RidersRules, RidersState, is_monster, on_map
 from stormenv.kit import NOBODY, Planning, kernel
@@ -27,4 +27,4 @@ def worth_trying(state: RidersState, rules: RidersRules, root: RidersState, acti
     return action != Act.DISMOUNT or root.mounted[state.active] != 0
 
 
-PLANNING = Planning(encodings=(value.ENCODING,), is_valued=is_valued, worth_trying=worth_trying)
+PLANNING = Planning(encodings=(race.ENCODING, value.ENCODING), is_valued=is_valued, worth_trying=worth_trying)

@@ -49,6 +49,8 @@ from stormenv.kit import (
 STEPS = 8
 """Distances and lives are shown as this many flags, the first few of which are set."""
 COUNTS = 3
+RACE = "race-v0"
+"""The encoding that adds the features of race.py."""
 
 
 class Strike(Names):
@@ -126,12 +128,24 @@ class Value(Blocks):
     OPEN = "open", "The share of doors that are open."
     CLOCK = "clock", "2 / (2 + the rounds that are left)."
 
+    BEST = "best:{aim}:{strike}", "The most that any of its heroes has in `hunt`, `feud` and `danger`.", RACE
+    DECIDING = "deciding:{strike}", "Its best attack on a figure whose death would win it the game.", RACE
+    TRIP = "trip:{step}", "It could deliver a relic within this many turns after the present one.", RACE
+    LAST_TRIP = "last_trip:{step}", "The same, where that would win it the game.", RACE
+    CARRY = "carry:{step}", "Its carrier is at most this far from home.", RACE
+    CARRIER_LIFE = "carrier_life:{step}", "Its carrier has more life than this, with its mount's.", RACE
+    CARRIER_DANGER = "carrier_danger:{strike}", "Any rival's best attack on its carrier.", RACE
+    CARRIER_GUARDS = "carrier_guards:{harm}", "The mean wounds / 4 and the chance of death in its carrier's step.", RACE
+    ALIVE = "alive:{count}", "It has more heroes on the board than this.", RACE
+    SPENT = "spent:{step}", "More of its cards than this are exhausted, counting the mount.", RACE
+
 
 def axes(options: RidersOptions) -> dict[str, Axis]:
     return actions.axes(options) | {
         "step": Axis.of(range(STEPS)),
         "count": Axis.of(range(COUNTS)),
         "strike": Axis.of(Strike.labels()),
+        "aim": Axis.of(("hunt", "feud", "danger")),
         "blow": Axis.of(Blow.labels()),
         "harm": Axis.of(("wounds", "death")),
         "relic": Axis.of(("delivered", "free")),
