@@ -9,7 +9,8 @@ import numpy as np
 from stormagents.agent import Agent
 from stormagents.evaluation.nodes import Nodes, move_weights, walk
 from stormagents.evaluation.playing import Played
-from stormagents.evaluation.values import Correction
+from stormagents.evaluation.values import Correction, expected_returns
+from stormagents.search.planner import Planner, is_valued
 from stormenv import CHANCE
 from stormenv.core.players import Fault
 from stormenv.jit import Array
@@ -22,6 +23,22 @@ def luck_in(played: Played, seats: Array, correction: Correction, agents: list[A
         probs = _move_probabilities(played, agents or [], nodes)
         found = correction.luck(nodes.states, seats[nodes.rows], probs, nodes.moves)
         luck += np.bincount(nodes.rows, found, len(seats))
+    return luck
+
+
+def luck_of_throws(played: Played, seats: Array, planner: Planner) -> Array:
+    """Give the luck of the dice by a planner's value, which is quicker for taking all the dice of a throw at once.
+
+    The planner leaves out a throw's negligible outcomes, so the mean of this is only nearly zero.
+    """
+    luck, throwing = np.zeros(len(seats)), planner.throwing()
+    for nodes in walk(played, seats, decisions=False):
+        reached = nodes.states.after(nodes.moves)
+        ends = (reached.to_move != CHANCE) | is_valued(reached) | (np.diff(nodes.rows, append=-1) != 0)
+        rows = nodes.rows[ends]
+        expected = expected_returns(lambda states: throwing.plan(states).values, nodes.states[np.roll(ends, 1)])
+        gains = expected_returns(throwing.values, reached[ends]) - expected
+        luck += np.bincount(rows, gains[np.arange(len(rows)), seats[rows]], len(seats))
     return luck
 
 

@@ -70,9 +70,15 @@ def expected_returns(value: Value, states: StateArray) -> Array:
     values, playing = states.returns(), np.flatnonzero(states.to_move != TERMINAL)
     for first in range(0, len(playing), _ROWS_AT_ONCE):
         part = states[rows := playing[first : first + _ROWS_AT_ONCE]]
-        _, distinct, copies = np.unique(as_bytes(part.records), return_index=True, return_inverse=True)
-        values[rows] = np.where(part.finished(), values[rows], value(part[distinct])[copies])
+        unique, copies = distinct(part)
+        values[rows] = np.where(part.finished(), values[rows], value(unique)[copies])
     return values
+
+
+def distinct(states: StateArray) -> tuple[StateArray, Array]:
+    """Give each position once, and for each row its place among those."""
+    _, firsts, copies = np.unique(as_bytes(states.records), return_index=True, return_inverse=True)
+    return states[firsts], copies
 
 
 def _values_after(value: Value, states: StateArray, parents: Array, moves: Array) -> Array:

@@ -1,14 +1,14 @@
 """An agent as the judge of others' moves: it names the move that it prefers, and plays on from both."""
 
-import copy
 import itertools
 
 import numpy as np
 
-from stormagents.evaluation.aivat import luck_in
+from stormagents.evaluation.aivat import luck_in, luck_of_throws
 from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.playing import Played, Until, play
-from stormagents.evaluation.values import Correction, expected_returns
+from stormagents.evaluation.values import Correction, distinct, expected_returns
+from stormagents.search.planner import Planner, Plans
 from stormenv import Batch, Game, StateArray
 from stormenv.core.generator import seed_key
 from stormenv.core.players import Fault
@@ -24,12 +24,20 @@ _DECISIONS_A_ROLL = 2
 _ROWS_AT_ONCE = 1024
 
 
+class _SharingPlanner(Planner):
+    """It plans each distinct position once. The rollouts of one move meet the same ones until their dice differ."""
+
+    def plan(self, states: StateArray) -> Plans:
+        unique, copies = distinct(states)
+        return Plans(*(column[copies] for column in super().plan(unique)))
+
+
 class Judge:
     """A judge that values every position corrects its rollouts for luck, and stops them after `horizon` rolls."""
 
     def __init__(self, entrant: Entrant, game: Game, seed: int, horizon: int) -> None:
-        if planner := copy.copy(entrant.agent.planner):  # weighing offers would take nine tenths of its time
-            planner.search = planner.search.model_copy(update={"offers": False})
+        if own := entrant.agent.planner:  # weighing offers would take nine tenths of its time
+            planner = _SharingPlanner(own.value, own.search.model_copy(update={"offers": False}))
             entrant = Entrant(entrant.name, planner.agent(game, seed))
         self.entrant, self.game, self.seed = entrant, game, seed
         self.value = entrant.agent.values if entrant.agent.values_chance_nodes else None
@@ -82,7 +90,10 @@ class Judge:
         played = self._play(origins, deals, purpose, until)
         if self.value is None:
             return played.returns[everyone, seats]
-        luck = luck_in(played, seats, Correction(self.entrant.name, [self.value]))
+        if planner := self.entrant.agent.planner:
+            luck = luck_of_throws(played, seats, planner)
+        else:
+            luck = luck_in(played, seats, Correction(self.entrant.name, [self.value]))
         return expected_returns(self.value, played.states)[everyone, seats] - luck
 
     def _play(self, origins: StateArray, deals: Array, purpose: str, until: Until) -> Played:
