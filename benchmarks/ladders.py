@@ -42,8 +42,6 @@ from stormenv.jit import Array
 app = typer.Typer(add_completion=False, rich_markup_mode=None, help=__doc__)
 
 ANCHOR, ANCHOR_RATING = "heuristic-v0", 1000.0
-BLOCK = 120
-"""A pairing plays whole blocks of this many games."""
 FAR = 0.3
 """Rivals that are far apart tell little of each other, and play this share of the games."""
 
@@ -61,6 +59,13 @@ class Recipe(NamedTuple):
     """A pairing plays this many games over the root of what one costs."""
     games: int
     """A rating's default."""
+    fewest: int = 120
+    """The fewest games of a pairing."""
+
+    @property
+    def block(self) -> int:
+        """A pairing plays whole blocks of this many games."""
+        return math.ceil(self.fewest / self.players) * self.players
 
     @property
     def name(self) -> str:
@@ -76,18 +81,24 @@ MINI = {"random-v0": 0.03, "greedy-v0": 0.03, "heuristic-v0": 0.04, "ppo-v0": 0.
 CHASERS = {"random-v0": 0.02, "greedy-v0": 0.02, "heuristic-v0": 0.06, "ppo-v0": 0.09, "expert-v0": 10}
 CROSSROADS = {"random-v0": 1, "greedy-v0": 8, "heuristic-v0": 26, "ppo-v0": 1.5, "heuristic-v1": 19, "expert-v0": 100}
 ARENA = {"random-v0": 0.7, "greedy-v0": 1.5, "ppo-v0": 1.5, "heuristic-v0": 11, "heuristic-v1": 16, "expert-v0": 50}
+CROWDED = {"random-v0": 1, "greedy-v0": 8, "heuristic-v0": 26, "heuristic-v1": 19, "expert-v1": 130}
+ANY_MAP = {"random-v0": 1, "greedy-v0": 8, "heuristic-v0": 26, "ppo-v0": 4, "heuristic-v1": 19, "expert-v1": 100}
 RECIPES = {
     recipe.name: recipe
     for recipe in (
         Recipe("royale", None, 2, ROYALE, 3500, 3000),
         Recipe("royale", None, 3, ROYALE, 1800, 2400),
         Recipe("royale", None, 4, ROYALE, 2600, 2000),
+        *(Recipe("royale", None, players, ROYALE, 1700, 420 * players) for players in (5, 6, 7)),
+        Recipe("chasers", "standard", 1, CHASERS, 1200, 6000),
         Recipe("chasers", "standard", 2, CHASERS, 1600, 6000),
         Recipe("chasers", "standard", 3, CHASERS, 2000, 6000),
         Recipe("chasers", "standard", 4, CHASERS, 1200, 6000),
         Recipe("chasers", "mini", 2, MINI, 2000, 20000),
         Recipe("riders", "crossroads", 2, CROSSROADS, 3200, 800),
         Recipe("riders", "arena", 2, ARENA, 3000, 1200),
+        *(Recipe("riders", "crossroads", players, CROWDED, 1300, 600, fewest=48) for players in (3, 4)),
+        Recipe("riders-v1", "crossroads", 2, ANY_MAP, 1500, 800, fewest=48),
     )
 }
 
@@ -97,18 +108,18 @@ class Pairings:
 
     def __init__(self, name: str, kept: Path, workers: int) -> None:
         self.name, self.recipe, self.folder, self.evaluator = name, RECIPES[name], kept / name, Evaluator(workers)
-        self.game = stormenv.load(f"{self.recipe.game}-v0", **self.recipe.options)
+        self.game = stormenv.load(self.recipe.game, **self.recipe.options)
         self.job = Job([], self.game)
 
     def planned(self) -> dict[tuple[str, str], int]:
         """Each pairing's games. With two seats, one pairing serves both of its agents."""
-        game, costs, plan = self.game, self.recipe.costs, {}
+        game, costs, block, plan = self.game, self.recipe.costs, self.recipe.block, {}
         for (first, agent), (second, rung) in itertools.product(enumerate(costs), repeat=2):
             if (first == second and not game.cooperative) or (first < second and game.num_players == 2):
                 continue
             is_far = not game.cooperative and min(first, second) < 2 and abs(first - second) > 2
             games = self.recipe.effort / math.sqrt(costs[agent] + (game.num_players - 1) * costs[rung])
-            plan[agent, rung] = BLOCK * max(round(games * (FAR if is_far else 1) / BLOCK), 1)
+            plan[agent, rung] = block * max(round(games * (FAR if is_far else 1) / block), 1)
         return plan
 
     def deals(self, agent: str, rung: str, games: int) -> Array:
@@ -116,9 +127,10 @@ class Pairings:
         sides, per_deal = (self.job.entrant(agent), self.job.entrant(rung)), games_per_deal(self.game)
         file = self.folder / f"{agent}-{_hash(sides[0])!s:.8}+{rung}-{_hash(sides[1])!s:.8}.npy"
         deals, purpose = np.load(file) if file.exists() else np.zeros(0), f"ladder {self.name}: {agent}, {rung}"
-        blocks = range(len(deals) * per_deal // BLOCK, games // BLOCK)
+        block = self.recipe.block
+        blocks = range(len(deals) * per_deal // block, games // block)
         if matches := [
-            Match(self.game, sides[0], sides[1:], BLOCK, 0, f"{purpose}, block {n}", pieces=1) for n in blocks
+            Match(self.game, sides[0], sides[1:], block, 0, f"{purpose}, block {n}", pieces=1) for n in blocks
         ]:
             deals = np.concatenate([deals, *self.evaluator.deal_returns("", matches)])
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -130,7 +142,7 @@ class Pairings:
         plan = self.planned()
         if (agent, rung) not in plan and (rung, agent) in plan:
             return self.deals(rung, agent, plan[rung, agent]) * (1 if self.game.cooperative else -1)
-        return self.deals(agent, rung, plan.get((agent, rung), 2 * BLOCK))
+        return self.deals(agent, rung, plan.get((agent, rung), 2 * self.recipe.block))
 
 
 def _hash(entrant: Entrant) -> str | None:

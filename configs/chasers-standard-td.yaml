@@ -1,4 +1,4 @@
-# The first half of the training of the bundled `expert-v0`, from nothing. It learns one action at a time.
+# Chasers' `standard` by plain TD(lambda) from nothing, one action at a time.
 algorithm: td
 game: chasers
 players: [1, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4]

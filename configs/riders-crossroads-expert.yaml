@@ -1,23 +1,21 @@
-# The second half of the training of the bundled `expert-v0`: `--set init_from=<a run of riders-crossroads-td.yaml>`.
-# Self-play alone never meets the way that `ppo-v0` plays, and misjudges it.
+# The bundled `expert-v1` for `crossroads`, from nothing. It learns one action at a time, and plays by planning.
 algorithm: td
 game: riders
-players: [2, 2, 3, 4]
-init_from: expert-v0
-seed: 1
-total_steps: 8e6
+players: [2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 4]
+total_steps: 7e6
 checkpoint_every: 1e6
 threads: 1
-value: {hidden: [128, 64]}
-search: {budget: 500, width: 2}
-opponents: {self: 0.7, ppo-v0: 0.3}
+value: {encoding: race, hidden: [128, 64]}
+search: {budget: 500, horizon: 2, width: 3, depth: 1, margin: 0.1}
 td:
-  n_envs: 1536
-  window: 4
+  n_envs: 576
+  exact_chance: true
+  window: 2
   reuse: 2
-  learning_rate: {start: 1e-3, end: 0}
-  td_lambda: {start: 0.6, end: 0.4}
-  exploration: 0.003
-  averaging: 0.5
+  learning_rate: {start: 2.5e-3, end: 0}
+  td_lambda: {start: 0.9, end: 0.6}
+  exploration: 0.001
+  temperature: {start: 0.03, end: 0.005}
+  averaging: 0
   search: {horizon: 1, width: 0}
-evaluation: {every: 8e6, games: 48, opponents: [greedy]}
+evaluation: {every: 7e6, games: 48, opponents: [greedy]}

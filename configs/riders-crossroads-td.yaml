@@ -1,4 +1,4 @@
-# The first half of the training of the bundled `expert-v0`, from nothing. It learns one action at a time.
+# Riders' `crossroads` by plain TD(lambda) from nothing, one action at a time.
 algorithm: td
 game: riders
 players: [2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 4]

@@ -86,7 +86,7 @@ def test_a_shipped_ladder_is_of_todays_agents_and_its_results_give_its_ratings(d
     ladder = Ladder.of(data)
     assert ladder_for(ladder.game).name == data["name"]
     assert ladder.agents[0] == "random-v0"
-    assert "expert-v0" in ladder.agents
+    assert {"expert-v0", "expert-v1"} & {*ladder.agents}
     results = {(each["agent"], each["rung"]): each["mean_return"] for each in data["results"]}
     if ladder.game.num_players == 2:  # one pairing serves both of its agents
         results |= {pair[::-1]: mean if ladder.game.cooperative else -mean for pair, mean in results.items()}

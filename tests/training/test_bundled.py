@@ -3,14 +3,14 @@ import pytest
 import stormagents
 import stormenv
 from driving import slow
-from stormagents.api.specs import PRETRAINED
+from stormagents.api.specs import PRETRAINED, has_learnt
 from stormagents.evaluation.exact import grade
 from stormagents.evaluation.matches import score
 
 
 def test_each_file_is_under_three_megabytes_and_all_under_fifteen():
     sizes = [file.stat().st_size for file in PRETRAINED.glob("*.safetensors")]
-    assert len(sizes) == 23 and max(sizes) < 3e6 and sum(sizes) < 15e6
+    assert len(sizes) == 30 and max(sizes) < 3e6 and sum(sizes) < 15e6
 
 
 @pytest.mark.parametrize(
@@ -66,9 +66,17 @@ def test_a_scenario_that_none_was_trained_on_is_told_so():
         stormagents.load("ppo", stormenv.load("riders", preset="citadel"))
 
 
-def test_the_expert_is_within_half_a_percent_of_optimal_on_mini():
+@pytest.mark.parametrize(("version", "least"), [("expert-v0", 0.995), ("expert-v1", 0.9995)])
+def test_the_expert_is_nearly_optimal_on_mini(version, least):
     game = stormenv.load("chasers", preset="mini")
-    assert grade(stormagents.load("expert-v0", game), game)["share_of_optimum"] > 0.995
+    assert grade(stormagents.load(version, game), game)["share_of_optimum"] > least
+
+
+def test_the_expert_of_riders_v1_has_learnt_any_map_but_not_other_quests():
+    def learnt(**options):
+        return has_learnt(stormenv.load("riders-v1", **options), "expert")
+
+    assert learnt() and learnt(map_seed=123_456) and not learnt(preset="arena") and not learnt(map_seed=1, hunt=1)
 
 
 @pytest.mark.slow
@@ -90,7 +98,16 @@ def test_a_team_of_experts_scores_what_it_expects_in_chasers(players):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("options", "least"), [({}, 0.75), ({"preset": "arena"}, 0.75), ({"num_players": 3}, 0.5)])
-def test_the_expert_beats_greedy_in_riders(options, least):
-    game = stormenv.load("riders", **options)
+@pytest.mark.parametrize(
+    ("name", "options", "least"),
+    [
+        ("riders", {}, 0.75),
+        ("riders", {"preset": "arena"}, 0.75),
+        ("riders", {"preset": "citadel"}, 0.75),
+        ("riders", {"num_players": 3}, 0.5),
+        ("riders-v1", {"map_seeds": [5000, 5029]}, 0.75),
+    ],
+)
+def test_the_expert_beats_greedy_in_riders(name, options, least):
+    game = stormenv.load(name, **options)
     assert score(*(stormagents.load(spec, game) for spec in ("expert", "greedy")), game, 30).win_rate > least

@@ -70,7 +70,7 @@ def test_it_teaches_a_policy_to_gain_by_trading():
 
 def test_a_judged_run_stores_its_judges_version_and_resumes_exactly(tmp_path):
     run = resumes_exactly(TINY | {"rules": {}, "trades": {"weight": 30}}, tmp_path)
-    assert RunFolder(run).read_config()["trades"]["judge"] == "expert-v0"
+    assert RunFolder(run).read_config()["trades"]["judge"] == "expert-v1"
 
 
 @pytest.mark.parametrize(

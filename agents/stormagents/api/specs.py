@@ -325,6 +325,8 @@ def _trained_options(checkpoint: "Checkpoint", game: Game) -> dict[str, Any]:
     options = checkpoint.metadata.options_nearest(game)
     if checkpoint.path.parent == PRETRAINED:  # each was trained on a mix of the player counts that its preset allows
         options["num_players"] = game.num_players
+        for key in game.options._alternatives if game.definition.scenarios else ():  # and for any map that is drawn
+            options.pop(key, None)
     return options
 
 

@@ -1,6 +1,7 @@
 """An agent as the judge of others' moves: it names the move that it prefers, and plays on from both."""
 
 import itertools
+from typing import Any
 
 import numpy as np
 
@@ -33,14 +34,20 @@ class _SharingPlanner(Planner):
 
 
 class Judge:
-    """A judge that values every position corrects its rollouts for luck, and stops them after `horizon` rolls."""
+    """A judge that values every position corrects its rollouts for luck, and stops them after `horizon` rolls.
+
+    One that plans makes no offers, which would take nine tenths of its time, and looks through no dice in a rollout.
+    """
 
     def __init__(self, entrant: Entrant, game: Game, seed: int, horizon: int) -> None:
-        if own := entrant.agent.planner:  # weighing offers would take nine tenths of its time
-            planner = _SharingPlanner(own.value, own.search.model_copy(update={"offers": False}))
-            entrant = Entrant(entrant.name, planner.agent(game, seed))
-        self.entrant, self.game, self.seed = entrant, game, seed
-        self.value = entrant.agent.values if entrant.agent.values_chance_nodes else None
+        def planning(**changes: Any) -> Entrant:
+            if not (own := entrant.agent.planner):
+                return entrant
+            search = own.search.model_copy(update={"offers": False} | changes)
+            return Entrant(entrant.name, _SharingPlanner(own.value, search).agent(game, seed))
+
+        self.entrant, self.player, self.game, self.seed = planning(), planning(depth=0), game, seed
+        self.value = self.player.agent.values if entrant.agent.values_chance_nodes else None
         self.horizon = horizon if self.value and horizon else None
 
     def preferences(self, states: StateArray) -> Array:
@@ -97,7 +104,7 @@ class Judge:
         return expected_returns(self.value, played.states)[everyone, seats] - luck
 
     def _play(self, origins: StateArray, deals: Array, purpose: str, until: Until) -> Played:
-        name, agent = self.entrant.for_chunk(self.seed, f"{purpose} {deals[0]}")
+        name, agent = self.player.for_chunk(self.seed, f"{purpose} {deals[0]}")
         judge, seating = Entrant(f"the judge {name}", agent), np.zeros((len(deals), self.game.num_players), np.int64)
         return play(self.game, [judge], seating, deals, self.seed, purpose, origins=origins, until=until)
 
