@@ -6,7 +6,7 @@ total_steps: 4e6
 checkpoint_every: 1e6
 threads: 1
 value: {encoding: race, hidden: [128, 64]}
-search: {budget: 500, horizon: 2, width: 3, depth: 1, margin: 0.1}
+search: {budget: 500, horizon: 2, width: 3, depth: 1, margin: 0.05}
 td:
   n_envs: 384
   exact_chance: true
