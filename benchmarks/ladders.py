@@ -8,6 +8,7 @@ import itertools
 import json
 import math
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any, NamedTuple
@@ -53,7 +54,7 @@ class Recipe(NamedTuple):
     game: str
     preset: str | None
     players: int
-    costs: dict[str, float]
+    costs: Mapping[str, float]
     """Each rung, weakest first, and roughly the milliseconds that it takes for one seat of one game."""
     effort: int
     """A pairing plays this many games over the root of what one costs."""

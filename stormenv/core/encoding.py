@@ -42,6 +42,12 @@ def show(view: View, feature: int, value: float, index: int = 0, inner: int = 0)
 
 
 @kernel
+def read_feature(view: View, feature: int, index: int = 0, inner: int = 0) -> float:
+    """Read a number that has been written."""
+    return view.cells[cell(view, feature, index, inner)]
+
+
+@kernel
 def add_to_feature(view: View, feature: int, value: float, index: int = 0, inner: int = 0) -> None:
     """Add to a number, up to 1."""
     total = view.cells[cell(view, feature, index, inner)] + np.float32(value)

@@ -40,7 +40,7 @@ _AFTER_FILES = {"lookahead": r"lookahead(?:-v0)?:(.*)", "deep": r"deep(?:-v0)?:(
 
 FILES = ("checkpoint", "run", "zip")
 
-_WEAKER = {("royale-v0", "ppo-v3", 2), ("chasers-v0", "ppo-v1", 1), ("chasers-v0", "ppo-v1", 2)}
+_NO_STRONGER = {("royale-v0", "ppo-v3", 2), ("chasers-v0", "ppo-v1", 1), ("chasers-v0", "ppo-v1", 2)}
 _EXAMPLES = ("mcts:1000", "optimal", "ppo", "expert")
 
 
@@ -311,9 +311,11 @@ def _fitting_versions(name: str, game: Game) -> Iterator[tuple[str, "Checkpoint"
 
 
 def _bundled_files(name: str, game: Game) -> list[Path]:
-    """Newest first. A bare name passes over a version that is weaker at this table than the one before it."""
+    """Newest first. A bare name passes over a version that is no stronger at this table than the one before it."""
     files = PRETRAINED.glob(f"{game.id}.{name}{'' if '-v' in name else '-v*'}.*.safetensors")
-    kept = (file for file in files if "-v" in name or (game.id, _bundled_name(file), game.num_players) not in _WEAKER)
+    kept = (
+        file for file in files if "-v" in name or (game.id, _bundled_name(file), game.num_players) not in _NO_STRONGER
+    )
     return sorted(kept, key=lambda file: -int(_bundled_name(file).partition("-v")[2]))
 
 

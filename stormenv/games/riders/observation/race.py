@@ -4,7 +4,6 @@
 These features are the same whichever hero does the work.
 """
 
-from stormenv.core.encoding import cell
 from stormenv.games.riders.observation import value
 from stormenv.games.riders.observation.goals import to_home
 from stormenv.games.riders.observation.odds import at_least, defense_roll, mean_wounds, monster_roll, stamina
@@ -15,7 +14,7 @@ from stormenv.games.riders.rules.monsters import next_guard, steps_draw_guards
 from stormenv.games.riders.rules.quests import needs_relic, quests_done
 from stormenv.games.riders.rules.tables import FAR
 from stormenv.games.riders.state import Phase, RidersRules, RidersState, heroes_of, on_board, on_map
-from stormenv.kit import NOBODY, ValueEncoding, View, add_to_feature, bitset, kernel, local_floats, show
+from stormenv.kit import NOBODY, ValueEncoding, View, add_to_feature, bitset, kernel, local_floats, read_feature, show
 
 
 @kernel
@@ -92,7 +91,7 @@ def show_best_strikes(state: RidersState, rules: RidersRules, seat: int, needs_o
 def most(rules: RidersRules, view: View, feature: int, strike: int) -> float:
     found = 0.0
     for rank in range(rules.heroes):
-        written = view.cells[cell(view, feature, rank, strike)]
+        written = read_feature(view, feature, rank, strike)
         found = written if written > found else found
     return found
 
