@@ -22,3 +22,11 @@ def offered(state):
 def edited(state, **fields):
     """A copy with these fields of `to_dict` replaced."""
     return state.game.from_dict(state.to_dict() | fields)
+
+
+def value_features(states, encoding):
+    """Each feature of a value encoding by its name, as an array of positions by seats."""
+    from stormagents.nets.value_inputs import ValueInputs
+
+    inputs = ValueInputs(states.game, encoding)
+    return dict(zip(inputs.encoding.layout.names, inputs(states).features.transpose(2, 0, 1), strict=False))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from helpers import edited, play
+from helpers import edited, play, value_features
 from riders.skirmishes import HEROES, figure, position
 from stormagents.nets.value_inputs import ValueInputs
 from stormenv import StateArray
@@ -12,8 +12,7 @@ pytestmark = pytest.mark.slow
 
 
 def features(state, name="race"):
-    inputs = ValueInputs(state.game, name)
-    return dict(zip(inputs.encoding.layout.names, inputs(StateArray(state.game, [state])).features[0, 0], strict=False))
+    return {label: each[0, 0] for label, each in value_features(StateArray(state.game, [state]), name).items()}
 
 
 def carrying(hero, space, rival="guardian@g5", **setting):

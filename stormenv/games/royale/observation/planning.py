@@ -1,7 +1,7 @@
 """What the turn planner, and a policy that sees successors, need to know of royale."""
 
 from stormenv.games.royale.actions import Act
-from stormenv.games.royale.observation import value
+from stormenv.games.royale.observation import race, value
 from stormenv.games.royale.options import RoyaleRules
 from stormenv.games.royale.rules.board import LOCATIONS, LOOT_CARDS, Loot
 from stormenv.games.royale.rules.decks import total
@@ -57,7 +57,7 @@ def worth_trying(state: RoyaleState, rules: RoyaleRules, root: RoyaleState, acti
 
 
 PLANNING = Planning(
-    encodings=(value.ENCODING,),
+    encodings=(race.ENCODING, value.ENCODING),
     is_valued=is_valued,
     has_open_offer=has_open_offer,
     fill_offer=fill_offer,

@@ -69,6 +69,10 @@ NEAR, LAP = MOVES_AHEAD, MOVES_AHEAD + 1
 """The stretches of road that follow those of the moves."""
 NEARLY_DOOMED = 3
 
+RACE = "race-v0"
+"""The encoding that adds the features of race.py."""
+RACE_TURNS = (3, 10)
+
 
 class Holds(Names):
     GAIN = auto()
@@ -140,6 +144,14 @@ class Value(Blocks):
     CHEST = "chest:{chest}", "What a draw adds to its damage, and its chance of a first scope or bush, or of one use."
     CLOCK = "clock", "4 / (4 + the turns that are left)."
 
+    SPACE = "space:{space}", "It stands on this space.", RACE
+    RIVAL_AT = "rival_at:{steps}", "How many rivals stand this far ahead of it.", RACE
+    WILL_CLAIM = (
+        "will_claim:{turns}:{claim}",
+        "The rent / 4, whole sets * 2 and locations / 2 that it will claim within so many turns, on average.",
+        RACE,
+    )
+
 
 AXES = actions.AXES | {name: SHARED_AXES[name] for name in ("stop", "phase")}
 AXES |= {
@@ -157,6 +169,9 @@ AXES |= {
     "stage": Axis.of(("unrolled", "rolled", "moved")),
     "storm": Axis.of(("cards", "spaces", "go", "jail")),
     "chest": Axis.of(("damage", "scope", "bush", "one_use")),
+    "steps": Axis.of(range(SPACES)),
+    "turns": Axis.of(RACE_TURNS),
+    "claim": Axis.of(("rent", "sets", "locations")),
 }
 
 
