@@ -14,7 +14,7 @@ from stormagents.api.export import export
 from stormagents.evaluation.exact import grade
 from stormagents.nets.value import NetworkValue, new_value_network
 from stormagents.nets.value_inputs import ValueInputs
-from stormagents.td.rollouts import Exploring, Step, _choose, examples_of
+from stormagents.td.rollouts import Afterstates, Exploring, Step, _choose, examples_of
 from stormagents.td.throws import Throws, throws_from
 from stormagents.training.run_folder import RunFolder
 from stormenv import StateArray
@@ -55,8 +55,8 @@ def test_targets_follow_a_worked_example():
 
     def step(planned, greedy=True, rolls=True, ending=None):
         ended, endings = (none, np.zeros((0, 2))) if ending is None else (row, np.full((1, 2), ending))
-        flags = np.array([greedy]), np.array([rolls])
-        return Step(row, start, np.full((1, 2), planned), *flags, drawing if rolls else start, ended, endings)
+        sequel = Afterstates(drawing if rolls else start, np.array([rolls]))
+        return Step(row, start, np.full((1, 2), planned), np.array([greedy]), sequel, ended, endings)
 
     steps = [step(1.0, rolls=False), step(2.0, greedy=False), step(4.0), step(8.0, ending=16.0), step(3.0)]
     states, targets, count = examples_of(steps, np.full((1, 2), 5.0), td_lambda=0.5)
@@ -68,7 +68,7 @@ def test_a_searched_throw_counts_by_its_mean_and_a_soft_choice_shortens_the_trac
     start, row, none = decisions(MINI, 1, 0), np.zeros(1, int), np.zeros(0, int)
     drawing = start.after(["pass"]).after(["pass"])
     throws = [Throws(row, drawing, expected=np.full((1, 2), 3.0), reached=np.full((1, 2), 10.0))]
-    step = Step(row, start, np.full((1, 2), 2.0), np.array([0.25]), None, None, none, np.zeros((0, 2)), throws)
+    step = Step(row, start, np.full((1, 2), 2.0), np.array([0.25]), throws, none, np.zeros((0, 2)))
     states, targets, _ = examples_of([step], np.full((1, 2), 14.0), td_lambda=0.5)
     assert targets[states.to_move < 0, 0] == [3 + 0.5 * (14 - 10)]
     assert targets[states.to_move >= 0, 0] == [2 + 0.25 * (5 - 2)]

@@ -14,8 +14,15 @@ from stormenv import CHANCE, StateArray
 from stormenv.jit import Array
 
 
+class Afterstates(NamedTuple):
+    states: StateArray
+    """The first position after each of the learner's actions for which a value is learnt."""
+    rolls: Array
+    """Whether dice follow the action."""
+
+
 class Step(NamedTuple):
-    """One move in every game. The fields before `ended` have a row for each of the learner's decisions."""
+    """One move in every game. The fields before `sequel` have a row for each of the learner's decisions."""
 
     rows: Array
     states: StateArray
@@ -23,16 +30,12 @@ class Step(NamedTuple):
     """Every seat's value under the best plan."""
     greed: Array
     """1 for a best action, and less for an exploring one."""
-    rolls: Array
-    """Whether dice follow the action."""
-    afterstates: StateArray
-    """The first position after the action for which a value is learnt."""
+    sequel: Afterstates | list[Throws]
+    """With `exact_chance`, the throws that followed every player's move."""
     ended: Array
     """The rows that were dealt again."""
     endings: Array
     """Every seat's value where those games were left."""
-    throws: list[Throws] | None = None
-    """With `exact_chance`, the throws that followed every player's move. They replace `rolls` and `afterstates`."""
 
 
 class Exploring(NamedTuple):
@@ -65,13 +68,16 @@ def _step(seating: Seating, planner: Planner, throwing: Planner | None, explorin
         raise Diverged("the network's values are not finite")
     actions[rows], greed = _choose(plans.action_values, batch.masks[rows], exploring, rng)
 
-    rolls = states.after(actions[rows]).to_move == CHANCE
-    reached = afterstates(states, actions[rows], batch.games.deals[rows])
-    throws = throws_from(batch.states.after(actions), batch.games.deals, throwing) if throwing else None
+    sequel: Afterstates | list[Throws]
+    if throwing:
+        sequel = throws_from(batch.states.after(actions), batch.games.deals, throwing)
+    else:
+        reached = afterstates(states, actions[rows], batch.games.deals[rows])
+        sequel = Afterstates(reached, states.after(actions[rows]).to_move == CHANCE)
     seating.settle(batch.step(actions))
     seating.deal_again()
     ended, last = seating.left
-    return Step(rows, states, plans.values, greed, rolls, reached, ended, planner.values(last), throws)
+    return Step(rows, states, plans.values, greed, sequel, ended, planner.values(last))
 
 
 def _choose(action_values: Array, legal: Array, exploring: Exploring, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -96,12 +102,12 @@ def examples_of(steps: list[Step], future: Array, td_lambda: float) -> Examples:
     found = []
     for step in reversed(steps):
         future[step.ended] = step.endings
-        if step.throws is None:
-            at_chance = step.afterstates.to_move == CHANCE  # any other afterstate is the next decision
-            found.append((step.afterstates[at_chance], future[step.rows][at_chance]))
-            trace = step.greed * np.where(step.rolls, td_lambda, 1.0)
+        if isinstance(step.sequel, Afterstates):
+            at_chance = step.sequel.states.to_move == CHANCE  # any other afterstate is the next decision
+            found.append((step.sequel.states[at_chance], future[step.rows][at_chance]))
+            trace = step.greed * np.where(step.sequel.rolls, td_lambda, 1.0)
         else:
-            for throws in reversed(step.throws):
+            for throws in reversed(step.sequel):
                 future[throws.rows] = throws.expected + td_lambda * (future[throws.rows] - throws.reached)
                 found.append((throws.states, future[throws.rows]))
             trace = step.greed
