@@ -7,7 +7,7 @@ total_steps: 4e6
 checkpoint_every: 1e6
 threads: 1
 value: {hidden: [128, 64]}
-search: {budget: 1000, width: 1}
+search: {horizon: 2, playout: 9, width: 0, margin: 0.3}
 td:
   n_envs: 1536
   exact_chance: true

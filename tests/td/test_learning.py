@@ -14,7 +14,7 @@ from stormagents.api.export import export
 from stormagents.evaluation.exact import grade
 from stormagents.nets.value import NetworkValue, new_value_network
 from stormagents.nets.value_inputs import ValueInputs
-from stormagents.td.rollouts import Afterstates, Exploring, Step, _choose, examples_of
+from stormagents.td.rollouts import Afterstates, Exploring, Step, _choose, examples_of, play
 from stormagents.td.throws import Throws, throws_from
 from stormagents.training.run_folder import RunFolder
 from stormenv import StateArray
@@ -72,6 +72,19 @@ def test_a_searched_throw_counts_by_its_mean_and_a_soft_choice_shortens_the_trac
     states, targets, _ = examples_of([step], np.full((1, 2), 14.0), td_lambda=0.5)
     assert targets[states.to_move < 0, 0] == [3 + 0.5 * (14 - 10)]
     assert targets[states.to_move >= 0, 0] == [2 + 0.25 * (5 - 2)]
+
+
+@pytest.mark.parametrize("exact_chance", [False, True])
+def test_against_a_fixed_agent_it_learns_the_positions_that_it_leaves_to_that_agent(exact_chance):
+    """Its plans end there, so without them it could not learn what the other will do next."""
+    (seating,) = trainer(config=TD | {"opponents": {"random": 1}}).learner.games.seatings
+    planner = stormagents.load("expert", MINI).planner
+    ours = seating.players.argmin(axis=1)
+    first = seating.batch.states_at(np.flatnonzero(seating.batch.to_move == ours))
+    examples = play(seating, planner, planner.throwing() if exact_chance else None, 1, Exploring(0, 0), 0.5)
+    left = examples.states.to_move == 1
+    assert {*first.to_move} == {0} and left.sum() == examples.decisions == len(first) > 0
+    assert examples.targets[left] == pytest.approx(planner.values(examples.states[left]))
 
 
 @pytest.mark.parametrize("name", ["chasers", slow("royale"), slow("riders")])

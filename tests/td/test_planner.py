@@ -12,6 +12,7 @@ from stormagents.evaluation.entrants import Entrant
 from stormagents.evaluation.matches import Match
 from stormagents.search.planner import Planner, PlanningAgent, Search, is_valued
 from stormenv import StateArray
+from stormenv.games.chasers.state import Phase
 from stormenv.games.riders.observation import odds
 
 MINI = stormenv.load("chasers", preset="mini")
@@ -47,7 +48,11 @@ def line(value, state, **search):
 
 
 @pytest.mark.parametrize(
-    "search", [{}, {"budget": 1}, {"horizon": 1}, {"horizon": 1, "width": 0}, {"depth": 1}, {"depth": 2}]
+    "search",
+    [
+        *({}, {"budget": 1}, {"horizon": 1}, {"horizon": 1, "width": 0}, {"depth": 1}, {"depth": 2}),
+        *({"horizon": 1, "width": 0, "playout": 3}, {"budget": 1, "playout": 1, "depth": 1}),
+    ],
 )
 def test_with_the_solvers_values_every_action_gets_its_true_value(search):
     optimal, states = stormagents.load("optimal", MINI), decisions(MINI, 12)
@@ -72,7 +77,7 @@ def test_looking_deeper_corrects_a_rough_value():
 
 
 def test_a_plan_does_not_depend_on_its_company_or_on_threads():
-    states, search = decisions(MINI, 100), Search(depth=1, width=1)
+    states, search = decisions(MINI, 100), Search(depth=1, width=1, horizon=1, playout=2)
     together = Planner(potentials, search).plan(states).action_values
     assert np.array_equal(together, Planner(potentials, search, threads=3).plan(states).action_values)
     assert np.array_equal(together[-5:], Planner(potentials, search).plan(states[-5:]).action_values)
@@ -94,6 +99,32 @@ def test_a_horizon_ends_every_plan_after_that_many_decisions():
         value = Counting(potentials)
         Planner(value, Search(horizon=horizon, width=0)).plan(assigning)
         assert len(value.seen) == plans
+
+
+def test_a_playout_shows_what_a_plan_that_was_cut_short_leads_to():
+    """Tracking is worth three times as much as driving, but the value counts a stat only once it is assigned."""
+    game = stormenv.load("chasers", num_players=1)
+    rolled_sheet = play(game.new_state(), "roll:1", "roll:2", "roll:5", "roll:6")
+
+    def value(states):
+        assigned = (states["assigned"][:, None] > np.arange(4)) | (states["phase"] != Phase.ASSIGN)[:, None]
+        return (states["sheets"][:, 0] * assigned) @ np.array([[1.0], [3.0], [0.0], [0.0]])
+
+    assert line(value, rolled_sheet.clone(), horizon=1, width=0)[:2] == ["assign:6", "assign:5"]
+    assert line(value, rolled_sheet, horizon=1, width=0, playout=1)[:2] == ["assign:5", "assign:6"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["royale", "riders"])
+def test_a_playout_ends_with_the_turn_and_finds_no_more_than_a_whole_search(name):
+    game = stormenv.load(name)
+    states, value = decisions(game, 60, 40), stormagents.load("expert", game).planner.value
+    states, common = states[is_valued(states)], {"width": 0, "offers": False, "budget": 100_000}
+    played, whole = (
+        Planner(value, Search(**common | search)).plan(states).values[np.arange(len(states)), states.to_move]
+        for search in ({"horizon": 1, "playout": 2}, {"horizon": 3})
+    )
+    assert np.mean(played <= whole + 1e-4) > 0.9 and np.mean(abs(played - whole) < 1e-4) > 0.5
 
 
 def test_a_chance_node_without_a_value_of_its_own_is_averaged():

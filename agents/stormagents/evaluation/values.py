@@ -17,7 +17,7 @@ from stormenv.core.state_array import as_bytes
 from stormenv.io import require
 from stormenv.jit import Array
 
-SLOW_VALUE_SPREAD = 0.015
+SLOW_VALUE_SPREAD = 0.04
 """A roll gets the slow value if the quick values of its outcomes have this standard deviation."""
 
 _SIMULATION_KEY = seed_key(0, "imagined")

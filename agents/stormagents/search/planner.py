@@ -36,6 +36,8 @@ class Search(Settings):
     """The most positions that one plan may expand."""
     horizon: Annotated[int, between(1, 1000)] = 1000
     """The most decisions in a row that one plan may hold."""
+    playout: Annotated[int, between(0, 1000)] = 0
+    """For how many decisions the greedy policy plays on from a plan that was cut short, before that plan is valued."""
     depth: Annotated[int, between(0, 4)] = 0
     """How far the best plans are searched: 1 averages over the next dice, 2 also plans the turn after, and so on."""
     width: Annotated[int, between(0, 1000)] = 4
@@ -135,8 +137,11 @@ class Planner:
     def _node_values(self, graph: Graph, limits: Record, nodes: StateArray, depth: int, is_first: bool) -> Array:
         """Value every leaf. Then plan on from those of the best plans, and drop the rest that could have been."""
         kinds, values = graph.nodes["kind"][: len(nodes)], np.empty((len(nodes), nodes.game.num_players))
-        leaves = np.flatnonzero(kinds <= Kind.OVER)
+        is_played_out = (kinds == Kind.UNFINISHED) & (nodes.to_move >= 0) & (self.search.playout > 0)
+        leaves = np.flatnonzero((kinds <= Kind.OVER) & ~is_played_out)
         values[leaves] = self._leaf_values(nodes[leaves])
+        if is_played_out.any():
+            values[is_played_out] = self._played_out(nodes[is_played_out])
         kernels.back_up(graph, len(nodes), limits, values)
         open_kinds = range(Kind.UNFINISHED if is_first else Kind.AT_DICE, min(depth, Kind.NEXT_TURN) + 1)
         candidates = np.flatnonzero((kinds >= open_kinds.start) & (kinds < open_kinds.stop))
@@ -152,6 +157,21 @@ class Planner:
             if len(theirs := chosen[kinds[chosen] == kind]):
                 values[theirs] = self._plan(nodes[theirs], depth - kind, is_first=False).values
         kernels.back_up(graph, len(nodes), limits, values)
+        return values
+
+    def _played_out(self, states: StateArray) -> Array:
+        """Take the best single action until dice or a rival's decision follow, and give the value of the last."""
+        greedy = Planner(self.value, Search(horizon=1, width=0))
+        rows, values = np.arange(len(states)), np.empty((len(states), states.game.num_players))
+        for _ in range(self.search.playout):
+            if not len(rows):
+                break
+            plans = greedy._plan(states, 0, is_first=False)
+            values[rows], reached = plans.values, states.after(plans.action_values.argmax(axis=1))
+            goes_on = reached.to_move >= 0 if states.game.cooperative else reached.to_move == states.to_move
+            states, rows = reached[goes_on], rows[goes_on]
+        with _counting:
+            self.positions += greedy.positions
         return values
 
     def _among_best(self, roots: Array, regrets: Array) -> Array:

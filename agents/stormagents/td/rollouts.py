@@ -36,6 +36,8 @@ class Step(NamedTuple):
     """The rows that were dealt again."""
     endings: Array
     """Every seat's value where those games were left."""
+    handed_over: tuple[Array, StateArray] | None = None
+    """The rows in which an opponent decides after the learner, and their positions. The learner's plans end there."""
 
 
 class Exploring(NamedTuple):
@@ -77,7 +79,9 @@ def _step(seating: Seating, planner: Planner, throwing: Planner | None, explorin
     seating.settle(batch.step(actions))
     seating.deal_again()
     ended, last = seating.left
-    return Step(rows, states, plans.values, greed, sequel, ended, planner.values(last))
+    theirs = np.setdiff1d(rows[seating.deciders()[rows] != LEARNER], ended)
+    handed_over = (theirs, batch.states_at(theirs)) if len(theirs) else None
+    return Step(rows, states, plans.values, greed, sequel, ended, planner.values(last), handed_over)
 
 
 def _choose(action_values: Array, legal: Array, exploring: Exploring, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -102,6 +106,8 @@ def examples_of(steps: list[Step], future: Array, td_lambda: float) -> Examples:
     found = []
     for step in reversed(steps):
         future[step.ended] = step.endings
+        if step.handed_over:
+            found.append((step.handed_over[1], future[step.handed_over[0]]))
         if isinstance(step.sequel, Afterstates):
             at_chance = step.sequel.states.to_move == CHANCE  # any other afterstate is the next decision
             found.append((step.sequel.states[at_chance], future[step.rows][at_chance]))

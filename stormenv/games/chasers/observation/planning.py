@@ -1,6 +1,6 @@
 """What the turn planner needs to know of chasers."""
 
-from stormenv.games.chasers.observation import draw, value
+from stormenv.games.chasers.observation import value
 from stormenv.games.chasers.options import ChasersRules
 from stormenv.games.chasers.state import ChasersState, Phase
 from stormenv.kit import Planning, kernel
@@ -12,4 +12,4 @@ def is_valued(state: ChasersState, rules: ChasersRules) -> bool:
     return state.phase == Phase.FIRST_CARD or state.phase == Phase.SHEET_ROLL
 
 
-PLANNING = Planning(encodings=(draw.ENCODING, value.ENCODING), is_valued=is_valued)
+PLANNING = Planning(encodings=(value.ENCODING,), is_valued=is_valued)

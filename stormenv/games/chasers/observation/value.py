@@ -14,10 +14,6 @@ COUNTS = 3
 ROUNDS = 13
 POINTS = 20
 SKILL_SETS = 2**SKILLS
-COPIES = 5
-
-DRAW = "draw-v0"
-"""The encoding that adds the features of draw.py."""
 
 
 class Value(Blocks):
@@ -53,17 +49,6 @@ class Value(Blocks):
     UNASSIGNED = "unassigned:{rank}", "The share of its values that the player has yet to assign."
     PENDING = "pending:{card}", "The drawn card that is yet to take effect."
 
-    UNSEEN = "unseen:{card}:{copies}", "Half, if the deck has more copies than this, beside a known top card.", DRAW
-    HITS = "hits:{card}", "The copies that trigger in this round, on average.", DRAW
-    NEXT_PROXIMITY = "next_proximity:{proximity}", "The chance that the next round begins there.", DRAW
-    LATER_ROUNDS = "later_rounds", "The rounds after this one, on average / 8.", DRAW
-    BROKEN = "broken:{gear}:{broken}", "The chance that it begins the next round damaged, and that times those.", DRAW
-    NEXT_RISK = (
-        "next_risk:{count}:{risk}",
-        "`at_risk` in the next round: alone, times `points`, times half the knockouts to come, and times both.",
-        DRAW,
-    )
-
 
 def axes(options: ChasersOptions) -> dict[str, Axis]:
     return actions.axes(options) | {
@@ -78,9 +63,6 @@ def axes(options: ChasersOptions) -> dict[str, Axis]:
         "proximity": Axis.of(range(FURTHEST, CLOSEST + 1)),
         "round": Axis.of(range(ROUNDS)),
         "phase": Axis.of(Phase.labels()),
-        "copies": Axis.of(range(COPIES)),
-        "broken": Axis.of(("chance", "rounds")),
-        "risk": Axis.of(("share", "stake", "danger", "both")),
     }
 
 
