@@ -1,6 +1,6 @@
 """The `race` encoding: `value`, and who will get to the free locations first.
 
-`value` shows a player what lies on its road, but not that a rival is just ahead and will take it. That decides the drop.
+`value` shows a player its road, but not that a rival is just ahead and will take what lies there. That decides a drop.
 """
 
 import numpy as np
