@@ -68,7 +68,10 @@ class Plans(NamedTuple):
     values: Array
     """(len(states), num_players): what each seat can expect under the best plan."""
     action_values: Array
-    """(len(states), num_actions): the mover's, after each action. It is -inf for one that was not followed up."""
+    """(len(states), num_actions): the mover's, after each action, by the best of its plans that the search kept.
+
+    A plan that `width` or `margin` leaves out is dropped, so a poor action's value may be too low, or -inf.
+    """
 
 
 class Planner:
