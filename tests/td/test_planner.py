@@ -76,8 +76,9 @@ def test_looking_deeper_corrects_a_rough_value():
     assert loss(1) < 0.8 * loss(0)
 
 
-def test_a_plan_does_not_depend_on_its_company_or_on_threads():
-    states, search = decisions(MINI, 100), Search(depth=1, width=1, horizon=1, playout=2)
+@pytest.mark.parametrize("cut", [{}, {"horizon": 1, "playout": 2}], ids=["whole", "played out"])
+def test_a_plan_does_not_depend_on_its_company_or_on_threads(cut):
+    states, search = decisions(MINI, 100), Search(depth=1, width=1, **cut)
     together = Planner(potentials, search).plan(states).action_values
     assert np.array_equal(together, Planner(potentials, search, threads=3).plan(states).action_values)
     assert np.array_equal(together[-5:], Planner(potentials, search).plan(states[-5:]).action_values)

@@ -23,7 +23,7 @@ from stormenv.games.royale.rules.board import (
 )
 from stormenv.games.royale.rules.movement import can_be_claimed, steps_taken
 from stormenv.games.royale.state import Jail, RoyaleState, seat_after
-from stormenv.kit import Array, Record, ValueEncoding, View, add_to_feature, kernel, local_record, record, show
+from stormenv.kit import Array, Record, ValueEncoding, View, kernel, local_record, record, show
 
 STRETCHES = (0, *value.RACE_TURNS)
 CELL = SPACES - Jail.JAILED
@@ -72,7 +72,7 @@ def observe(state: RoyaleState, rules: RoyaleRules, seat: int, view: View) -> No
     show(view, Value.SPACE, 1.0, here)
     for other in range(rules.num_players):
         if other != seat and is_on_board(state, other):
-            add_to_feature(view, Value.RIVAL_AT, 1.0, distance(here, state.position[other]))
+            show(view, Value.RIVAL_AT, 1.0, distance(here, state.position[other]))
     race = local_record(RACE)
     if note_race(state, rules, seat, race):
         show_claims(state, rules, seat, race, view)

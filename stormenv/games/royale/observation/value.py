@@ -145,7 +145,7 @@ class Value(Blocks):
     CLOCK = "clock", "4 / (4 + the turns that are left)."
 
     SPACE = "space:{space}", "It stands on this space.", RACE
-    RIVAL_AT = "rival_at:{steps}", "How many rivals stand this far ahead of it.", RACE
+    RIVAL_AT = "rival_at:{steps}", "A rival stands this far ahead of it.", RACE
     WILL_CLAIM = (
         "will_claim:{turns}:{claim}",
         "The rent / 4, whole sets * 2 and locations / 2 that it will claim within so many turns, on average.",
